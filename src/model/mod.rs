@@ -1,0 +1,14 @@
+//! The plain values that the other modules pass between them.
+
+mod extracted;
+mod span;
+mod task;
+pub mod time;
+
+pub use extracted::*;
+pub use span::ByteSpan;
+pub use task::Task;
+
+/// One distinct text in the store and the index. Ids grow and are never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TextId(pub u64);

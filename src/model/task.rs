@@ -1,0 +1,53 @@
+//! The link between a piece of work and whoever waits for it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use crate::api::Stage;
+use crate::error::{Error, Reason, Result};
+
+/// Lets a caller stop work and follow its stages. Clones share one cancellation.
+#[derive(Clone, Default)]
+pub struct Task {
+    cancelled: Arc<AtomicBool>,
+    deadline: Option<Instant>,
+    observer: Option<Arc<dyn Fn(Stage) + Send + Sync>>,
+}
+
+impl Task {
+    /// The same task, ending at `deadline` unless it already ends sooner.
+    pub fn until(self, deadline: Instant) -> Self {
+        Self { deadline: Some(self.deadline.map_or(deadline, |own| own.min(deadline))), ..self }
+    }
+
+    pub fn observed(self, observer: impl Fn(Stage) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails once the work should stop. Long loops call it.
+    pub fn proceed(&self) -> Result<()> {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Error::new(Reason::DeadlineExceeded, "the time ran out; allow more, or queue a job"));
+        }
+        if self.cancelled.load(Ordering::Relaxed) {
+            return Err(Error::new(Reason::Cancelled, "the work was cancelled"));
+        }
+        Ok(())
+    }
+
+    pub fn enter(&self, stage: Stage) -> Result<()> {
+        if let Some(observer) = &self.observer {
+            observer(stage);
+        }
+        self.proceed()
+    }
+}
