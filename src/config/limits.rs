@@ -1,7 +1,44 @@
-//! Settings.
+//! The `[limits]` settings: how much reading one file may cost.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+const MIB: u64 = 1 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Limits {}
+pub struct Limits {
+    /// The largest file, archive or archive member.
+    pub max_file_bytes: u64,
+    /// The most text that one document may hold, as UTF-8.
+    pub max_text_bytes: u32,
+    /// The most members in an archive, those of nested archives included.
+    pub max_archive_members: u32,
+    /// The most that an archive may expand to, nested archives included.
+    pub max_expanded_bytes: u64,
+    /// How many archives may lie one inside another.
+    pub max_archive_depth: u32,
+    /// The time that a reader may spend on one document.
+    pub read_seconds: u64,
+    /// The memory that a reader's process may use.
+    pub read_memory_bytes: u64,
+    /// The time that OCR may spend on one document; 0 turns OCR off.
+    pub ocr_seconds: u64,
+    /// Tesseract's names for the languages of scans, such as "eng+deu".
+    pub ocr_languages: String,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_file_bytes: 512 * MIB,
+            max_text_bytes: 32 << 20,
+            max_archive_members: 100_000,
+            max_expanded_bytes: 4096 * MIB,
+            max_archive_depth: 4,
+            read_seconds: 60,
+            read_memory_bytes: 2048 * MIB,
+            ocr_seconds: 600,
+            ocr_languages: "eng".to_owned(),
+        }
+    }
+}
