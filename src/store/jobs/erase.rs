@@ -1,0 +1,127 @@
+//! Takes deleted text out of stored jobs. Scores, spans and ids stay, so a verdict keeps its grounds.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rusqlite::{Transaction, params};
+
+use super::{JobNumber, RUNNING, queue, records};
+use crate::api::{self, FlagKind, JobState};
+use crate::error::{Error, Reason, Result};
+
+const SOURCE_DELETED: &str = "A source was deleted after this check, and its text was removed from the report.";
+const SUBMISSION_DELETED: &str =
+    "The submission was deleted after this check, and its text was removed from the report.";
+/// An explanation can quote words, so it goes with the text.
+const EXPLANATION_REMOVED: &str = "The details were removed with the deleted text.";
+
+/// Erases deleted documents from the jobs that quote them, or whose submission they were.
+pub fn erase_documents(tx: &Transaction, ids: &[String]) -> Result<()> {
+    let mut note =
+        tx.prepare_cached("INSERT OR IGNORE INTO job_erasures SELECT number, ?1 FROM jobs WHERE state = ?2")?;
+    let mut unlink = tx.prepare_cached("DELETE FROM job_documents WHERE document = ?1 RETURNING job, own")?;
+    let mut holders = BTreeMap::<JobNumber, bool>::new();
+    for id in ids {
+        note.execute(params![id, RUNNING])?;
+        for row in unlink.query_map([id], |row| Ok((row.get(0)?, row.get::<_, bool>(1)?)))? {
+            let (number, own) = row?;
+            *holders.entry(number).or_default() |= own;
+        }
+    }
+    let deleted = ids.iter().cloned().collect();
+    holders.into_iter().try_for_each(|(number, own)| erase_job(tx, number, &deleted, own))
+}
+
+/// Erases the submissions of a deleted order's jobs, which need not have been stored as documents.
+pub fn erase_order(tx: &Transaction, order_id: &str) -> Result<()> {
+    erase_submissions(tx, "SELECT number FROM jobs WHERE order_id = ?1 AND ?1 <> ''", order_id)
+}
+
+/// As [`erase_order`], for an author.
+pub fn erase_author(tx: &Transaction, author_id: &str) -> Result<()> {
+    erase_submissions(tx, "SELECT number FROM jobs WHERE author_id = ?1 AND ?1 <> ''", author_id)
+}
+
+fn erase_submissions(tx: &Transaction, sql: &str, value: &str) -> Result<()> {
+    let numbers: Vec<JobNumber> = tx.prepare(sql)?.query_map([value], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    numbers.into_iter().try_for_each(|number| erase_job(tx, number, &HashSet::new(), true))
+}
+
+fn erase_job(tx: &Transaction, number: JobNumber, deleted: &HashSet<String>, own: bool) -> Result<()> {
+    if own {
+        input(tx, number)?;
+        queue::end(tx, number, JobState::Failed, Some(&submission_deleted()))?;
+    }
+    let Some(mut result) = records::result(tx, number)? else { return Ok(()) };
+    from_sources(&mut result, deleted);
+    if own {
+        from_submission(&mut result);
+    }
+    records::put_result(tx, number, &result)
+}
+
+pub(super) fn submission_deleted() -> Error {
+    Error::new(Reason::Deleted, "the job's submission was deleted; submit it anew to check it")
+}
+
+pub(super) fn input(tx: &Transaction, number: JobNumber) -> Result<()> {
+    tx.execute("DELETE FROM job_inputs WHERE job = ?1", [number])?;
+    Ok(())
+}
+
+/// Each matched document of a report, whether it counts or is set aside, with its passages.
+fn matches(report: &mut api::Report) -> impl Iterator<Item = (&mut Option<api::Document>, &mut Vec<api::Passage>)> {
+    let counted = report.sources.iter_mut().map(|source| (&mut source.document, &mut source.passages));
+    counted.chain(report.set_aside.iter_mut().map(|aside| (&mut aside.document, &mut aside.passages)))
+}
+
+pub(super) fn from_sources(result: &mut api::CheckSubmissionResponse, deleted: &HashSet<String>) {
+    for report in result.report.iter_mut().chain(&mut result.members) {
+        let mut erased = false;
+        for (document, passages) in matches(report) {
+            if let Some(document) = document.as_mut().filter(|document| deleted.contains(&document.id)) {
+                document.properties = None;
+                passages.iter_mut().for_each(erase_source_side);
+                erased = true;
+            }
+        }
+        if erased {
+            flag(report, SOURCE_DELETED);
+        }
+    }
+}
+
+pub(super) fn from_submission(result: &mut api::CheckSubmissionResponse) {
+    for document in &mut result.added {
+        document.properties = None;
+    }
+    for report in result.report.iter_mut().chain(&mut result.members) {
+        report.text.clear();
+        report.regions.clear();
+        report.properties = None;
+        for flag in report.flags.iter_mut().filter(|flag| !flag.spans.is_empty()) {
+            flag.spans.clear();
+            EXPLANATION_REMOVED.clone_into(&mut flag.explanation);
+        }
+        // The source's side goes too: it reads like the submission, and may be another member of it.
+        for passage in matches(report).flat_map(|(_, passages)| passages) {
+            erase_source_side(passage);
+            passage.submission_differences.clear();
+            passage.sentences.iter_mut().for_each(|pair| pair.submission_text.clear());
+        }
+        flag(report, SUBMISSION_DELETED);
+    }
+}
+
+fn erase_source_side(passage: &mut api::Passage) {
+    passage.source_excerpt = None;
+    passage.source_differences.clear();
+    EXPLANATION_REMOVED.clone_into(&mut passage.explanation);
+    passage.sentences.iter_mut().for_each(|pair| pair.source_text.clear());
+}
+
+fn flag(report: &mut api::Report, explanation: &str) {
+    if !report.flags.iter().any(|flag| flag.explanation == explanation) {
+        let kind = FlagKind::SourceDeleted.into();
+        report.flags.push(api::Flag { kind, explanation: explanation.to_owned(), spans: Vec::new() });
+    }
+}
