@@ -3,22 +3,30 @@
 mod index;
 mod jobs;
 mod limits;
+mod load;
 mod matching;
 mod server;
 mod web;
 
+use std::path::PathBuf;
+
 pub use index::*;
 pub use jobs::*;
 pub use limits::*;
+pub use load::Override;
 pub use matching::*;
 use serde::Deserialize;
 pub use server::*;
 pub use web::*;
 
+use crate::error::Result;
+
 /// Every setting. An unknown key is an error.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// The data folder, unless a flag or `CORPUSD_DATA` names one.
+    pub data: Option<PathBuf>,
     pub server: ServerSettings,
     pub limits: Limits,
     pub matching: MatchSettings,
@@ -28,4 +36,11 @@ pub struct Config {
     pub schedule: ScheduleSettings,
     pub jobs: JobSettings,
     pub web: WebSettings,
+}
+
+impl Config {
+    fn validate(&self) -> Result<()> {
+        self.server.validate()?;
+        self.matching.validate()
+    }
 }
