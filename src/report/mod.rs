@@ -1,1 +1,94 @@
-//! The report module.
+//! Turns a report into files for people: an HTML page, a marked-up DOCX and a CSV summary.
+//!
+//! Each file is a pure function of a report made with `include_text`.
+
+mod findings;
+mod marked_up;
+mod page;
+mod pieces;
+mod redact;
+mod sheet;
+pub mod wording;
+
+use std::borrow::Cow;
+
+pub use page::{BASE_STYLE, SCRIPT, STYLE, article, visible};
+pub use sheet::csv_cell;
+
+use crate::api;
+use crate::error::{Error, Reason, Result};
+
+/// Who a file is for, and what a reviewer made of its report.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Leave out other customers' text and ids, and the reviewer's note.
+    pub for_writer: bool,
+    /// It applies only when the file holds a single report.
+    pub review: Option<api::Review>,
+}
+
+impl Options {
+    /// What the reader may see. Everything is removed before rendering, so no renderer can leak it.
+    fn disclose<'a>(&self, report: &'a api::Report) -> (Cow<'a, api::Report>, Option<api::Review>) {
+        if self.for_writer {
+            (Cow::Owned(redact::report(report)), self.review.as_ref().map(redact::review))
+        } else {
+            (Cow::Borrowed(report), self.review.clone())
+        }
+    }
+}
+
+/// One self-contained page. Several reports get a list to choose from.
+pub fn html(reports: &[api::Report], options: &Options) -> String {
+    page::standalone(reports, options).into_string()
+}
+
+/// The submission with highlights, and a comment for each passage.
+pub fn docx(report: &api::Report, options: &Options) -> Result<Vec<u8>> {
+    let (report, review) = options.disclose(report);
+    marked_up::write(&findings::Findings::of(&report, review.as_ref()))
+}
+
+/// A row for each report.
+pub fn csv(reports: &[api::Report]) -> String {
+    sheet::write(reports.iter().map(|report| (Cow::Borrowed(report), None)))
+}
+
+/// A finished job's reports: its one report, or one for each member of an archive.
+pub fn members(job: &api::GetJobResponse) -> Result<&[api::Report]> {
+    match &job.result {
+        Some(result) if !result.members.is_empty() => Ok(&result.members),
+        Some(api::CheckSubmissionResponse { report: Some(report), .. }) => Ok(std::slice::from_ref(report)),
+        _ => Err(Error::new(Reason::WrongState, "the job has no report; only a job that is done has one")),
+    }
+}
+
+/// One of a job's reports, and its review.
+pub fn member(job: &api::GetJobResponse, member: u32) -> Result<(&api::Report, Option<&api::Review>)> {
+    let reports = members(job)?;
+    let report = reports.get(member as usize).ok_or_else(|| {
+        Error::invalid(format!("there is no member {member}; this job's are 0 to {}", reports.len() - 1))
+    })?;
+    Ok((report, job.job.iter().flat_map(|job| &job.reviews).find(|review| review.member == member)))
+}
+
+/// A finished job's report in the format asked for.
+pub fn render(job: &api::GetJobResponse, request: &api::RenderReportRequest) -> Result<Vec<u8>> {
+    let load = |index| {
+        member(job, index)
+            .map(|(report, review)| (report, Options { for_writer: request.for_writer, review: review.cloned() }))
+    };
+    let format = api::ReportFormat::try_from(request.format)
+        .map_err(|_| Error::invalid(format!("format {} is unknown; use HTML, DOCX or CSV", request.format)))?;
+    let (report, options) = load(request.member)?;
+    match format {
+        api::ReportFormat::Unspecified | api::ReportFormat::Html => {
+            Ok(html(std::slice::from_ref(report), &options).into_bytes())
+        }
+        api::ReportFormat::Docx => docx(report, &options),
+        api::ReportFormat::Csv => {
+            let rows = (0..members(job)?.len() as u32).map(load).collect::<Result<Vec<_>>>()?;
+            Ok(sheet::write(rows.iter().map(|(report, options)| options.disclose(report))).into_bytes())
+        }
+    }
+}

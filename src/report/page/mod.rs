@@ -1,0 +1,116 @@
+//! The HTML report. The markup holds everything; the script only filters, selects and recounts.
+
+mod appendix;
+mod evidence;
+mod submission;
+mod summary;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
+pub use submission::visible;
+
+use super::findings::Findings;
+use super::{Options, wording};
+use crate::api;
+
+/// Colours, type and controls, which the console shares.
+pub const BASE_STYLE: &str = include_str!("../assets/base.css");
+pub const STYLE: &str = include_str!("../assets/report.css");
+pub const SCRIPT: &str = concat!(include_str!("../assets/score.js"), include_str!("../assets/report.js"));
+
+pub fn standalone(reports: &[api::Report], options: &Options) -> Markup {
+    // A browser hashes the text after turning CRLF into LF, and a checkout may have CRLF.
+    let style = [BASE_STYLE, STYLE].concat().replace('\r', "");
+    let script = SCRIPT.replace('\r', "");
+    let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
+    let policy = format!(
+        "default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'; img-src data:; base-uri 'none'; form-action 'none'",
+        hash(&style),
+        hash(&script),
+    );
+    let title = match reports {
+        [only] => wording::title(&only.name).to_owned(),
+        _ => wording::count(reports.len(), "document"),
+    };
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="referrer" content="no-referrer";
+                link rel="icon" href="data:,";
+                title { (title) " · Similarity report" }
+                style { (PreEscaped(&style)) }
+            }
+            body {
+                main {
+                    @if let [only] = reports {
+                        (article(only, options))
+                    } @else {
+                        (batch(reports, &title, &Options { review: None, ..options.clone() }))
+                    }
+                }
+                script { (PreEscaped(&script)) }
+            }
+        }
+    }
+}
+
+fn batch(reports: &[api::Report], title: &str, options: &Options) -> Markup {
+    html! {
+        section #batch {
+            p.eyebrow { "Similarity reports" }
+            h1 { (title) }
+            div.card.table { table {
+                thead { tr { th { "Document" } th.figure { "Score" } th { "Notes" } } }
+                tbody {
+                    @for (place, report) in (1..).zip(reports) {
+                        tr {
+                            td.name { a href={ "#report-" (place) } { (visible(wording::title(&report.name))) } }
+                            td.figure { strong { (wording::score(report)) } }
+                            td {
+                                @if let Some(error) = &report.error { (error.message) }
+                                @for flag in &report.flags { span.tag.warn { (wording::flag(flag.kind())) } " " }
+                            }
+                        }
+                    }
+                }
+            } }
+        }
+        @for (place, report) in (1..).zip(reports) {
+            div.member id={ "report-" (place) } {
+                a.back href="#batch" { "← All documents" }
+                (article(report, options))
+            }
+        }
+    }
+}
+
+/// One report, for a page that loads the styles and the script.
+pub fn article(report: &api::Report, options: &Options) -> Markup {
+    let (report, review) = options.disclose(report);
+    let findings = Findings::of(&report, review.as_ref());
+    let words = report.words.unwrap_or_default();
+    let matched = !findings.matches.is_empty();
+    html! {
+        article.report data-counted=(words.counted) data-matched=(words.matched) data-complete[report.complete] {
+            (summary::heading(&findings, options.for_writer))
+            (summary::score(&findings))
+            (summary::notices(&findings))
+            @if matched { (summary::toolbar(&findings)) }
+            @if report.error.is_none() {
+                div.columns.single[!matched] {
+                    @if matched { (evidence::sources(&findings)) }
+                    (submission::text(&findings))
+                }
+                @if matched { (evidence::passages(&findings, options.for_writer)) }
+                (appendix::set_aside(&findings))
+                (appendix::basis(&findings))
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Makes the copy of a report that may go to the writer.
+//!
+//! Every message is built again field by field, so a field added later fails to compile here, or
+//! stays out, until someone decides that the writer may see it.
+
+use std::collections::HashMap;
+
+use crate::api;
+
+pub fn report(report: &api::Report) -> api::Report {
+    let mut aliases = Aliases::default();
+    let sources = report.sources.iter().map(|source| api::Source {
+        document: source.document.as_ref().map(|d| document(d, &mut aliases)),
+        passages: passages(&source.passages, source.document.as_ref()),
+        matched_words: source.matched_words,
+        submission_share: source.submission_share,
+        same_author: source.same_author,
+        same_order: source.same_order,
+        duplicate_group: aliases.of(&source.duplicate_group),
+        ..Default::default()
+    });
+    let sources = sources.collect();
+    let set_aside = report.set_aside.iter().map(|aside| api::SetAside {
+        reason: aside.reason,
+        document: aside.document.as_ref().map(|d| document(d, &mut aliases)),
+        passages: passages(&aside.passages, aside.document.as_ref()),
+        ..Default::default()
+    });
+    api::Report {
+        outcome: report.outcome,
+        complete: report.complete,
+        similarity: report.similarity,
+        words: report.words,
+        sources,
+        set_aside: set_aside.collect(),
+        flags: report.flags.iter().map(flag).collect(),
+        name: report.name.clone(),
+        error: report.error.clone(),
+        similarity_unattributed: report.similarity_unattributed,
+        breakdown: report.breakdown,
+        text: report.text.clone(),
+        regions: report.regions.clone(),
+        format: report.format.clone(),
+        properties: report.properties.clone(),
+        basis: report.basis.clone().map(|basis| api::Basis {
+            options: basis.options.map(|options| api::CheckOptions {
+                set_aside_quoted: options.set_aside_quoted,
+                shortest_match: options.shortest_match,
+                count_anyway: options.count_anyway,
+                ..Default::default()
+            }),
+            ..basis
+        }),
+        web: report.web.clone(),
+    }
+}
+
+/// A note is written for colleagues, and may name other orders.
+pub fn review(review: &api::Review) -> api::Review {
+    api::Review { note: String::new(), reviewer: String::new(), ..review.clone() }
+}
+
+/// Stand-ins for ids, which keep copies grouped.
+#[derive(Default)]
+struct Aliases(HashMap<String, usize>);
+
+impl Aliases {
+    fn of(&mut self, id: &str) -> String {
+        if id.is_empty() {
+            return String::new();
+        }
+        let next = self.0.len();
+        self.0.entry(id.to_owned()).or_insert(next).to_string()
+    }
+}
+
+fn is_public(document: &api::Document) -> bool {
+    document.origin() == api::Origin::Web
+}
+
+fn document(document: &api::Document, aliases: &mut Aliases) -> api::Document {
+    let public = is_public(document);
+    api::Document {
+        id: aliases.of(&document.id),
+        origin: document.origin,
+        metadata: document.metadata.as_ref().map(|m| api::Metadata { date: m.date, ..Default::default() }),
+        url: if public { document.url.clone() } else { String::new() },
+        fetch_time: document.fetch_time.filter(|_| public),
+        ..Default::default()
+    }
+}
+
+fn passages(passages: &[api::Passage], document: Option<&api::Document>) -> Vec<api::Passage> {
+    if document.is_some_and(is_public) {
+        return passages.to_vec();
+    }
+    let sentence = |pair: &api::SentencePair| api::SentencePair {
+        submission: pair.submission,
+        kind: pair.kind,
+        score: pair.score,
+        counted_words: pair.counted_words,
+        ..Default::default()
+    };
+    let passage = |passage: &api::Passage| api::Passage {
+        id: passage.id,
+        submission: passage.submission,
+        quoted: passage.quoted,
+        cited: passage.cited,
+        sentences: passage.sentences.iter().map(sentence).collect(),
+        kind: passage.kind,
+        confidence: passage.confidence,
+        explanation: passage.explanation.clone(),
+        counted_words: passage.counted_words,
+        submission_page: passage.submission_page,
+        ..Default::default()
+    };
+    passages.iter().map(passage).collect()
+}
+
+fn flag(flag: &api::Flag) -> api::Flag {
+    match flag.kind() {
+        api::FlagKind::SourceDeleted => api::Flag { kind: flag.kind, ..Default::default() },
+        _ => flag.clone(),
+    }
+}

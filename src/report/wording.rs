@@ -1,0 +1,208 @@
+//! The words and number formats that every file and the console use, so that they all say the same.
+
+use crate::api::{self, Confidence, FlagKind, MatchKind, Origin, RegionKind, SetAsideReason, Verdict};
+use crate::model::time;
+
+/// A whole percentage that never rounds some to "0%" or most to "100%". `score.js` has the same rule.
+pub fn percent(share: f64) -> String {
+    match (share * 100.0).round() as u32 {
+        0 if share > 0.0 => "<1%".to_owned(),
+        100 if share < 1.0 => ">99%".to_owned(),
+        whole => format!("{whole}%"),
+    }
+}
+
+/// "12,345".
+pub fn number(value: impl TryInto<u64>) -> String {
+    let digits = value.try_into().unwrap_or(u64::MAX).to_string();
+    let mut grouped = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// "1 word", "1,200 words", "2 copies".
+pub fn count(value: impl TryInto<u64>, noun: &str) -> String {
+    match (number(value), noun.strip_suffix('y')) {
+        (one, _) if one == "1" => format!("1 {noun}"),
+        (many, Some(stem)) => format!("{many} {stem}ies"),
+        (many, None) => format!("{many} {noun}s"),
+    }
+}
+
+/// "2024-03-01 14:05 UTC".
+pub fn moment(time: &time::Timestamp) -> String {
+    jiff::Timestamp::from_second(time.seconds).map(|t| t.strftime("%Y-%m-%d %H:%M UTC").to_string()).unwrap_or_default()
+}
+
+pub fn title(name: &str) -> &str {
+    if name.is_empty() { "Pasted text" } else { name }
+}
+
+/// Whether a report has a score worth showing. Unchecked text must never read as a clean 0%.
+pub fn has_score(report: &api::Report) -> bool {
+    report.error.is_none() && (report.complete || report.outcome() == api::Outcome::Matches)
+}
+
+/// The score, or what stands in its place.
+pub fn score(report: &api::Report) -> String {
+    match &report.error {
+        _ if has_score(report) => percent(report.similarity),
+        Some(_) => "Not checked".to_owned(),
+        None => "Incomplete".to_owned(),
+    }
+}
+
+/// What the score means, in a sentence. `report.js` words it the same way once matches are switched off.
+pub fn meaning(report: &api::Report, sources: usize) -> String {
+    let words = report.words.unwrap_or_default();
+    match &report.error {
+        Some(error) => error.message.clone(),
+        None if words.matched > 0 => format!(
+            "{} of the {} checked {} {}.",
+            number(words.matched),
+            count(words.counted, "word"),
+            if words.matched == 1 { "matches" } else { "match" },
+            count(sources, "source"),
+        ),
+        None if report.complete => format!("No reused text was found in the {} checked.", count(words.counted, "word")),
+        None => "Nothing was found in the part that was checked. That does not make it a clean result.".to_owned(),
+    }
+}
+
+/// What a reader calls a document. The writer's copy has no names.
+pub fn document_name(document: Option<&api::Document>) -> &str {
+    let Some(document) = document else { return "A deleted document" };
+    let named = [&document.url, &document.path, &document.key].into_iter().find(|name| !name.is_empty());
+    named.map_or(if document.origin() == Origin::Request { "Another document" } else { "An archived document" }, |n| n)
+}
+
+/// A document's order, author and date, or when a web page was fetched.
+pub fn document_facts(document: Option<&api::Document>) -> Vec<String> {
+    let Some(document) = document else { return Vec::new() };
+    if let Some(fetched) = document.fetch_time.as_ref().filter(|_| document.origin() == Origin::Web) {
+        return vec![format!("Web page, fetched {}", moment(fetched))];
+    }
+    let Some(metadata) = &document.metadata else { return Vec::new() };
+    let mut facts = order_and_author(&metadata.order_id, &metadata.author_id);
+    facts.extend(metadata.date.as_ref().map(time::day));
+    match metadata.role() {
+        api::Role::Material => facts.push("Attached material".to_owned()),
+        api::Role::Template => facts.push("Template".to_owned()),
+        api::Role::Deliverable | api::Role::Unspecified => {}
+    }
+    facts
+}
+
+pub fn order_and_author(order: &str, author: &str) -> Vec<String> {
+    let facts = [("Order", order), ("Author", author)];
+    facts.into_iter().filter(|(_, id)| !id.is_empty()).map(|(label, id)| format!("{label} {id}")).collect()
+}
+
+pub fn relations(source: &api::Source) -> impl Iterator<Item = &'static str> {
+    [(source.same_author, "Same author"), (source.same_order, "Same order")]
+        .into_iter()
+        .filter_map(|(holds, label)| holds.then_some(label))
+}
+
+pub fn kind(kind: MatchKind) -> &'static str {
+    match kind {
+        MatchKind::Verbatim => "Verbatim",
+        MatchKind::Edited => "Edited",
+        MatchKind::Paraphrased | MatchKind::Unspecified => "Paraphrased",
+    }
+}
+
+pub fn attribution(quoted: bool, cited: bool) -> &'static str {
+    match (quoted, cited) {
+        (true, true) => "Quoted and cited",
+        (true, false) => "Quoted, not cited",
+        (false, true) => "Cited, not quoted",
+        (false, false) => "Not quoted or cited",
+    }
+}
+
+pub fn confidence(confidence: Confidence) -> Option<&'static str> {
+    match confidence {
+        Confidence::Unspecified => None,
+        Confidence::Weak => Some("Weak evidence"),
+        Confidence::Likely => Some("Likely: read both sides"),
+        Confidence::Strong => Some("Strong evidence"),
+        Confidence::Certain => Some("Certain"),
+    }
+}
+
+pub fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Unspecified => "No verdict yet",
+        Verdict::Accepted => "Accepted",
+        Verdict::Revise => "Needs revision",
+        Verdict::Rejected => "Rejected",
+    }
+}
+
+pub fn flag(kind: FlagKind) -> &'static str {
+    match kind {
+        FlagKind::Unspecified => "Warning",
+        FlagKind::Homoglyphs => "Look-alike letters",
+        FlagKind::InvisibleCharacters => "Invisible characters",
+        FlagKind::HiddenText => "Hidden text",
+        FlagKind::UnreadableText => "Unreadable text",
+        FlagKind::PagesNotChecked => "Not all checked",
+        FlagKind::Ocr => "Read from a scan",
+        FlagKind::HighQuotedShare => "Much is quoted",
+        FlagKind::HighSetAsideShare => "Much is set aside",
+        FlagKind::WebNotChecked => "Web not fully checked",
+        FlagKind::ReportCut => "Some detail left out",
+        FlagKind::SourceDeleted => "A source was deleted",
+    }
+}
+
+pub fn region(kind: RegionKind) -> &'static str {
+    match kind {
+        RegionKind::CoverPage => "Cover page",
+        RegionKind::Contents => "Contents",
+        RegionKind::References => "Reference list",
+        _ => "Header or footer",
+    }
+}
+
+/// A reason's name, and why it does not count, with no word of any source.
+pub fn set_aside(reason: SetAsideReason) -> (&'static str, &'static str) {
+    match reason {
+        SetAsideReason::Unspecified => ("Other", "These matches do not count."),
+        SetAsideReason::References => ("Reference list", "Writers who use the same books list them in the same words."),
+        SetAsideReason::CoverPage => ("Cover page", "A cover page is not the writer's own prose."),
+        SetAsideReason::Contents => ("Table of contents", "A table of contents only repeats the headings."),
+        SetAsideReason::PageFurniture => ("Headers and footers", "These repeat from page to page."),
+        SetAsideReason::TableCells => ("Table cells", "Short labels and figures in tables often agree by chance."),
+        SetAsideReason::Template => ("Template or brief", "The writer was given this text."),
+        SetAsideReason::StockPhrase => ("Stock phrases", "Many unrelated documents use these words."),
+        SetAsideReason::WeakEvidence => ("Weak evidence", "The likeness is small enough to be chance."),
+        SetAsideReason::SameOrder => ("Drafts of this order", "A text is expected to match its own drafts."),
+        SetAsideReason::Quoted => ("Quotations", "The check was asked to leave quotations out."),
+        SetAsideReason::TooShort => ("Small matches", "The check was asked to leave small matches out."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_never_hides_a_match_or_an_original_word() {
+        assert_eq!([0.0, 0.004, 0.315, 0.996, 1.0].map(percent), ["0%", "<1%", "32%", ">99%", "100%"]);
+    }
+
+    #[test]
+    fn counts_are_grouped_and_agree_with_their_nouns() {
+        assert_eq!(
+            [count(1, "copy"), count(2, "copy"), count(1234567, "word")],
+            ["1 copy", "2 copies", "1,234,567 words"]
+        );
+    }
+}
