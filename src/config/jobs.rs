@@ -16,16 +16,19 @@ const DAY_SECONDS: u32 = 86_400;
 pub struct JobSettings {
     /// How many jobs run at once; 0 holds the queue.
     pub workers: u32,
+    /// How many jobs may wait.
     pub max_queued: u32,
     /// The total size of the submissions that wait.
     pub max_queued_bytes: u64,
     /// How long one attempt may run.
     pub time_budget_seconds: u32,
+    /// How often a job is started before it is set aside.
     pub max_attempts: u32,
     /// How long an ended job and its report are kept; 0 keeps them for good.
     pub retention_days: u32,
     /// Told of every job that ends; empty for no webhook.
     pub webhook_url: String,
+    /// The key that signs the webhook's calls.
     pub webhook_secret: Credential,
 }
 
@@ -65,6 +68,7 @@ impl JobSettings {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WatchSettings {
+    /// The folders to watch.
     pub roots: Vec<PathBuf>,
     /// The pause between full scans of a watched root.
     pub scan_interval_seconds: u32,
@@ -91,15 +95,30 @@ impl WatchSettings {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScheduleSettings {
+    /// The IANA time zone of the expressions.
     pub time_zone: String,
+    /// When to scan every ingested root again.
     pub rescan: String,
+    /// When to rebuild the index.
     pub reindex: String,
+    /// When to write a backup.
     pub backup: String,
+    /// Where backups go; by default `backups` in the data folder.
+    pub backup_folder: Option<PathBuf>,
+    /// How many scheduled backups are kept; 0 keeps all.
+    pub backups_kept: u32,
 }
 
 impl Default for ScheduleSettings {
     fn default() -> Self {
-        Self { time_zone: "UTC".to_owned(), rescan: String::new(), reindex: String::new(), backup: String::new() }
+        Self {
+            time_zone: "UTC".to_owned(),
+            rescan: String::new(),
+            reindex: String::new(),
+            backup: String::new(),
+            backup_folder: None,
+            backups_kept: 7,
+        }
     }
 }
 

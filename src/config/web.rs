@@ -41,6 +41,7 @@ pub struct WebSettings {
     pub provider: Option<SearchProvider>,
     /// The provider's address, without the search path. Brave has a default.
     pub provider_url: String,
+    /// Brave's subscription token, or a bearer token for a SearXNG behind a gateway.
     pub api_key: Credential,
     /// The most queries for one submission, however long it is.
     pub max_queries: u32,
