@@ -1,1 +1,30 @@
-//! The text module.
+//! Turns an extracted text into words and sentences, each mapped back to its place in that text.
+
+mod abbreviations;
+mod chars;
+mod citations;
+mod code_points;
+mod contractions;
+mod fold;
+mod language;
+mod lexicon;
+mod meaning;
+mod quotations;
+mod sentences;
+mod shingles;
+mod term;
+mod visible;
+mod words;
+
+pub use citations::has_citation;
+pub use code_points::CodePoints;
+pub use language::{is_english, is_language};
+pub use lexicon::Sense;
+#[cfg(test)]
+pub use lexicon::all_words;
+pub use meaning::sentence_similarity;
+pub use quotations::{Quotation, quotations};
+pub use sentences::{Sentence, sentences};
+pub use shingles::{jaccard, run_hashes, shingles};
+pub use term::Term;
+pub use words::Words;

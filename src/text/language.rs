@@ -1,0 +1,84 @@
+//! Tells language from the output of a broken font, and English from other languages.
+
+use super::{Term, Words};
+
+/// Fewer words than this say too little either way.
+const FEWEST_WORDS: usize = 25;
+/// English prose is about half function words, and even slides and lists have some.
+const ENGLISH_FUNCTION_SHARE: f64 = 0.15;
+/// The vowels' share of the letters is a quarter or more in every language written in Latin letters.
+const FEWEST_VOWELS: f64 = 0.27;
+
+pub fn is_english(terms: &[Term]) -> bool {
+    let function_words = terms.iter().filter(|term| !term.content).count();
+    let known = terms.iter().filter(|term| term.is_known()).count();
+    let share = |count: usize| count as f64 / terms.len() as f64;
+    terms.len() < FEWEST_WORDS || share(function_words) >= ENGLISH_FUNCTION_SHARE || share(known) >= 0.7
+}
+
+/// False for symbol soup and for text whose letters were swapped for others. Any real language passes.
+pub fn is_language(text: &str) -> bool {
+    let (mut shown, mut junk, mut symbols, mut letters) = (0.0, 0.0, 0.0, 0.0);
+    for c in text.chars().filter(|c| !c.is_whitespace()) {
+        shown += 1.0;
+        if c.is_control() || matches!(c, '\u{fffd}' | '\u{e000}'..='\u{f8ff}') {
+            junk += 1.0;
+        } else if c.is_alphabetic() {
+            letters += 1.0;
+        } else if "!\"#$%&'*+<=>@\\^`{}~".contains(c) {
+            symbols += 1.0;
+        }
+    }
+    if shown < 4.0 * FEWEST_WORDS as f64 {
+        return true;
+    }
+    if junk > 0.25 * shown || (symbols > 0.35 * shown && letters < 0.4 * shown) {
+        return false;
+    }
+    let words = Words::of_text(text);
+    let latin: Vec<(&str, &Term)> = (words.spans().iter().map(|span| span.of(text)).zip(words.terms()))
+        .filter(|(word, _)| word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic()))
+        .collect();
+    let latin_letters: usize = latin.iter().map(|(word, _)| word.len()).sum();
+    if latin.len() < FEWEST_WORDS / 2 || (latin_letters as f64) < 0.6 * letters {
+        return true;
+    }
+    let known = latin.iter().filter(|(word, term)| word.len() > 3 && term.is_known()).count();
+    let vowels = latin.iter().flat_map(|(word, _)| word.bytes()).filter(|b| b"aeiouAEIOU".contains(b)).count();
+    let unsayable = latin.iter().filter(|(word, _)| is_unsayable(word)).count();
+    let share = |count: usize| count as f64 / latin.len() as f64;
+    share(known) >= 0.2 || (vowels as f64 >= FEWEST_VOWELS * latin_letters as f64 && share(unsayable) < 0.2)
+}
+
+/// No vowel, five consonants in a row, or a "q" without its "u".
+fn is_unsayable(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    let longest = word.split(['a', 'e', 'i', 'o', 'u', 'y']).map(str::len).max().unwrap_or(0);
+    longest == word.len() || longest >= 5 || word.split('q').skip(1).any(|rest| !rest.starts_with('u'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_language;
+
+    #[test]
+    fn shifted_letters_are_not_language_and_other_languages_are() {
+        let english = "The harbour authority dredged the northern channel twice during the winter, because silt from \
+            the river had made the approach too shallow for loaded grain ships waiting outside the breakwater.";
+        assert!(is_language(english));
+        for shift in 1..26 {
+            let shifted = |c: char| if c.is_ascii_lowercase() { ((c as u8 - 97 + shift) % 26 + 97) as char } else { c };
+            assert!(!is_language(&english.chars().map(shifted).collect::<String>()), "shift {shift}");
+        }
+        for other in [
+            "Die Hafenbehörde ließ die nördliche Fahrrinne im Winter zweimal ausbaggern, weil der Schlick aus dem \
+             Fluss die Zufahrt für beladene Getreideschiffe vor der Mole zu flach gemacht hatte.",
+            "Zarząd portu dwukrotnie pogłębiał zimą północny kanał, ponieważ muł z rzeki sprawił, że podejście stało \
+             się zbyt płytkie dla statków ze zbożem czekających przed falochronem przez wiele tygodni.",
+            "Управление порта дважды за зиму углубляло северный канал, потому что речной ил сделал подход слишком \
+             мелким для гружёных судов, ожидавших за волноломом несколько недель подряд.",
+        ] {
+            assert!(is_language(other), "{other}");
+        }
+    }
+}

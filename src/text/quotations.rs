@@ -1,0 +1,72 @@
+//! Finds the quoted parts of a text.
+
+use super::Sentence;
+use super::visible::Visible;
+use crate::model::{ByteSpan, Extracted, RegionKind};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Quotation {
+    pub span: ByteSpan,
+    /// False when the closing mark is missing, and the paragraph's end stands in for it.
+    pub closed: bool,
+}
+
+/// Block quotations and text between visible quotation marks, in order and without overlaps.
+pub fn quotations(extracted: &Extracted, sentences: &[Sentence]) -> Vec<Quotation> {
+    let visible = Visible::of(extracted);
+    let body = visible.body();
+    let blocks = extracted.layout.regions.iter().filter(|region| region.kind == RegionKind::Quotation);
+    let mut found: Vec<Quotation> = blocks.map(|region| Quotation { span: region.span, closed: true }).collect();
+    for paragraph in sentences.chunk_by(|_, next| !next.starts_paragraph) {
+        let span = ByteSpan { start: paragraph[0].span.start, end: paragraph[paragraph.len() - 1].span.end };
+        in_paragraph(span.of(&body), span.start as usize, &mut found);
+    }
+    found.sort_unstable_by_key(|quotation| quotation.span);
+    found.dedup_by(|next, kept| {
+        let overlaps = next.span.start < kept.span.end;
+        if overlaps {
+            kept.span.end = kept.span.end.max(next.span.end);
+        }
+        overlaps
+    });
+    found
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mark {
+    Double,
+    /// Also an apostrophe, so it quotes nothing unless it is closed.
+    Single,
+}
+
+fn in_paragraph(text: &str, offset: usize, found: &mut Vec<Quotation>) {
+    let (mut double, mut single) = (None, None);
+    let mut before = ' ';
+    for (at, c) in text.char_indices() {
+        let previous = std::mem::replace(&mut before, c);
+        let mark = match c {
+            '"' | '“' | '”' | '„' | '«' | '»' | '「' | '」' | '＂' => Mark::Double,
+            '\'' | '‘' | '’' | '`' => Mark::Single,
+            _ => continue,
+        };
+        let end = at + c.len_utf8();
+        let next = text[end..].chars().next().unwrap_or(' ');
+        let opens = matches!(c, '«' | '„' | '「')
+            || (!matches!(c, '’' | '」')
+                && !previous.is_alphanumeric()
+                && !next.is_whitespace()
+                && !".,;".contains(previous));
+        let open = if mark == Mark::Double { &mut double } else { &mut single };
+        match *open {
+            Some(start) if mark == Mark::Double || (!next.is_alphanumeric() && !previous.is_whitespace()) => {
+                found.push(Quotation { span: ByteSpan::new(offset + start, offset + end), closed: true });
+                *open = None;
+            }
+            _ if opens => *open = Some(at),
+            _ => {}
+        }
+    }
+    found.extend(
+        double.map(|start| Quotation { span: ByteSpan::new(offset + start, offset + text.len()), closed: false }),
+    );
+}

@@ -1,0 +1,43 @@
+//! Hashes of runs of words, and the similarity of two texts' sets of them.
+
+use std::cmp::Ordering;
+
+use super::{Term, Words};
+
+/// The words in a shingle. With five, one changed word in fifty gives a similarity of about 0.8.
+const SHINGLE_WORDS: usize = 5;
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The hash of each run of `length` words, in order. The same on every run and machine.
+pub fn run_hashes(terms: &[Term], length: usize) -> impl Iterator<Item = u64> {
+    let leaving = BASE.wrapping_pow(length as u32);
+    let mut rolling = 0u64;
+    terms.iter().enumerate().filter_map(move |(at, term)| {
+        rolling = rolling.wrapping_mul(BASE).wrapping_add(u64::from(term.word));
+        if at >= length {
+            rolling = rolling.wrapping_sub(u64::from(terms[at - length].word).wrapping_mul(leaving));
+        }
+        let mixed = (rolling ^ (rolling >> 32)).wrapping_mul(BASE);
+        (at + 1 >= length).then_some(mixed ^ (mixed >> 29))
+    })
+}
+
+/// The text's distinct shingles, sorted. A text shorter than a shingle is one shingle.
+pub fn shingles(words: &Words) -> Vec<u64> {
+    let mut hashes: Vec<u64> = run_hashes(words.terms(), SHINGLE_WORDS.min(words.len())).collect();
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes
+}
+
+/// The Jaccard similarity of two results of [`shingles`].
+pub fn jaccard(a: &[u64], b: &[u64]) -> f64 {
+    let (mut i, mut j, mut shared) = (0, 0, 0);
+    while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
+        let order = x.cmp(y);
+        shared += usize::from(order == Ordering::Equal);
+        i += usize::from(order != Ordering::Greater);
+        j += usize::from(order != Ordering::Less);
+    }
+    shared as f64 / (a.len() + b.len() - shared).max(1) as f64
+}
