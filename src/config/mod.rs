@@ -41,6 +41,10 @@ pub struct Config {
 impl Config {
     fn validate(&self) -> Result<()> {
         self.server.validate()?;
+        self.watch.validate()?;
+        self.schedule.validate()?;
+        self.jobs.validate()?;
+        self.web.validate()?;
         self.matching.validate()
     }
 }

@@ -72,7 +72,7 @@ impl Default for WebSettings {
             provider_url: String::new(),
             api_key: Credential::default(),
             max_queries: 200,
-            max_pages: 100,
+            max_pages: 500,
             query_interval_ms: 1000,
             host_interval_ms: 1000,
             timeout_seconds: 20,
