@@ -16,6 +16,8 @@ pub struct ServerSettings {
     pub listen: String,
     /// The folders that a remote caller may ingest from, beside the watched ones.
     pub roots: Vec<PathBuf>,
+    /// The names under which browsers reach the console, beside localhost and bare addresses.
+    pub allowed_hosts: Vec<String>,
     pub check_tokens: Vec<Token>,
     pub admin_tokens: Vec<Token>,
     pub tls_certificate: Option<PathBuf>,
@@ -37,6 +39,7 @@ impl Default for ServerSettings {
         Self {
             listen: "127.0.0.1:50051".to_owned(),
             roots: Vec::new(),
+            allowed_hosts: Vec::new(),
             check_tokens: Vec::new(),
             admin_tokens: Vec::new(),
             tls_certificate: None,

@@ -54,8 +54,11 @@ impl Scratch {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_corpusd"));
         command.args(args).current_dir(&self.root).stdin(Stdio::null());
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CORPUSD_")) {
-            command.env_remove(name);
+        for (name, _) in std::env::vars_os() {
+            let upper = name.to_string_lossy().to_uppercase();
+            if upper.starts_with("CORPUSD_") || upper.ends_with("_PROXY") {
+                command.env_remove(name);
+            }
         }
         if self.path("test-settings.toml").exists() {
             command.env("CORPUSD_CONFIG", self.path("test-settings.toml"));
