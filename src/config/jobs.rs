@@ -150,7 +150,7 @@ impl ScheduleSettings {
             Error::new(Reason::InvalidConfig, format!("schedule.{task} {expression:?}: {cause}; {advice}"))
         };
         let cron: Cron = expression.parse().map_err(|cause| refuse(&cause))?;
-        let now = jiff::Timestamp::now().to_zoned(TimeZone::UTC);
+        let now = jiff::Timestamp::now().to_zoned_datetime(TimeZone::UTC);
         cron.find_next_occurrence(&now, false).map_err(|_| refuse(&"that time never comes"))?;
         Ok(Some(cron))
     }

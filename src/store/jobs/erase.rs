@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use prost::Message;
 use rusqlite::{Transaction, params};
 
-use super::{JobNumber, RUNNING, queue, records};
+use super::contents::Part;
+use super::{JobNumber, RUNNING, contents, queue};
 use crate::api::{self, FlagKind, JobState};
 use crate::error::{Error, Reason, Result};
 
@@ -48,24 +50,19 @@ fn erase_submissions(tx: &Transaction, sql: &str, value: &str) -> Result<()> {
 
 fn erase_job(tx: &Transaction, number: JobNumber, deleted: &HashSet<String>, own: bool) -> Result<()> {
     if own {
-        input(tx, number)?;
+        contents::erase(tx, number, Part::Input)?;
         queue::end(tx, number, JobState::Failed, Some(&submission_deleted()))?;
     }
-    let Some(mut result) = records::result(tx, number)? else { return Ok(()) };
+    let Some(mut result) = contents::result(tx, number)? else { return Ok(()) };
     from_sources(&mut result, deleted);
     if own {
         from_submission(&mut result);
     }
-    records::put_result(tx, number, &result)
+    contents::put(tx, number, Part::Result, &result.encode_to_vec())
 }
 
 pub(super) fn submission_deleted() -> Error {
     Error::new(Reason::Deleted, "the job's submission was deleted; submit it anew to check it")
-}
-
-pub(super) fn input(tx: &Transaction, number: JobNumber) -> Result<()> {
-    tx.execute("DELETE FROM job_inputs WHERE job = ?1", [number])?;
-    Ok(())
 }
 
 /// Each matched document of a report, whether it counts or is set aside, with its passages.

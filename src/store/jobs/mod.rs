@@ -1,11 +1,13 @@
 //! The store's tables for jobs, their reports and reviews, owed webhook calls, and schedules.
 
+mod contents;
 mod erase;
 mod queue;
 mod records;
 pub mod schedules;
 pub mod webhooks;
 
+pub use contents::{input, result};
 pub use erase::{erase_author, erase_documents, erase_order};
 pub use queue::*;
 pub use records::*;

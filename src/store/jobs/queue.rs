@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use prost::Message;
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
-use super::{JobNumber, QUEUED, RUNNING, erase, records, webhooks};
+use super::contents::{self, Part};
+use super::{JobNumber, QUEUED, RUNNING, erase, webhooks};
 use crate::api::{self, JobState};
 use crate::error::{Error, Result};
 use crate::model::time;
@@ -43,7 +45,7 @@ pub fn insert(tx: &Transaction, new: &NewJob) -> Result<JobNumber> {
         ],
     )?;
     let number = JobNumber(tx.last_insert_rowid());
-    tx.execute("INSERT INTO job_inputs VALUES (?1, ?2)", params![number, new.input])?;
+    contents::put(tx, number, Part::Input, new.input)?;
     for document in new.own_documents {
         link(tx, number, document, true)?;
     }
@@ -150,7 +152,7 @@ pub fn finish(
     erase::from_sources(&mut result, &deleted);
     if result.added.iter().any(|document| deleted.contains(&document.id)) {
         erase::from_submission(&mut result);
-        erase::input(tx, number)?;
+        contents::erase(tx, number, Part::Input)?;
     }
     for document in &result.added {
         link(tx, number, &document.id, true)?;
@@ -167,11 +169,18 @@ pub fn finish(
             params![number, report.outcome, report.similarity, report.complete, new_source_ids.join("\n")],
         )?;
     }
-    records::put_result(tx, number, &result)
+    contents::put(tx, number, Part::Result, &result.encode_to_vec())
 }
 
 /// Removes up to `limit` jobs that ended before `time`, and returns how many.
 pub fn expire(tx: &Transaction, time: i64, limit: usize) -> Result<usize> {
-    let sql = "DELETE FROM jobs WHERE number IN (SELECT number FROM jobs WHERE ended < ?1 LIMIT ?2)";
-    Ok(tx.execute(sql, params![time, limit])?)
+    let mut statement = tx.prepare("SELECT number FROM jobs WHERE ended < ?1 LIMIT ?2")?;
+    let expired: Vec<JobNumber> =
+        statement.query_map(params![time, limit], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    for &number in &expired {
+        contents::erase(tx, number, Part::Input)?;
+        contents::erase(tx, number, Part::Result)?;
+        tx.execute("DELETE FROM jobs WHERE number = ?1", [number])?;
+    }
+    Ok(expired.len())
 }

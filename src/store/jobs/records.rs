@@ -1,4 +1,4 @@
-//! A job as callers see it: its summary, submission, result and reviews.
+//! A job as callers see it: its summary and reviews.
 
 use prost::Message;
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
@@ -7,9 +7,6 @@ use super::{JobNumber, QUEUED, damaged, failure};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::model::time;
-
-/// Reports repeat their text in every sentence pair, which the fastest level already removes.
-const COMPRESSION_LEVEL: i32 = 1;
 
 pub fn number(db: &Connection, id: &str) -> Result<JobNumber> {
     let found = db.prepare_cached("SELECT number FROM jobs WHERE id = ?1")?.query_row([id], |row| row.get(0));
@@ -87,30 +84,10 @@ pub fn list(
     Ok(found)
 }
 
-/// The check that a job was given.
-pub fn input(db: &Connection, number: JobNumber) -> Result<api::CheckSubmissionRequest> {
-    let sql = "SELECT request FROM job_inputs WHERE job = ?1";
-    let bytes: Option<Vec<u8>> = db.query_row(sql, [number], |row| row.get(0)).optional()?;
-    api::CheckSubmissionRequest::decode(bytes.ok_or_else(super::erase::submission_deleted)?.as_slice()).map_err(damaged)
-}
-
 /// The stored documents that hold a job's submission.
 pub fn own_documents(db: &Connection, number: JobNumber) -> Result<Vec<String>> {
     let mut statement = db.prepare_cached("SELECT document FROM job_documents WHERE job = ?1 AND own")?;
     Ok(statement.query_map([number], |row| row.get(0))?.collect::<Result<_, _>>()?)
-}
-
-pub fn result(db: &Connection, number: JobNumber) -> Result<Option<api::CheckSubmissionResponse>> {
-    let sql = "SELECT result FROM job_results WHERE job = ?1";
-    let Some(packed) = db.query_row(sql, [number], |row| row.get::<_, Vec<u8>>(0)).optional()? else { return Ok(None) };
-    let bytes = zstd::decode_all(packed.as_slice()).map_err(damaged)?;
-    api::CheckSubmissionResponse::decode(bytes.as_slice()).map(Some).map_err(damaged)
-}
-
-pub(super) fn put_result(tx: &Transaction, number: JobNumber, result: &api::CheckSubmissionResponse) -> Result<()> {
-    let packed = zstd::bulk::compress(&result.encode_to_vec(), COMPRESSION_LEVEL).map_err(damaged)?;
-    tx.execute("INSERT OR REPLACE INTO job_results VALUES (?1, ?2)", params![number, packed])?;
-    Ok(())
 }
 
 pub fn put_review(tx: &Transaction, number: JobNumber, review: &api::Review) -> Result<()> {

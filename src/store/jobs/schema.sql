@@ -9,7 +9,9 @@ CREATE TABLE jobs (
     order_id       TEXT NOT NULL,
     author_id      TEXT NOT NULL,
     recheck_of     TEXT NOT NULL,
-    bytes          INTEGER NOT NULL,
+    input          INTEGER,                    -- In blobs: a CheckSubmissionRequest, until it is erased.
+    result         INTEGER,                    -- In blobs: a CheckSubmissionResponse.
+    bytes          INTEGER NOT NULL,           -- The size of the input.
     state          INTEGER NOT NULL,
     turn           INTEGER NOT NULL,           -- The waiting job with the lowest turn runs next.
     not_before     INTEGER NOT NULL DEFAULT 0, -- The end of the pause after a failed attempt.
@@ -36,18 +38,6 @@ CREATE TABLE job_requests (
     job        INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX job_requests_by_job ON job_requests (job);
-
--- A CheckSubmissionRequest, kept after the job for a recheck.
-CREATE TABLE job_inputs (
-    job     INTEGER PRIMARY KEY,
-    request BLOB NOT NULL
-) STRICT;
-
--- A CheckSubmissionResponse, compressed with zstd.
-CREATE TABLE job_results (
-    job    INTEGER PRIMARY KEY,
-    result BLOB NOT NULL
-) STRICT;
 
 -- The documents whose text a job holds: as its submission (own), or as a source.
 CREATE TABLE job_documents (
@@ -83,8 +73,6 @@ CREATE INDEX job_webhooks_by_due ON job_webhooks (due);
 
 CREATE TRIGGER jobs_take_their_rows AFTER DELETE ON jobs BEGIN
     DELETE FROM job_requests WHERE job = old.number;
-    DELETE FROM job_inputs WHERE job = old.number;
-    DELETE FROM job_results WHERE job = old.number;
     DELETE FROM job_documents WHERE job = old.number;
     DELETE FROM job_erasures WHERE job = old.number;
     DELETE FROM job_reviews WHERE job = old.number;
