@@ -1,1 +1,232 @@
-//! The check module.
+//! One check: aligns a submission with its sources, decides what counts, and writes the report.
+
+mod archive;
+mod describe;
+mod explain;
+mod fit;
+mod flags;
+mod passages;
+mod score;
+mod verdict;
+mod zones;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use archive::Archive;
+pub use describe::describe;
+pub use explain::explain;
+pub use fit::{MESSAGE_BYTES, fit};
+pub use score::{roll_up, similarity_without};
+
+use crate::align::{Match, Submission};
+use crate::api::{self, SetAsideReason};
+use crate::config::MatchSettings;
+use crate::error::{Error, Reason, Result};
+use crate::model::{Extracted, Task};
+use crate::text::{Analysed, shingles};
+use passages::Found;
+use zones::Zones;
+
+/// How many of the matches that fell just short a report lists.
+const WEAK_MATCHES_LISTED: usize = 5;
+/// The least shingles kept of each source, to tell near copies among the sources to within about 0.03.
+const SKETCH_SHINGLES: usize = 256;
+
+/// A text and the name that it goes by in a report.
+pub struct Named {
+    pub name: String,
+    pub extracted: Extracted,
+}
+
+/// A check under way. Templates come first, since they decide which words count; then the sources, in any order.
+pub struct Check {
+    name: String,
+    submission: Submission,
+    zones: Zones,
+    /// The request, and later the corpus, as the report records them.
+    basis: api::Basis,
+    options: api::CheckOptions,
+    findings: Vec<Finding>,
+    /// The strongest matches that fell short, each as a finding of its own.
+    weak: Vec<Finding>,
+    /// Sources were passed over because many others already held the same words.
+    sources_cut: bool,
+}
+
+/// One text that shares passages with the submission.
+struct Finding {
+    /// The documents that hold it, oldest first.
+    holders: Vec<api::Document>,
+    passages: Vec<Found>,
+    template: bool,
+    words: usize,
+    cosine: f64,
+    sketch: Vec<u64>,
+}
+
+impl Check {
+    /// `basis` gives the request's options, order and author.
+    pub fn new(name: String, text: Arc<Analysed>, basis: api::Basis, settings: &MatchSettings) -> Result<Self> {
+        let (words, fewest) = (text.words.len(), settings.shortest_run);
+        if words < fewest as usize {
+            let error = match text.text().trim() {
+                "" => Error::new(Reason::Empty, "the text is empty; send the submission's content"),
+                _ => Error::new(Reason::TooShort, format!("{words} visible words are too few to judge; send at least {fewest}")),
+            };
+            return Err(if name.is_empty() { error } else { error.about(name) });
+        }
+        let options = basis.options.clone().unwrap_or_default();
+        let zones = Zones::new(&text, &options);
+        let mut submission = Submission::new(text, *settings);
+        submission.set_walls(zones.walls());
+        let basis = api::Basis {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            options: Some(options.clone()),
+            shortest_run: settings.shortest_run,
+            guaranteed_run: settings.guaranteed_run,
+            stock_phrase_holders: settings.stock_phrase_holders,
+            ..basis
+        };
+        Ok(Self { name, submission, zones, basis, options, findings: Vec::new(), weak: Vec::new(), sources_cut: false })
+    }
+
+    pub fn text(&self) -> &Analysed {
+        &self.submission.text
+    }
+
+    fn everything(&self) -> Range<usize> {
+        0..self.text().words.len()
+    }
+
+    fn sets_aside(&self, reason: SetAsideReason) -> bool {
+        !self.options.count_anyway.contains(&reason.into())
+    }
+
+    /// Takes the words that a template holds out of the count.
+    pub fn add_template(&mut self, document: api::Document, template: &Analysed) {
+        if !self.sets_aside(SetAsideReason::Template) {
+            self.add_source(vec![document], template);
+            return;
+        }
+        let mut matches = self.submission.align(template, self.everything());
+        matches.retain(|found| found.counts && self.zones.reason(found.here.start) != Some(SetAsideReason::Template));
+        if !matches.is_empty() {
+            self.zones.add_template(matches.iter().map(|found| found.here.clone()));
+            self.submission.set_walls(self.zones.walls());
+            self.findings.push(Finding { template: true, ..self.finding(vec![document], template, &matches) });
+        }
+    }
+
+    /// Aligns the submission with a text that `holders` hold, and says whether they share a passage.
+    pub fn add_source(&mut self, holders: Vec<api::Document>, source: &Analysed) -> bool {
+        self.add_source_near(holders, source, self.everything())
+    }
+
+    fn add_source_near(&mut self, holders: Vec<api::Document>, source: &Analysed, focus: Range<usize>) -> bool {
+        let matches = self.submission.align(source, focus);
+        let (strong, weak): (Vec<Match>, Vec<Match>) = matches.into_iter().partition(|found| found.counts);
+        for found in weak {
+            let place = self.weak.partition_point(|listed| listed.passages.first().is_some_and(|p| p.score >= found.score));
+            let holder = holders.iter().find(|holder| !self.is_draft(holder));
+            if let Some(holder) = holder.filter(|_| place < WEAK_MATCHES_LISTED && self.zones.reason(found.here.start).is_none()) {
+                self.weak.insert(place, self.finding(vec![holder.clone()], source, &[found]));
+                self.weak.truncate(WEAK_MATCHES_LISTED);
+            }
+        }
+        if strong.is_empty() {
+            return false;
+        }
+        let mut finding = self.finding(holders, source, &strong);
+        // The only source of a comparison has nothing to be grouped with.
+        if finding.holders.iter().any(|holder| !holder.id.is_empty()) {
+            finding.sketch = shingles(&source.words).into_iter().take(SKETCH_SHINGLES).collect();
+            finding.sketch.shrink_to_fit();
+        }
+        self.findings.push(finding);
+        true
+    }
+
+    fn finding(&self, holders: Vec<api::Document>, source: &Analysed, matches: &[Match]) -> Finding {
+        Finding {
+            holders,
+            passages: passages::of(&self.submission, source, matches, self.options.include_text),
+            template: false,
+            words: source.words.len(),
+            cosine: self.submission.cosine(source),
+            sketch: Vec::new(),
+        }
+    }
+
+    /// Whether the document is an earlier deliverable of the submission's own order.
+    fn is_draft(&self, document: &api::Document) -> bool {
+        document.metadata.as_ref().is_some_and(|metadata| {
+            metadata.role() == api::Role::Deliverable
+                && !metadata.order_id.is_empty()
+                && metadata.order_id == self.basis.order_id
+                && self.sets_aside(SetAsideReason::SameOrder)
+        })
+    }
+}
+
+/// The document that stands for a text sent with a request.
+pub fn sent_document(name: &str, text: &Analysed, metadata: api::Metadata) -> api::Document {
+    api::Document {
+        path: name.to_owned(),
+        origin: api::Origin::Request.into(),
+        metadata: Some(metadata),
+        format: text.extracted.format.name().to_owned(),
+        words: text.words.len() as u32,
+        properties: text.extracted.properties.to_api(),
+        partial: !text.extracted.layout.unread.is_empty(),
+        ..Default::default()
+    }
+}
+
+/// A template that was sent with a request, ready for any number of checks.
+pub fn sent_template(template: &Named) -> (api::Document, Analysed) {
+    let text = Analysed::new(template.extracted.clone());
+    (sent_document(&template.name, &text, api::Metadata { role: api::Role::Template.into(), ..Default::default() }), text)
+}
+
+/// Checks one text against one other, with no corpus.
+pub fn compare(
+    submission: Named,
+    source: Named,
+    templates: &[Named],
+    options: &api::CheckOptions,
+    settings: &MatchSettings,
+    task: &Task,
+) -> Result<api::Report> {
+    let basis = api::Basis { options: Some(options.clone()), ..Default::default() };
+    let mut check = Check::new(submission.name, Arc::new(Analysed::new(submission.extracted)), basis, settings)?;
+    for (document, template) in templates.iter().map(sent_template) {
+        task.proceed()?;
+        check.add_template(document, &template);
+    }
+    let text = Analysed::new(source.extracted);
+    check.add_source(vec![sent_document(&source.name, &text, api::Metadata::default())], &text);
+    let mut report = check.report();
+    for unread in &text.extracted.layout.unread {
+        let explanation = format!("In the source, {}: {}", source.name, unread.explanation);
+        mark_incomplete(&mut report, api::FlagKind::PagesNotChecked, explanation);
+    }
+    Ok(report)
+}
+
+/// Records that some part was not checked, so that the report cannot pass for a clean one.
+pub fn mark_incomplete(report: &mut api::Report, kind: api::FlagKind, explanation: String) {
+    report.flags.push(api::Flag { kind: kind.into(), explanation, spans: Vec::new() });
+    report.complete = false;
+    report.outcome = score::outcome(!report.sources.is_empty(), false).into();
+}
+
+/// The report of an input that could not be checked.
+pub fn failed(name: &str, error: Error) -> api::Report {
+    api::Report {
+        name: name.to_owned(),
+        outcome: api::Outcome::Incomplete.into(),
+        error: Some(error.into()),
+        ..Default::default()
+    }
+}

@@ -1,10 +1,12 @@
 //! Turns an extracted text into words and sentences, each mapped back to its place in that text.
 
 mod abbreviations;
+mod analysed;
 mod chars;
 mod citations;
 mod code_points;
 mod contractions;
+mod cosine;
 mod fold;
 mod language;
 mod lexicon;
@@ -16,15 +18,15 @@ mod term;
 mod visible;
 mod words;
 
+pub use analysed::Analysed;
 pub use citations::has_citation;
 pub use code_points::CodePoints;
+pub use cosine::cosine;
 pub use language::{is_english, is_language};
 pub use lexicon::Sense;
 #[cfg(test)]
 pub use lexicon::all_words;
 pub use meaning::sentence_similarity;
-pub use quotations::{Quotation, quotations};
-pub use sentences::{Sentence, sentences};
 pub use shingles::{jaccard, run_hashes, shingles};
 pub use term::Term;
 pub use words::Words;

@@ -1,31 +1,25 @@
 //! Finds the quoted parts of a text.
 
-use super::Sentence;
+use super::sentences::Sentence;
 use super::visible::Visible;
 use crate::model::{ByteSpan, Extracted, RegionKind};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Quotation {
-    pub span: ByteSpan,
-    /// False when the closing mark is missing, and the paragraph's end stands in for it.
-    pub closed: bool,
-}
-
 /// Block quotations and text between visible quotation marks, in order and without overlaps.
-pub fn quotations(extracted: &Extracted, sentences: &[Sentence]) -> Vec<Quotation> {
+/// A quotation without its closing mark ends with its paragraph.
+pub fn quotations(extracted: &Extracted, sentences: &[Sentence]) -> Vec<ByteSpan> {
     let visible = Visible::of(extracted);
     let body = visible.body();
     let blocks = extracted.layout.regions.iter().filter(|region| region.kind == RegionKind::Quotation);
-    let mut found: Vec<Quotation> = blocks.map(|region| Quotation { span: region.span, closed: true }).collect();
+    let mut found: Vec<ByteSpan> = blocks.map(|region| region.span).collect();
     for paragraph in sentences.chunk_by(|_, next| !next.starts_paragraph) {
         let span = ByteSpan { start: paragraph[0].span.start, end: paragraph[paragraph.len() - 1].span.end };
         in_paragraph(span.of(&body), span.start as usize, &mut found);
     }
-    found.sort_unstable_by_key(|quotation| quotation.span);
+    found.sort_unstable();
     found.dedup_by(|next, kept| {
-        let overlaps = next.span.start < kept.span.end;
+        let overlaps = next.start < kept.end;
         if overlaps {
-            kept.span.end = kept.span.end.max(next.span.end);
+            kept.end = kept.end.max(next.end);
         }
         overlaps
     });
@@ -39,7 +33,7 @@ enum Mark {
     Single,
 }
 
-fn in_paragraph(text: &str, offset: usize, found: &mut Vec<Quotation>) {
+fn in_paragraph(text: &str, offset: usize, found: &mut Vec<ByteSpan>) {
     let (mut double, mut single) = (None, None);
     let mut before = ' ';
     for (at, c) in text.char_indices() {
@@ -59,7 +53,7 @@ fn in_paragraph(text: &str, offset: usize, found: &mut Vec<Quotation>) {
         let open = if mark == Mark::Double { &mut double } else { &mut single };
         match *open {
             Some(start) if mark == Mark::Double || (!next.is_alphanumeric() && !previous.is_whitespace()) => {
-                found.push(Quotation { span: ByteSpan::new(offset + start, offset + end), closed: true });
+                found.push(ByteSpan::new(offset + start, offset + end));
                 *open = None;
             }
             _ if opens => *open = Some(at),
@@ -67,6 +61,6 @@ fn in_paragraph(text: &str, offset: usize, found: &mut Vec<Quotation>) {
         }
     }
     found.extend(
-        double.map(|start| Quotation { span: ByteSpan::new(offset + start, offset + text.len()), closed: false }),
+        double.map(|start| ByteSpan::new(offset + start, offset + text.len())),
     );
 }

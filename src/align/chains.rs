@@ -1,0 +1,195 @@
+//! Finds rewrites: chains of shared words that lie close together in both texts, mostly in order.
+//!
+//! This is a local alignment over the sparse hits, with a word's gain set by its rarity.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::shared::Shared;
+use super::tuning::*;
+use super::{Link, Match, synonyms};
+
+/// The hits allowed for each word of the two texts. Beyond that the commonest roots are left out.
+const HITS_A_WORD: usize = 8;
+/// Short texts are allowed this many in any case.
+const FEWEST_HITS_ALLOWED: usize = 50_000;
+/// Only this many recent hits of a band can precede a hit, which bounds the time on repetitive text.
+const MOST_PREDECESSORS: usize = 24;
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Hit {
+    pub here: u32,
+    pub there: u32,
+    pub gain: f32,
+}
+
+/// The best chain that ends in a hit.
+#[derive(Clone, Copy)]
+struct Cell {
+    hit: Hit,
+    score: f32,
+    peak: f32,
+    before: u32,
+    /// The previous hit in the same band of the submission.
+    earlier_in_band: u32,
+}
+
+/// The fragments outside the exact `runs`, without overlaps in the submission.
+pub fn find(shared: &Shared, runs: &[Match]) -> Vec<Match> {
+    let focus = &shared.focus;
+    let mut taken = vec![false; focus.len()];
+    for run in runs {
+        let clip = |word: usize| word.clamp(focus.start, focus.end) - focus.start;
+        taken[clip(run.here.start)..clip(run.here.end)].fill(true);
+    }
+    let mut hits = hits(shared, &taken);
+    let found = fragments(shared, &chain(shared, &hits), taken.clone());
+    let related = synonyms::hits(shared, &found, &taken);
+    if related.is_empty() {
+        return found;
+    }
+    hits.extend(related);
+    hits.sort_by_key(|hit| hit.there);
+    fragments(shared, &chain(shared, &hits), taken)
+}
+
+/// Every pair of words with one root, in the source's order.
+fn hits(shared: &Shared, taken: &[bool]) -> Vec<Hit> {
+    let (a, b) = (shared.submission.text.terms(), shared.source.terms());
+    let most = most_hits_a_root(shared);
+    let same_function_word = |here: usize, there: usize| {
+        a.get(here).zip(b.get(there)).is_some_and(|(x, y)| x.word == y.word && !x.content)
+    };
+    let mut gains = vec![f32::NAN; shared.counts.len()];
+    let mut hits = Vec::with_capacity(2 * shared.words.len());
+    for &(there, class) in &shared.words {
+        let places = shared.places_here(class);
+        if places.len() * shared.counts[class as usize] as usize > most {
+            continue;
+        }
+        let gain = &mut gains[class as usize];
+        if gain.is_nan() {
+            *gain = shared.surprise(&b[there as usize], Some(class)) - PLACE_COST;
+        }
+        for &here in places.iter().filter(|&&here| *gain > 0.0 && !taken[here as usize - shared.focus.start]) {
+            let (i, j) = (here as usize, there as usize);
+            let neighbours =
+                u8::from(same_function_word(i.wrapping_sub(1), j.wrapping_sub(1))) + u8::from(same_function_word(i + 1, j + 1));
+            hits.push(Hit { here, there, gain: *gain + NEIGHBOUR_GAIN * f32::from(neighbours) });
+        }
+    }
+    hits
+}
+
+/// The number of hits above which a root is left out, so that all hits together stay within their allowance.
+fn most_hits_a_root(shared: &Shared) -> usize {
+    let mut allowed = FEWEST_HITS_ALLOWED.max(HITS_A_WORD * (shared.focus.len() + shared.source.words.len()));
+    if shared.words.iter().map(|&(_, class)| shared.places_here(class).len()).sum::<usize>() <= allowed {
+        return usize::MAX;
+    }
+    let products = (0..).zip(&shared.counts).map(|(class, &count)| shared.places_here(class).len() * count as usize);
+    let mut products: Vec<usize> = products.collect();
+    products.sort_unstable();
+    let first_over = products.into_iter().find(|&product| allowed.checked_sub(product).map(|left| allowed = left).is_none());
+    first_over.map_or(usize::MAX, |product| product - 1)
+}
+
+fn chain(shared: &Shared, hits: &[Hit]) -> Vec<Cell> {
+    const BAND_WORDS: usize = 64;
+    let band = |here: usize| (here.max(shared.focus.start) - shared.focus.start) / BAND_WORDS;
+    let mut latest = vec![NONE; band(shared.focus.end + LONGEST_STEP) + 1];
+    let mut cells: Vec<Cell> = Vec::with_capacity(hits.len());
+    for &hit in hits {
+        let (here, there) = (hit.here as usize, hit.there as usize);
+        let room = shared.submission.room_at(here);
+        let near = here.saturating_sub(LONGEST_STEP).max(room.start)..(here + LONGEST_STEP + 1).min(room.end);
+        let mut best = Cell { hit, score: 0.0, peak: 0.0, before: NONE, earlier_in_band: latest[band(here)] };
+        for &last in &latest[band(near.start)..=band(near.end - 1)] {
+            let mut at = last;
+            for _ in 0..MOST_PREDECESSORS {
+                let Some(cell) = cells.get(at as usize).filter(|cell| cell.hit.there as usize + LONGEST_STEP >= there) else { break };
+                if near.contains(&(cell.hit.here as usize)) && cell.hit.here != hit.here && cell.hit.there != hit.there {
+                    let score = cell.score - step_cost(cell.hit, hit);
+                    if score > best.score && score + hit.gain >= cell.peak - LONGEST_FALL {
+                        best = Cell { score, peak: cell.peak, before: at, ..best };
+                    }
+                }
+                at = cell.earlier_in_band;
+            }
+        }
+        best.score += hit.gain;
+        best.peak = best.peak.max(best.score);
+        latest[band(here)] = cells.len() as u32;
+        cells.push(best);
+    }
+    cells
+}
+
+fn step_cost(from: Hit, to: Hit) -> f32 {
+    let (here, there) = (from.here.abs_diff(to.here) - 1, to.there - from.there - 1);
+    let turn = if to.here < from.here { TURN_COST } else { 0.0 };
+    SKIP_COST * here.max(there) as f32 + SWAP_COST * here.min(there) as f32 + turn
+}
+
+/// Reads the chains back, best first. A chain stops at words that a better one has taken.
+fn fragments(shared: &Shared, cells: &[Cell], mut taken: Vec<bool>) -> Vec<Match> {
+    let mut ends: Vec<&Cell> = cells.iter().filter(|cell| cell.score >= FRAGMENT_SCORE && cell.score >= cell.peak).collect();
+    ends.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let (mut found, mut used, offset) = (Vec::new(), HashSet::default(), shared.focus.start);
+    for end in ends {
+        let free = |cell: &&Cell| !taken[cell.hit.here as usize - offset];
+        let path = std::iter::successors(Some(end).filter(free), |cell| cells.get(cell.before as usize).filter(free));
+        let (mut links, mut score, mut later) = (Vec::new(), 0.0, None::<Hit>);
+        let (mut best, mut kept) = (0.0, 0);
+        used.clear();
+        for &Cell { hit, .. } in path {
+            let crosses = |later: Hit| taken[hit.here.min(later.here) as usize - offset..hit.here.max(later.here) as usize - offset].contains(&true);
+            if later.is_some_and(crosses) {
+                break;
+            }
+            score -= later.map_or(0.0, |later| step_cost(hit, later));
+            // A chain that turns back can come to a word twice.
+            if used.insert(hit.here) {
+                score += hit.gain;
+                links.push(Link { here: hit.here as usize, there: hit.there as usize });
+            }
+            if score > best {
+                (best, kept) = (score, links.len());
+            } else if score < best - 2.0 * LONGEST_FALL {
+                break;
+            }
+            later = Some(hit);
+        }
+        if best >= FRAGMENT_SCORE {
+            links.truncate(kept);
+            let fragment = fragment(shared, links, best, &taken);
+            taken[fragment.here.start - offset..fragment.here.end - offset].fill(true);
+            found.push(fragment);
+        }
+    }
+    found
+}
+
+/// A fragment of these links, and of the equal words that go on from its first and its last.
+fn fragment(shared: &Shared, mut links: Vec<Link>, score: f32, taken: &[bool]) -> Match {
+    let (a, b) = (shared.submission.text.terms(), shared.source.terms());
+    links.sort_unstable();
+    let (first, last) = (links[0], links[links.len() - 1]);
+    let room = shared.submission.room_at(first.here);
+    let equal = |here: usize, there: usize| {
+        let free = room.contains(&here) && taken.get(here.wrapping_sub(shared.focus.start)) == Some(&false);
+        (free && b.get(there).is_some_and(|term| term.word == a[here].word)).then_some(Link { here, there })
+    };
+    let mut all: Vec<Link> = (1..).map_while(|back| equal(first.here.wrapping_sub(back), first.there.wrapping_sub(back))).collect();
+    all.reverse();
+    all.extend(links);
+    all.extend((1..).map_while(|on| equal(last.here + on, last.there + on)));
+    Match { here: extent(all.iter().map(|link| link.here)), there: extent(all.iter().map(|link| link.there)), score, runs: Vec::new(), links: all, counts: false }
+}
+
+/// The least range that holds all of `words`.
+pub fn extent(words: impl Iterator<Item = usize>) -> Range<usize> {
+    words.map(|word| word..word + 1).reduce(|all, next| all.start.min(next.start)..all.end.max(next.end)).unwrap_or(0..0)
+}

@@ -1,0 +1,156 @@
+//! Settles where passages begin and end, by what their neighbouring sentences share in any order.
+
+use std::ops::Range;
+
+use super::chains::extent;
+use super::join::can_join;
+use super::postings::within;
+use super::shared::{Shared, Side};
+use super::tuning::*;
+use super::Match;
+
+/// An exact run goes on into the next sentence by this many words by chance.
+const STRAY_WORDS: usize = 2;
+/// How many sentences a passage can grow by at each end.
+const MOST_SENTENCES: usize = 6;
+/// A longer stretch without a stop is no sentence, and is not taken in whole.
+const LONGEST_SENTENCE: usize = 80;
+
+pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
+    for found in matches.iter_mut() {
+        trim(shared, found);
+    }
+    let counting: Vec<usize> = (0..matches.len()).filter(|&at| matches[at].counts).collect();
+    for (number, &at) in counting.iter().enumerate() {
+        let room = shared.submission.room_at(matches[at].here.start);
+        let start = number.checked_sub(1).map_or(0, |before| matches[counting[before]].here.end);
+        let end = counting.get(number + 1).map_or(room.end, |&next| matches[next].here.start);
+        grow(shared, &mut matches[at], start.max(room.start)..end.min(room.end));
+    }
+    let (strong, mut weak): (Vec<Match>, Vec<Match>) = matches.drain(..).partition(|found| found.counts);
+    for next in strong {
+        match matches.last_mut() {
+            Some(last) if can_join(shared, last, &next, MERGE_GAP_HERE, MERGE_GAP_THERE) => last.absorb(next),
+            _ => matches.push(next),
+        }
+    }
+    weak.retain(|found| {
+        let next = matches.partition_point(|other| other.here.end <= found.here.start);
+        matches.get(next).is_none_or(|other| other.here.start >= found.here.end)
+    });
+    matches.extend(weak);
+    matches.sort_by_key(|found| found.here.start);
+}
+
+/// Drops a sentence at either end that the match only touches.
+fn trim(shared: &Shared, found: &mut Match) {
+    let text = &shared.submission.text;
+    let is_stray = |piece: &Range<usize>| {
+        let sentence = text.sentence_at(piece.start);
+        let exact: usize = found.runs.iter().map(|(run, _)| run.end.min(piece.end).saturating_sub(run.start.max(piece.start))).sum();
+        let content = |word: &usize| text.terms()[*word].content;
+        let linked = found.links.iter().map(|link| link.here).filter(|here| piece.contains(here)).filter(content).count();
+        let words = sentence.clone().filter(content).count().min(LONGEST_SENTENCE / 2);
+        match exact {
+            0 => (linked as f32) < EDGE_SHARE * words as f32 || linked == 0,
+            _ => piece.len() <= STRAY_WORDS && piece.len() < sentence.len(),
+        }
+    };
+    let pieces: Vec<Range<usize>> = text.by_sentence(found.here.clone()).collect();
+    let (Some(first), Some(last)) = (pieces.iter().find(|piece| !is_stray(piece)), pieces.iter().rfind(|piece| !is_stray(piece))) else {
+        return;
+    };
+    found.keep(first.start..last.end);
+}
+
+impl Match {
+    /// Narrows the match to what is aligned among these words of the submission.
+    pub(super) fn keep(&mut self, words: Range<usize>) {
+        self.links.retain(|link| words.contains(&link.here));
+        self.runs.retain_mut(|(run, there)| {
+            *there += words.start.saturating_sub(run.start);
+            *run = run.start.max(words.start)..run.end.min(words.end);
+            run.start < run.end
+        });
+        if words != self.here {
+            self.there = extent(self.all_links().map(|link| link.there));
+            self.here = words;
+        }
+    }
+}
+
+fn grow(shared: &Shared, found: &mut Match, room: Range<usize>) {
+    let (mut used_here, mut used_there): (Vec<usize>, Vec<usize>) = found.all_links().map(|link| (link.here, link.there)).unzip();
+    used_here.sort_unstable();
+    used_there.sort_unstable();
+    let source = 0..shared.source.words.len();
+    // A copy ends where its run does, unless the text beyond has evidence of its own.
+    let exact = found.is_mostly_exact();
+    for _ in 0..2 {
+        let reach = found.there.start.saturating_sub(EDGE_REACH)..(found.there.end + EDGE_REACH).min(source.end);
+        let here = Growth { shared, side: Side::Here, other: reach, used: &used_there, exact }.of(&found.here, &room);
+        let there = Growth { shared, side: Side::There, other: here.clone(), used: &used_here, exact }.of(&found.there, &source);
+        if (&here, &there) == (&found.here, &found.there) {
+            break;
+        }
+        (found.here, found.there) = (here, there);
+    }
+}
+
+/// Widens one side of a passage over the sentences whose words the other side holds.
+struct Growth<'a> {
+    shared: &'a Shared<'a>,
+    side: Side,
+    other: Range<usize>,
+    /// The other side's words that are aligned already, in order.
+    used: &'a [usize],
+    exact: bool,
+}
+
+impl Growth<'_> {
+    fn of(&self, words: &Range<usize>, room: &Range<usize>) -> Range<usize> {
+        let text = self.shared.text(self.side);
+        let before = |end: usize| (end > room.start).then(|| text.sentence_at(end - 1).start.max(room.start)..end);
+        let earlier = std::iter::successors(before(words.start), |piece| before(piece.start));
+        let start = self.farthest(earlier, words.start).map_or(words.start, |piece| piece.start);
+        start..self.farthest(text.by_sentence(words.end..room.end), words.end - 1).map_or(words.end, |piece| piece.end)
+    }
+
+    /// The piece up to which the evidence is greatest. `edge` is the passage's word next to the first piece.
+    fn farthest(&self, pieces: impl Iterator<Item = Range<usize>>, edge: usize) -> Option<Range<usize>> {
+        let text = self.shared.text(self.side);
+        let (begun, paragraph) = (text.sentence_at(edge), text.paragraph_at(edge));
+        let (mut total, mut best, mut farthest) = (0.0, 0.0, None);
+        for piece in pieces.take(MOST_SENTENCES).take_while(|piece| piece.len() <= LONGEST_SENTENCE) {
+            total += self.evidence(piece.clone());
+            total += match (begun.contains(&piece.start), self.exact) {
+                (true, false) => FINISH_GAIN,
+                (true, true) => -SENTENCE_COST,
+                (false, false) if paragraph.contains(&piece.start) => -SENTENCE_COST,
+                (false, _) => -4.0 * SENTENCE_COST,
+            };
+            if total > best {
+                (best, farthest) = (total, Some(piece));
+            } else if total < best - LONGEST_FALL {
+                break;
+            }
+        }
+        farthest
+    }
+
+    fn evidence(&self, words: Range<usize>) -> f32 {
+        let miss = if self.side == Side::Here { MISS_COST_HERE } else { MISS_COST_THERE };
+        let places = (self.other.len().saturating_sub(self.used.len()).max(10) as f32).ln();
+        let content = self.shared.text(self.side).terms()[words].iter().filter(|term| term.content);
+        let of_word = content.map(|term| {
+            let counterparts = within(self.shared.counterparts(self.side, term), &self.other);
+            let free = counterparts.iter().take(8).any(|&place| self.used.binary_search(&(place as usize)).is_err());
+            match (free, counterparts.is_empty()) {
+                (true, _) => (self.shared.surprise_of(term) - places).max(LEAST_GAIN),
+                (false, false) => 0.0,
+                (false, true) => -miss,
+            }
+        });
+        of_word.sum()
+    }
+}

@@ -1,0 +1,81 @@
+//! Gathers fragments that lie near each other in both texts into passages.
+
+use std::ops::Range;
+
+use super::shared::Shared;
+use super::tuning::*;
+use super::{Match, distance};
+
+/// How many chance fragments may lie between two pieces of a passage.
+const MOST_STRAYS: usize = 3;
+/// A whole sentence of this many words between two copies is the writer's own.
+const OWN_SENTENCE: usize = 5;
+
+/// `fragments` are in the submission's order.
+pub fn gather(shared: &Shared, fragments: Vec<Match>) -> Vec<Match> {
+    let mut passages: Vec<Match> = Vec::new();
+    for fragment in fragments {
+        passages.push(fragment);
+        // A passage that has grown may now reach an earlier one.
+        while let Some(at) = partner(shared, &passages) {
+            let last = passages.pop();
+            passages.truncate(at + 1);
+            last.into_iter().for_each(|last| passages[at].absorb(last));
+        }
+    }
+    passages
+}
+
+/// The earlier passage that the last one continues.
+fn partner(shared: &Shared, passages: &[Match]) -> Option<usize> {
+    let (last, earlier) = passages.split_last()?;
+    for (at, passage) in earlier.iter().enumerate().rev().take(MOST_STRAYS + 1) {
+        if can_join(shared, passage, last, JOIN_GAP_HERE, JOIN_GAP_THERE) {
+            return Some(at);
+        }
+        if passage.counts || passage.score >= COUNTING_SCORE {
+            break;
+        }
+    }
+    None
+}
+
+pub fn can_join(shared: &Shared, first: &Match, next: &Match, gap_here: usize, gap_there: usize) -> bool {
+    let text = &shared.submission.text;
+    let gap = first.here.end..next.here.start;
+    if gap.len() > gap_here
+        || distance(&first.there, &next.there) > gap_there
+        || !shared.submission.room_at(first.here.start).contains(&next.here.start)
+    {
+        return false;
+    }
+    let ends_exactly = first.runs.last().is_some_and(|(run, _)| run.end == first.here.end);
+    let starts_exactly = next.runs.first().is_some_and(|(run, _)| run.start == next.here.start);
+    let own = |piece: Range<usize>| piece.len() >= OWN_SENTENCE && piece.len() + 2 >= text.sentence_at(piece.start).len() && !is_supported(shared, piece, first, next);
+    if ends_exactly && starts_exactly && text.by_sentence(gap).any(own) {
+        return false;
+    }
+    !repeats(first, next)
+}
+
+/// Whether the source has most of a sentence's content words in or between two matches.
+fn is_supported(shared: &Shared, sentence: Range<usize>, first: &Match, next: &Match) -> bool {
+    let between = first.there.end.min(next.there.end)..first.there.start.max(next.there.start);
+    shared.share_held(sentence, &between) >= 0.5
+}
+
+/// Whether `next` uses the same words of the source again, which makes it a second use of them.
+fn repeats(first: &Match, next: &Match) -> bool {
+    const RECENT: usize = 200;
+    if first.there.start.max(next.there.start) >= first.there.end.min(next.there.end) {
+        return false;
+    }
+    let mut used: Vec<usize> = first.links.iter().rev().take(RECENT).map(|link| link.there).collect();
+    used.sort_unstable();
+    let is_used = |there: usize| {
+        used.binary_search(&there).is_ok()
+            || first.runs.iter().rev().take(RECENT / 10).any(|(run, start)| (*start..start + run.len()).contains(&there))
+    };
+    let (again, all) = next.all_links().take(RECENT).fold((0, 0), |(again, all), link| (again + usize::from(is_used(link.there)), all + 1));
+    3 * again > 2 * all
+}

@@ -1,0 +1,50 @@
+//! Finds the exact runs that are long enough to count by themselves.
+
+use foldhash::HashSet;
+
+use super::tuning::*;
+use super::{Match, Submission};
+use crate::text::{Analysed, Term, run_hashes};
+
+/// Covers every guaranteed run of the submission that the source holds, in time linear in the two texts.
+pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
+    let length = submission.settings.guaranteed_run as usize;
+    let (a, b) = (submission.text.terms(), source.terms());
+    let (mut seen, mut seeds) = (HashSet::default(), Vec::new());
+    for (there, hash) in run_hashes(b, length).enumerate() {
+        if let Some(class) = submission.runs.class(hash)
+            && seen.insert(class)
+        {
+            seeds.extend(submission.runs.places(class).iter().map(|&here| (here as usize, there)));
+        }
+    }
+    seeds.sort_unstable();
+
+    let (mut found, mut reached) = (Vec::new(), 0);
+    for (here, there) in seeds {
+        if here + length <= reached {
+            continue;
+        }
+        let same = a[here..].iter().zip(&b[there..]).take_while(|(x, y)| x.word == y.word).count();
+        let mut start = here.max(reached);
+        while same >= length && start < here + same {
+            let piece = start..submission.room_at(start).end.min(here + same);
+            let there = there + (start - here);
+            found.push(Match {
+                there: there..there + piece.len(),
+                score: score(&a[piece.clone()]),
+                // What a wall leaves of a run must stand on its own evidence.
+                counts: piece.len() >= length.min(here + same - here.max(reached)),
+                runs: vec![(piece.clone(), there)],
+                links: Vec::new(),
+                here: piece.clone(),
+            });
+            (start, reached) = (piece.end, piece.end);
+        }
+    }
+    found
+}
+
+fn score(run: &[Term]) -> f32 {
+    run.iter().map(|term| if term.content { term.rarity().min(RAREST) - PLACE_COST } else { NEIGHBOUR_GAIN }).sum()
+}

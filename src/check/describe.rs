@@ -1,0 +1,44 @@
+//! Describes one extracted text in the API's terms.
+
+use super::flags;
+use crate::api;
+use crate::model::{ByteSpan, Extracted, RegionKind};
+use crate::text::{Analysed, CodePoints};
+
+pub fn describe(name: &str, extracted: &Extracted) -> api::Extraction {
+    let (text, points) = (Analysed::new(extracted.clone()), CodePoints::new(&extracted.text));
+    let mut sentences: Vec<api::Span> = text.sentences().iter().map(|sentence| points.span(sentence.span)).collect();
+    sentences.sort_by_key(|span| span.start);
+    let starts = &extracted.layout.pages;
+    let ends = starts.iter().skip(1).copied().chain([extracted.text.len() as u32]);
+    api::Extraction {
+        name: name.to_owned(),
+        format: extracted.format.name().to_owned(),
+        text: extracted.text.clone(),
+        sentences,
+        regions: regions(&text, &points),
+        pages: starts.iter().zip(ends).map(|(&start, end)| points.span(ByteSpan { start, end })).collect(),
+        flags: flags::of_text(&text, &points),
+        properties: extracted.properties.to_api(),
+    }
+}
+
+pub(super) fn regions(text: &Analysed, points: &CodePoints) -> Vec<api::Region> {
+    let labelled = text.extracted.layout.regions.iter().filter_map(|region| {
+        let kind = match region.kind {
+            RegionKind::CoverPage => api::RegionKind::CoverPage,
+            RegionKind::Contents => api::RegionKind::Contents,
+            RegionKind::Heading => api::RegionKind::Heading,
+            RegionKind::TableCell => api::RegionKind::TableCell,
+            RegionKind::PageFurniture => api::RegionKind::PageFurniture,
+            RegionKind::References => api::RegionKind::References,
+            RegionKind::Note => api::RegionKind::Note,
+            // Block quotations are among the text's quotations.
+            RegionKind::Quotation => return None,
+        };
+        Some((region.span, kind))
+    });
+    let mut all: Vec<_> = labelled.chain(text.quotations().iter().map(|&span| (span, api::RegionKind::Quotation))).collect();
+    all.sort_unstable();
+    all.into_iter().map(|(span, kind)| api::Region { kind: kind.into(), span: Some(points.span(span)) }).collect()
+}

@@ -1,0 +1,89 @@
+//! The figures of a report, which all follow from its passages.
+
+use std::ops::Range;
+
+use crate::api::{self, MatchKind, Outcome};
+
+pub fn outcome(matches: bool, complete: bool) -> Outcome {
+    match (matches, complete) {
+        (true, _) => Outcome::Matches,
+        (false, true) => Outcome::NoMatches,
+        (false, false) => Outcome::Incomplete,
+    }
+}
+
+pub fn share(part: u32, whole: u32) -> f64 {
+    f64::from(part) / f64::from(whole.max(1))
+}
+
+/// How many numbers lie in at least one of the ranges.
+pub fn union(ranges: impl Iterator<Item = Range<usize>>) -> usize {
+    let mut ranges: Vec<Range<usize>> = ranges.collect();
+    ranges.sort_unstable_by_key(|range| range.start);
+    let sum = |(total, reached): (usize, usize), range: &Range<usize>| {
+        (total + range.end.saturating_sub(range.start.max(reached)), reached.max(range.end))
+    };
+    ranges.iter().fold((0, 0), sum).0
+}
+
+fn words(span: Option<api::Span>) -> Range<usize> {
+    span.map_or(0..0, |span| span.start as usize..span.end as usize)
+}
+
+/// Fills in the matched words, the similarities and the breakdown.
+pub fn total(report: &mut api::Report) {
+    const UNMATCHED: u8 = 4;
+    let counts = report.words.get_or_insert_default();
+    let (mut kinds, mut attributions) = (vec![UNMATCHED; counts.counted as usize], vec![UNMATCHED; counts.counted as usize]);
+    let mark = |marks: &mut [u8], span, rank: u8| marks[words(span)].iter_mut().for_each(|mark| *mark = rank.min(*mark));
+    for passage in report.sources.iter().flat_map(|source| &source.passages) {
+        mark(&mut attributions, passage.counted_words, 2 * u8::from(!passage.quoted) + u8::from(!passage.cited));
+        for pair in &passage.sentences {
+            mark(&mut kinds, pair.counted_words, pair.kind() as u8);
+        }
+    }
+    let count = |marks: &[u8], rank: u8| marks.iter().filter(|&&mark| mark == rank).count() as u32;
+    let breakdown = api::Breakdown {
+        verbatim: count(&kinds, MatchKind::Verbatim as u8),
+        edited: count(&kinds, MatchKind::Edited as u8),
+        paraphrased: count(&kinds, MatchKind::Paraphrased as u8),
+        quoted_and_cited: count(&attributions, 0),
+        quoted_only: count(&attributions, 1),
+        cited_only: count(&attributions, 2),
+        unattributed: count(&attributions, 3),
+    };
+    counts.matched = counts.counted - count(&attributions, UNMATCHED);
+    report.similarity = share(counts.matched, counts.counted);
+    report.similarity_unattributed = share(breakdown.unattributed, counts.counted);
+    report.breakdown = Some(breakdown);
+}
+
+/// The report's similarity without the passages that have these ids.
+pub fn similarity_without(report: &api::Report, dismissed: &[u32]) -> f64 {
+    let dismissed: foldhash::HashSet<u32> = dismissed.iter().copied().collect();
+    let kept = report.sources.iter().flat_map(|source| &source.passages).filter(|passage| !dismissed.contains(&passage.id));
+    share(union(kept.map(|passage| words(passage.counted_words))) as u32, report.words.map_or(0, |words| words.counted))
+}
+
+/// The report that totals the members of an archive.
+pub fn roll_up(name: String, members: &[api::Report]) -> api::Report {
+    let sum = |of: fn(&api::WordCounts) -> u32| members.iter().filter_map(|member| member.words.as_ref()).map(of).sum();
+    let words = api::WordCounts { total: sum(|w| w.total), counted: sum(|w| w.counted), matched: sum(|w| w.matched) };
+    let unattributed = members.iter().filter_map(|member| member.breakdown).map(|split| split.unattributed).sum();
+    let unchecked: Vec<&str> = members.iter().filter(|member| !member.complete).map(|member| member.name.as_str()).collect();
+    let flag = unchecked.first().map(|first| api::Flag {
+        kind: api::FlagKind::PagesNotChecked.into(),
+        explanation: format!("{} of {} members were not checked in full, the first being {first}.", unchecked.len(), members.len()),
+        spans: Vec::new(),
+    });
+    api::Report {
+        name,
+        outcome: outcome(words.matched > 0, flag.is_none()).into(),
+        complete: flag.is_none(),
+        similarity: share(words.matched, words.counted),
+        similarity_unattributed: share(unattributed, words.counted),
+        words: Some(words),
+        flags: flag.into_iter().collect(),
+        ..Default::default()
+    }
+}

@@ -1,0 +1,285 @@
+//! Decides which passages count and which are set aside, and assembles the report.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::passages::Found;
+use super::{Check, Finding, describe, flags, score};
+use crate::api::{self, SetAsideReason};
+use crate::text::{CodePoints, jaccard};
+
+/// No longer match is a stock phrase, however many documents hold it.
+pub const LONGEST_STOCK_PHRASE: usize = 25;
+/// Sources this alike are near copies, as for `corpusd duplicates`.
+const NEAR_COPY: f64 = 0.8;
+
+impl Check {
+    /// The stretches of counted words that no counting match explains so far.
+    pub fn unexplained(&self) -> Vec<Range<usize>> {
+        let mut open: Vec<bool> = self.everything().map(|word| self.zones.reason(word).is_none()).collect();
+        let judge = Judge::new(self);
+        for finding in self.findings.iter().filter(|finding| self.listed(finding).any(|holder| !self.is_draft(holder))) {
+            for found in finding.passages.iter().filter(|found| judge.reason(finding, found).is_none()) {
+                open[found.words.clone()].fill(false);
+            }
+        }
+        let mut start = 0;
+        let stretches = open.chunk_by(|a, b| a == b).map(|same| {
+            start += same.len();
+            (same[0], start - same.len()..start)
+        });
+        stretches.filter_map(|(open, words)| open.then_some(words)).collect()
+    }
+
+    fn listed<'a>(&self, finding: &'a Finding) -> impl Iterator<Item = &'a api::Document> {
+        finding.holders.iter().filter(|holder| !self.options.exclude_document_ids.contains(&holder.id))
+    }
+
+    pub fn report(mut self) -> api::Report {
+        if !self.sets_aside(SetAsideReason::WeakEvidence) {
+            self.count_weak_matches();
+        }
+        let counted_before = self.zones.counted_before();
+        let counted = counted_before.last().copied().unwrap_or(0);
+        let judge = Judge::new(&self);
+        let (mut sources, mut set_aside) = (Vec::new(), Vec::new());
+        let mut aside_words: Vec<bool> = self.everything().map(|word| self.zones.reason(word).is_some()).collect();
+        for (number, finding) in self.findings.iter().chain(&self.weak).enumerate() {
+            let weak = (number >= self.findings.len()).then_some(SetAsideReason::WeakEvidence);
+            let reasons: Vec<_> = finding.passages.iter().map(|found| weak.or_else(|| judge.reason(finding, found))).collect();
+            for holder in self.listed(finding) {
+                let mut by_reason: BTreeMap<Option<SetAsideReason>, Vec<&Found>> = BTreeMap::new();
+                for (found, reason) in finding.passages.iter().zip(&reasons) {
+                    let draft = (self.is_draft(holder) && !finding.template).then_some(SetAsideReason::SameOrder);
+                    by_reason.entry(draft.or(*reason)).or_default().push(found);
+                    if *reason == Some(SetAsideReason::StockPhrase) {
+                        aside_words[found.words.clone()].fill(true);
+                    }
+                }
+                for (reason, found) in by_reason {
+                    let passages = found.iter().map(|found| renumbered(&found.passage, &counted_before)).collect();
+                    match reason {
+                        None => sources.push((judge.groups.get(number).copied(), self.source(finding, holder, &found, passages, counted))),
+                        Some(reason) => set_aside.push(api::SetAside {
+                            reason: reason.into(),
+                            explanation: self.explanation(reason),
+                            document: Some(holder.clone()),
+                            passages,
+                        }),
+                    }
+                }
+            }
+        }
+        set_aside.sort_by(|a, b| (a.reason, age(&a.document)).cmp(&(b.reason, age(&b.document))));
+        self.assemble(grouped(sources), set_aside, counted, &aside_words)
+    }
+
+    /// Moves each weak match among the findings, so that a document still has one entry.
+    fn count_weak_matches(&mut self) {
+        for weak in std::mem::take(&mut self.weak) {
+            match self.findings.iter_mut().find(|finding| !finding.template && weak.holders.iter().all(|holder| finding.holders.contains(holder))) {
+                Some(finding) => {
+                    finding.passages.extend(weak.passages);
+                    finding.passages.sort_by_key(|found| found.words.start);
+                }
+                None => self.findings.push(weak),
+            }
+        }
+    }
+
+    fn source(&self, finding: &Finding, holder: &api::Document, found: &[&Found], passages: Vec<api::Passage>, counted: u32) -> api::Source {
+        let metadata = holder.metadata.clone().unwrap_or_default();
+        let matched_words = score::union(found.iter().map(|found| found.words.clone())) as u32;
+        let source_words = score::union(found.iter().map(|found| found.source_words.clone()));
+        api::Source {
+            document: Some(holder.clone()),
+            passages,
+            matched_words,
+            submission_share: score::share(matched_words, counted),
+            source_share: score::share(source_words as u32, finding.words as u32),
+            cosine: finding.cosine,
+            same_author: !metadata.author_id.is_empty() && metadata.author_id == self.basis.author_id,
+            same_order: !metadata.order_id.is_empty() && metadata.order_id == self.basis.order_id,
+            duplicate_group: String::new(),
+        }
+    }
+
+    fn assemble(&self, sources: Vec<api::Source>, set_aside: Vec<api::SetAside>, counted: u32, aside_words: &[bool]) -> api::Report {
+        let (text, points) = (self.text(), CodePoints::new(self.text().text()));
+        let mut flags = flags::of_text(text, &points);
+        let complete = !flags.iter().any(flags::means_unchecked);
+        flags.extend(flags::of_shares(text, &points, aside_words));
+        if self.sources_cut && !sources.is_empty() {
+            flags.push(flags::sources_cut());
+        }
+        let mut report = api::Report {
+            outcome: score::outcome(!sources.is_empty(), complete).into(),
+            complete,
+            words: Some(api::WordCounts { total: text.words.len() as u32, counted, matched: 0 }),
+            sources,
+            set_aside,
+            flags,
+            name: self.name.clone(),
+            format: text.extracted.format.name().to_owned(),
+            properties: text.extracted.properties.to_api(),
+            basis: Some(self.basis.clone()),
+            ..Default::default()
+        };
+        if self.options.include_text {
+            (report.text, report.regions) = (text.text().to_owned(), describe::regions(text, &points));
+        }
+        let counting = report.sources.iter_mut().flat_map(|source| &mut source.passages);
+        for (passage, id) in counting.chain(report.set_aside.iter_mut().flat_map(|aside| &mut aside.passages)).zip(1..) {
+            passage.id = id;
+        }
+        score::total(&mut report);
+        report
+    }
+
+    fn explanation(&self, reason: SetAsideReason) -> String {
+        let holders = self.basis.stock_phrase_holders;
+        match reason {
+            SetAsideReason::References => "It lies in the reference list, where honest texts agree.".into(),
+            SetAsideReason::CoverPage => "It lies on the cover page.".into(),
+            SetAsideReason::Contents => "It lies in the table of contents.".into(),
+            SetAsideReason::PageFurniture => "It lies in a page header, a footer or a web page's navigation.".into(),
+            SetAsideReason::TableCells => "It lies in short table cells, which hold labels and figures.".into(),
+            SetAsideReason::Template => "A template or assignment brief holds this text.".into(),
+            SetAsideReason::StockPhrase => format!("It is a stock phrase: {holders} or more unrelated documents hold it."),
+            SetAsideReason::SameOrder => "The source is a deliverable of the same order.".into(),
+            SetAsideReason::Quoted => "It is quoted, and this check leaves quotations out.".into(),
+            SetAsideReason::TooShort => format!("It is under the {} words that this check asks for.", self.options.shortest_match),
+            SetAsideReason::WeakEvidence | SetAsideReason::Unspecified => "The texts share some wording, but too little to rule out chance.".into(),
+        }
+    }
+}
+
+struct Judge<'a> {
+    check: &'a Check,
+    /// For each finding, the first finding that it is a near copy of.
+    groups: Vec<usize>,
+    /// For each word that a short passage is centred on, the findings that hold the word.
+    holding: HashMap<usize, Vec<usize>>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(check: &'a Check) -> Self {
+        let mut holding: HashMap<usize, Vec<usize>> = HashMap::default();
+        if check.findings.len() >= check.basis.stock_phrase_holders as usize && check.sets_aside(SetAsideReason::StockPhrase) {
+            let passages = || check.findings.iter().enumerate().flat_map(|(number, finding)| finding.passages.iter().map(move |found| (number, &found.words)));
+            let mut middles: Vec<usize> = passages().filter(|(_, words)| words.len() <= LONGEST_STOCK_PHRASE).map(|(_, words)| middle(words)).collect();
+            middles.sort_unstable();
+            middles.dedup();
+            for (number, words) in passages() {
+                let inside = middles[middles.partition_point(|&word| word < words.start)..].iter().take_while(|&&word| word < words.end);
+                inside.for_each(|&word| holding.entry(word).or_default().push(number));
+            }
+        }
+        Self { check, groups: near_copies(&check.findings), holding }
+    }
+
+    /// Why a passage does not count, whoever holds it.
+    fn reason(&self, finding: &Finding, found: &Found) -> Option<SetAsideReason> {
+        let options = &self.check.options;
+        let reasons = [
+            (SetAsideReason::StockPhrase, self.is_stock(&found.words)),
+            (SetAsideReason::Quoted, options.set_aside_quoted && found.passage.quoted),
+            (SetAsideReason::TooShort, found.words.len() < options.shortest_match as usize),
+        ];
+        (finding.template.then_some(SetAsideReason::Template))
+            .or(self.check.zones.reason(found.words.start))
+            .or(reasons.into_iter().find_map(|(reason, applies)| applies.then_some(reason)))
+    }
+
+    /// Copies of one text, documents of one order and those of one author each count as one holder.
+    fn is_stock(&self, words: &Range<usize>) -> bool {
+        let Some(numbers) = self.holding.get(&middle(words)).filter(|_| words.len() <= LONGEST_STOCK_PHRASE) else {
+            return false;
+        };
+        let (mut groups, mut orders, mut authors) = (HashSet::default(), HashSet::default(), HashSet::default());
+        let unrelated = numbers.iter().filter(|&&number| {
+            let finding = &self.check.findings[number];
+            let overlap = |found: &Found| found.words.end.min(words.end).saturating_sub(found.words.start.max(words.start));
+            let near = &finding.passages[finding.passages.partition_point(|found| found.words.end <= middle(words))..];
+            let metadata = finding.holders.first().and_then(|holder| holder.metadata.as_ref());
+            near.first().is_some_and(|found| 3 * overlap(found) >= 2 * words.len())
+                && groups.insert(self.groups[number])
+                && metadata.is_none_or(|metadata| {
+                    (metadata.order_id.is_empty() || orders.insert(&metadata.order_id))
+                        && (metadata.author_id.is_empty() || authors.insert(&metadata.author_id))
+                })
+        });
+        let needed = self.check.basis.stock_phrase_holders as usize;
+        unrelated.take(needed).count() == needed
+    }
+}
+
+fn middle(words: &Range<usize>) -> usize {
+    words.start.midpoint(words.end)
+}
+
+/// For each finding, the first one that it is a near copy of, or itself.
+fn near_copies(findings: &[Finding]) -> Vec<usize> {
+    /// Near copies all but surely share one of their few least shingles.
+    const PROBES: usize = 6;
+    let mut leaders: HashMap<u64, Vec<usize>> = HashMap::default();
+    let groups = findings.iter().enumerate().map(|(number, finding)| {
+        let probes = finding.sketch.iter().take(PROBES);
+        let mut known = probes.clone().filter_map(|shingle| leaders.get(shingle)).flatten();
+        let leader = known.find(|&&other| sketch_similarity(&finding.sketch, &findings[other].sketch) >= NEAR_COPY).copied();
+        leader.unwrap_or_else(|| {
+            probes.for_each(|&shingle| leaders.entry(shingle).or_default().push(number));
+            number
+        })
+    });
+    groups.collect()
+}
+
+/// The Jaccard similarity of the shingles up to where the shorter-reaching sketch was cut.
+fn sketch_similarity(a: &[u64], b: &[u64]) -> f64 {
+    let cut_at = |sketch: &[u64]| sketch.get(super::SKETCH_SHINGLES - 1).copied().unwrap_or(u64::MAX);
+    let limit = cut_at(a).min(cut_at(b));
+    jaccard(&a[..a.partition_point(|&hash| hash <= limit)], &b[..b.partition_point(|&hash| hash <= limit)])
+}
+
+/// Sorts oldest first, and documents without a date last.
+pub fn age(document: &Option<api::Document>) -> impl Ord + '_ {
+    document.as_ref().map(age_of)
+}
+
+pub fn age_of(document: &api::Document) -> (i64, i32, &str, &str) {
+    let date = document.metadata.as_ref().and_then(|metadata| metadata.date.as_ref());
+    (date.map_or(i64::MAX, |date| date.seconds), date.map_or(0, |date| date.nanos), &document.path, &document.id)
+}
+
+/// Orders the sources, and gives each group of near copies the id of its oldest document.
+fn grouped(mut sources: Vec<(Option<usize>, api::Source)>) -> Vec<api::Source> {
+    sources.sort_by(|a, b| (a.0, age(&a.1.document)).cmp(&(b.0, age(&b.1.document))));
+    for group in sources.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+        let oldest = group[0].1.document.as_ref().map(|document| document.id.clone()).unwrap_or_default();
+        group.iter_mut().for_each(|(_, source)| source.duplicate_group.clone_from(&oldest));
+    }
+    let mut sources: Vec<api::Source> = sources.into_iter().map(|(_, source)| source).collect();
+    // Holders of one passage differ by the odd chance word at its edge, and must still come oldest first.
+    sources.sort_by_key(|source| Reverse(source.matched_words));
+    let mut rest = sources.as_mut_slice();
+    while let Some(most) = rest.first().map(|source| source.matched_words) {
+        let (alike, others) = rest.split_at_mut(rest.partition_point(|source| source.matched_words >= most - most / 10));
+        alike.sort_by(|a, b| age(&a.document).cmp(&age(&b.document)));
+        rest = others;
+    }
+    sources
+}
+
+/// The passage with its word ranges numbered among the counted words only.
+fn renumbered(passage: &api::Passage, counted_before: &[u32]) -> api::Passage {
+    let mut passage = passage.clone();
+    let of_pairs = passage.sentences.iter_mut().map(|pair| &mut pair.counted_words);
+    for words in of_pairs.chain([&mut passage.counted_words]).flatten() {
+        *words = api::Span { start: counted_before[words.start as usize], end: counted_before[words.end as usize] };
+    }
+    passage
+}

@@ -1,0 +1,75 @@
+//! Which of a submission's words lie where matches are set aside, and which words count.
+
+use std::ops::Range;
+
+use crate::api::{self, SetAsideReason};
+use crate::model::RegionKind;
+use crate::text::Analysed;
+
+/// A cell with fewer words holds a label or a figure, not prose.
+const SHORT_CELL: usize = 12;
+
+pub struct Zones {
+    /// For each word.
+    reasons: Vec<Option<SetAsideReason>>,
+    /// The first word of each piece of page furniture.
+    furniture: Vec<usize>,
+}
+
+impl Zones {
+    pub fn new(text: &Analysed, options: &api::CheckOptions) -> Self {
+        let applies = |reason: &SetAsideReason| !options.count_anyway.contains(&(*reason).into());
+        let mut reasons = vec![None; text.words.len()];
+        for region in &text.extracted.layout.regions {
+            let words = text.words.within(region.span);
+            let reason = match region.kind {
+                RegionKind::References => SetAsideReason::References,
+                RegionKind::CoverPage => SetAsideReason::CoverPage,
+                RegionKind::Contents => SetAsideReason::Contents,
+                RegionKind::TableCell if words.len() < SHORT_CELL => SetAsideReason::TableCells,
+                _ => continue,
+            };
+            if applies(&reason) {
+                reasons[words].iter_mut().filter(|word| is_counted(**word)).for_each(|word| *word = Some(reason));
+            }
+        }
+        let body = text.words.body_len();
+        reasons[body..].fill(Some(SetAsideReason::PageFurniture).filter(applies));
+        let furniture = (body..reasons.len()).filter(|&word| word == body || text.paragraph_at(word).start == word);
+        Self { furniture: furniture.collect(), reasons }
+    }
+
+    pub fn add_template(&mut self, matches: impl Iterator<Item = Range<usize>>) {
+        for words in matches {
+            self.reasons[words].iter_mut().filter(|word| is_counted(**word)).for_each(|word| *word = Some(SetAsideReason::Template));
+        }
+    }
+
+    pub fn reason(&self, word: usize) -> Option<SetAsideReason> {
+        self.reasons.get(word).copied().flatten()
+    }
+
+    /// The words at which one zone gives way to another.
+    pub fn walls(&self) -> Vec<usize> {
+        let changes = self.reasons.windows(2).zip(1..).filter(|(pair, _)| pair[0] != pair[1]);
+        let mut walls: Vec<usize> = changes.map(|(_, word)| word).chain(self.furniture.iter().copied()).collect();
+        walls.sort_unstable();
+        walls.dedup();
+        walls
+    }
+
+    /// For each word, and for the end, how many counted words come before it.
+    pub fn counted_before(&self) -> Vec<u32> {
+        let mut counted = 0;
+        let after_each = self.reasons.iter().map(|&reason| {
+            counted += u32::from(is_counted(reason));
+            counted
+        });
+        std::iter::once(0).chain(after_each).collect()
+    }
+}
+
+/// Matches in short cells are set aside, but the cells are still the writer's work.
+fn is_counted(reason: Option<SetAsideReason>) -> bool {
+    matches!(reason, None | Some(SetAsideReason::TableCells))
+}
