@@ -1,1 +1,137 @@
-//! The corpus module.
+//! The one facade over a data folder: a method for each call of the API.
+
+mod adding;
+mod admin;
+mod audit;
+mod checking;
+mod documents;
+mod duplicates;
+mod ingesting;
+mod paging;
+mod status;
+mod uploads;
+mod web;
+
+use std::fs::{DirBuilder, File, TryLockError};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::config::Config;
+use crate::error::{Error, Reason, Result};
+use crate::extract::Extractor;
+use crate::index::Snapshot;
+use crate::ingest::Claims;
+use crate::model::Task;
+use crate::reindex::Indexer;
+use crate::store::{self, Store};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Create,
+    /// Fails with `NoCorpus` if the folder holds none.
+    Existing,
+}
+
+pub struct Corpus {
+    data: PathBuf,
+    config: Config,
+    extractor: Extractor,
+    store: Arc<Store>,
+    indexer: Arc<Indexer>,
+    claims: Claims,
+    clusters: Mutex<Option<duplicates::Found>>,
+    /// Last, so that it is released when everything else is closed.
+    _lock: File,
+}
+
+impl Corpus {
+    /// Takes the folder's lock, migrates the store, brings the index up to date, and starts a needed rebuild.
+    pub fn open(data: &Path, config: Config, mode: Mode) -> Result<Arc<Self>> {
+        if mode == Mode::Existing && !data.join(store::FILE).try_exists().map_err(|cause| Error::storage(data, &cause))? {
+            let message = "there is no corpus here; run `corpusd ingest`, or name another folder with --data";
+            return Err(Error::new(Reason::NoCorpus, message).about(data.display()));
+        }
+        let lock = lock(data)?;
+        let data = data.canonicalize().map_err(|cause| Error::storage(data, &cause))?;
+        let store = Arc::new(Store::open(&data)?);
+        let indexer = Indexer::open(&data, Arc::clone(&store), &config)?;
+        let extractor = Extractor::new(&config.limits);
+        let (claims, clusters) = Default::default();
+        let corpus = Self { data, config, extractor, store, indexer, claims, clusters, _lock: lock };
+        corpus.expire_uploads();
+        Ok(Arc::new(corpus))
+    }
+
+    /// Starts a data folder from a backup. The next [`Corpus::open`] builds its index.
+    pub fn restore(backup: &Path, data: &Path) -> Result<()> {
+        let _lock = lock(data)?;
+        if data.join(store::FILE).exists() {
+            let message = "it holds a corpus already; restore into a new folder, or move this one away first";
+            return Err(Error::new(Reason::WrongState, message).about(data.display()));
+        }
+        store::restore(backup, data)
+    }
+
+    /// Finishes erasing and merging, and pauses a rebuild. Dropping the corpus does the same.
+    pub fn close(&self) {
+        self.indexer.close();
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn data_dir(&self) -> &Path {
+        &self.data
+    }
+
+    pub fn extractor(&self) -> &Extractor {
+        &self.extractor
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// Whether checks and searches can be answered.
+    pub fn ready(&self) -> bool {
+        self.indexer.ready()
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        self.indexer.snapshot()
+    }
+
+    /// Returns once no rebuild is under way, with the error of the last one if it failed.
+    pub fn wait_for_rebuild(&self, task: &Task) -> Result<()> {
+        self.indexer.wait_for_rebuild(task)
+    }
+}
+
+impl Drop for Corpus {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+/// Makes a folder that only its owner can enter, since it holds customers' text.
+fn create_private(folder: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|cause| Error::storage(folder, &cause))
+}
+
+/// The kernel releases the lock when the process ends, so a crash leaves none behind.
+fn lock(data: &Path) -> Result<File> {
+    create_private(data)?;
+    let path = data.join("lock");
+    let file = File::options().create(true).append(true).open(&path).map_err(|cause| Error::storage(&path, &cause))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => {
+            Err(Error::new(Reason::DataLocked, "another corpusd is using it; wait for that one, or stop it").about(data.display()))
+        }
+        Err(TryLockError::Error(cause)) => Err(Error::storage(&path, &cause)),
+    }
+}

@@ -1,0 +1,53 @@
+//! An operator's calls on the index and the store: rebuild, roll back, verify and back up.
+
+use std::path::PathBuf;
+
+use super::{Corpus, create_private};
+use crate::api;
+use crate::error::{Error, Result};
+use crate::model::Task;
+
+impl Corpus {
+    pub fn start_reindex(&self, _: api::StartReindexRequest, _: &Task) -> Result<api::StartReindexResponse> {
+        Ok(api::StartReindexResponse { generation: self.indexer.start_rebuild("it was asked for")? })
+    }
+
+    pub fn cancel_reindex(&self, _: api::CancelReindexRequest, _: &Task) -> Result<api::CancelReindexResponse> {
+        Ok(api::CancelReindexResponse { cancelled: self.indexer.cancel_rebuild()? })
+    }
+
+    pub fn roll_back_index(&self, _: api::RollBackIndexRequest, _: &Task) -> Result<api::RollBackIndexResponse> {
+        self.indexer.roll_back()?;
+        Ok(api::RollBackIndexResponse { index: Some(self.indexer.status()?.0) })
+    }
+
+    pub fn verify(&self, _: api::VerifyRequest, task: &Task) -> Result<api::VerifyResponse> {
+        let reader = self.store.read()?.frozen()?;
+        let documents = reader.counters()?.documents;
+        let in_store = reader.verify(task)?.into_iter();
+        drop(reader);
+        let mut problems: Vec<String> =
+            in_store.map(|problem| format!("the store is damaged: {problem}; restore a backup with `corpusd restore`")).collect();
+        if problems.is_empty() {
+            problems = self.indexer.verify()?;
+        }
+        Ok(api::VerifyResponse { ok: problems.is_empty(), documents, problems })
+    }
+
+    pub fn backup(&self, request: api::BackupRequest, task: &Task) -> Result<api::BackupResponse> {
+        let mut path = PathBuf::from(request.path);
+        if path.as_os_str().is_empty() {
+            path = self.config.schedule.backup_folder.clone().unwrap_or_else(|| self.data.join("backups"));
+            create_private(&path)?;
+        } else if !path.is_absolute() {
+            return Err(Error::invalid("the daemon has a folder of its own, so give an absolute path").about(path.display()));
+        }
+        if path.is_dir() {
+            path.push(jiff::Timestamp::now().strftime("corpusd-%Y%m%dT%H%M%S%.3fZ.sqlite").to_string());
+        }
+        let documents = self.store.backup(&path, task)?;
+        let bytes = path.metadata().map_err(|cause| Error::storage(&path, &cause))?.len();
+        tracing::info!(path = %path.display(), documents, bytes, "backup written");
+        Ok(api::BackupResponse { path: path.to_string_lossy().into_owned(), bytes, documents })
+    }
+}

@@ -1,0 +1,85 @@
+//! Files that arrive in pieces, and wait on disk for the call that names them.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+use super::{Corpus, create_private};
+use crate::api;
+use crate::error::{Error, Reason, Result};
+
+const FOLDER: &str = "uploads";
+const LIFETIME: Duration = Duration::from_secs(3600);
+/// Waiting uploads may fill this many times the largest file, so that callers cannot fill the disk.
+const WAITING_FILES: u64 = 32;
+
+/// Dropping it unfinished removes what has arrived.
+pub struct Upload {
+    file: NamedTempFile,
+    folder: PathBuf,
+    limit: u64,
+    written: u64,
+}
+
+impl Upload {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.written += bytes.len() as u64;
+        if self.written > self.limit {
+            let message = format!("the upload is over {} bytes; split it, or raise limits.max_file_bytes", self.limit);
+            return Err(Error::new(Reason::TooLarge, message));
+        }
+        self.file.write_all(bytes).map_err(|cause| Error::storage(&self.folder, &cause))
+    }
+
+    /// Gives the upload's id, which cannot be guessed.
+    pub fn finish(self) -> Result<String> {
+        let mut random = [0; 16];
+        getrandom::fill(&mut random).map_err(|cause| Error::new(Reason::Internal, format!("no randomness: {cause}")))?;
+        let id = format!("{:032x}", u128::from_le_bytes(random));
+        self.file.persist(self.folder.join(&id)).map_err(|failure| Error::storage(&self.folder, &failure.error))?;
+        Ok(id)
+    }
+}
+
+impl Corpus {
+    pub fn begin_upload(&self) -> Result<Upload> {
+        let (folder, limit) = (self.data.join(FOLDER), self.config.limits.max_file_bytes);
+        if self.expire_uploads() > limit.saturating_mul(WAITING_FILES) {
+            return Err(Error::new(Reason::Overloaded, "too many uploads are waiting to expire; try again later"));
+        }
+        create_private(&folder)?;
+        let file = NamedTempFile::new_in(&folder).map_err(|cause| Error::storage(&folder, &cause))?;
+        Ok(Upload { file, folder, limit, written: 0 })
+    }
+
+    /// A file's content, whether it came with the call or as an upload.
+    pub fn file_bytes(&self, file: api::File) -> Result<Vec<u8>> {
+        if file.upload_id.is_empty() {
+            return Ok(file.content);
+        }
+        if !file.content.is_empty() {
+            return Err(Error::invalid("a file has both content and an upload_id; send one of them"));
+        }
+        self.expire_uploads();
+        let well_formed = file.upload_id.len() == 32 && file.upload_id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let path = self.data.join(FOLDER).join(&file.upload_id);
+        if !well_formed || !path.exists() {
+            return Err(Error::new(Reason::NotFound, "no upload has this id, or it is over an hour old; upload the file again"));
+        }
+        fs::read(&path).map_err(|cause| Error::storage(&path, &cause))
+    }
+
+    /// Removes the uploads whose time is up, and gives the size of the others.
+    pub(super) fn expire_uploads(&self) -> u64 {
+        let entries = fs::read_dir(self.data.join(FOLDER)).into_iter().flatten().flatten();
+        let waiting = entries.filter_map(|entry| {
+            let metadata = entry.metadata().ok()?;
+            let expired = metadata.modified().ok()?.elapsed().is_ok_and(|age| age > LIFETIME);
+            (!expired || fs::remove_file(entry.path()).is_err()).then_some(metadata.len())
+        });
+        waiting.sum()
+    }
+}

@@ -1,0 +1,1 @@
+//! Web pages as documents and as sources.

@@ -1,0 +1,1 @@
+//! Clusters against brute force.

@@ -1,0 +1,75 @@
+//! Checks the store against itself.
+
+use rusqlite::Connection;
+
+use super::{Reader, all, blobs, texts::hash, value};
+use crate::error::Result;
+use crate::model::Task;
+
+/// Each query counts things that must not exist.
+const RULES: [(&str, &str); 7] = [
+    ("documents have no text", "SELECT count(*) FROM documents WHERE text NOT IN (SELECT id FROM texts)"),
+    ("texts have no document", "SELECT count(*) FROM texts WHERE id NOT IN (SELECT text FROM documents)"),
+    ("texts have no content", "SELECT count(*) FROM texts WHERE body NOT IN (SELECT id FROM blobs)"),
+    (
+        "documents have no file",
+        "SELECT count(*) FROM documents d
+         WHERE file IS NOT NULL AND NOT EXISTS (SELECT 1 FROM files f WHERE f.id = d.file AND f.root = d.root)",
+    ),
+    (
+        "stored contents are neither in use nor erased",
+        "SELECT abs((SELECT count(*) FROM blobs) - (SELECT count(*) FROM spare_blobs)
+                    - (SELECT count(*) FROM texts) - (SELECT count(original) FROM documents)
+                    - (SELECT count(input) + count(result) FROM jobs))",
+    ),
+    (
+        "documents or texts are miscounted",
+        "SELECT abs(documents - (SELECT count(*) FROM documents)) + abs(texts - (SELECT count(*) FROM texts))
+         FROM counters",
+    ),
+    (
+        "roots are miscounted",
+        "SELECT count(*) FROM roots LEFT JOIN (SELECT root, count(*) AS held FROM documents GROUP BY root) ON root = id
+         WHERE documents != coalesce(held, 0)",
+    ),
+];
+
+impl Reader {
+    /// What is wrong in the store. The reader must be frozen.
+    pub fn verify(&self, task: &Task) -> Result<Vec<String>> {
+        let mut problems = pages(self.connection())?;
+        if problems.is_empty() {
+            for (what, sql) in RULES {
+                task.proceed()?;
+                let count: u64 = value(self.connection(), sql, [])?;
+                problems.extend((count > 0).then(|| format!("{count} {what}")));
+            }
+            problems.extend(texts(self.connection(), task)?);
+        }
+        Ok(problems)
+    }
+}
+
+/// What SQLite finds wrong with its pages and indexes.
+pub(super) fn pages(connection: &Connection) -> Result<Vec<String>> {
+    let mut found = all(connection, "PRAGMA integrity_check(10)", [], |row| Ok(row.get::<_, String>(0)?))?;
+    found.retain(|line| line != "ok");
+    Ok(found)
+}
+
+/// Reads every text and compares it with its hash.
+pub(super) fn texts(connection: &Connection, task: &Task) -> Result<Option<String>> {
+    let mut statement = connection.prepare("SELECT texts.id, hash, bytes FROM texts JOIN blobs ON blobs.id = body")?;
+    let mut rows = statement.query([])?;
+    let mut broken: Vec<i64> = Vec::new();
+    while let Some(row) = rows.next()? {
+        task.proceed()?;
+        let plain = blobs::decompress(row.get_ref(2)?.as_blob().unwrap_or_default());
+        if plain.ok().map(|plain| hash(&plain)) != Some(row.get(1)?) {
+            broken.push(row.get(0)?);
+        }
+    }
+    let Some(example) = broken.first() else { return Ok(None) };
+    let path: String = value(connection, "SELECT coalesce(min(path), '') FROM documents WHERE text = ?", [example])?;
+    Ok(Some(format!("{} texts cannot be read back, such as that of {path:?}", broken.len())))
+}
