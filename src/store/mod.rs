@@ -7,16 +7,7 @@ mod documents;
 mod files;
 mod filter;
 mod generations;
-pub mod jobs {
-    use rusqlite::Transaction;
-
-    use crate::error::Result;
-
-    pub const SCHEMA: &str = include_str!("jobs/schema.sql");
-    pub fn erase_documents(_: &Transaction, _: &[String]) -> Result<()> { Ok(()) }
-    pub fn erase_order(_: &Transaction, _: &str) -> Result<()> { Ok(()) }
-    pub fn erase_author(_: &Transaction, _: &str) -> Result<()> { Ok(()) }
-}
+pub mod jobs;
 mod problems;
 mod roots;
 mod schema;

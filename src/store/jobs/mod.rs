@@ -27,8 +27,8 @@ const RUNNING: i32 = JobState::Running as i32;
 pub struct JobNumber(pub i64);
 
 impl ToSql for JobNumber {
-    fn to_sql(&self) -> rusqlite::Result<types::ToSqlOutput<'_>> {
-        self.0.to_sql()
+    fn to_sql(&self, assign: types::Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(assign)
     }
 }
 
