@@ -3,10 +3,13 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::error::{Error, Reason, Result};
+use super::refusal;
+use crate::error::Result;
 
 /// How much of a file is looked at to tell text from binary data, and UTF-16 from both.
 const SAMPLE_BYTES: usize = 8192;
+/// Markup shows itself within this many bytes.
+const PREVIEW_BYTES: usize = 2048;
 /// Text holds a stray control character now and then; compressed data holds one byte in ten.
 const BYTES_PER_CONTROL: usize = 20;
 /// Guessing a legacy encoding is slow, and this much settles it.
@@ -32,15 +35,43 @@ pub(super) fn decode_with(bytes: &[u8], declared: Option<&'static Encoding>) -> 
     }
     let encoding = match unmarked_utf16(bytes) {
         Some(encoding) => encoding,
-        None if is_binary(bytes) => return Err(not_text()),
+        None if is_binary(bytes) => return Err(refusal::unsupported("a binary file")),
         None if is_mostly_utf8(bytes) => UTF_8,
         None => declared.filter(|named| named.output_encoding() != UTF_8).unwrap_or_else(|| guess(bytes)),
     };
     Ok(encoding.decode_without_bom_handling(bytes).0.into_owned())
 }
 
-fn not_text() -> Error {
-    Error::new(Reason::UnsupportedFormat, "not a kind of file that corpusd reads; save it as DOCX, PDF or plain text")
+/// The start of a file as text, good for reading ASCII markup; nothing if the file is binary.
+pub(super) fn preview(bytes: &[u8]) -> Option<String> {
+    let head = sample(bytes);
+    if Encoding::for_bom(head).is_some() || head.contains(&0) {
+        return decode(head).ok();
+    }
+    (!is_binary(head)).then(|| String::from_utf8_lossy(&head[..head.len().min(PREVIEW_BYTES)]).into_owned())
+}
+
+/// The encoding of a Windows code page.
+pub(super) fn code_page(number: i32) -> Option<&'static Encoding> {
+    let label = match number {
+        866 => "ibm866".to_owned(),
+        932 => "shift_jis".to_owned(),
+        936 => "gbk".to_owned(),
+        949 => "euc-kr".to_owned(),
+        950 => "big5".to_owned(),
+        10000 => "macintosh".to_owned(),
+        65001 => "utf-8".to_owned(),
+        _ => format!("windows-{number}"),
+    };
+    Encoding::for_label(label.as_bytes())
+}
+
+/// The encoding named by the first `charset=` in a header or in markup.
+pub(super) fn charset(text: &str) -> Option<&'static Encoding> {
+    let lower = text.to_ascii_lowercase();
+    let value = lower.split_once("charset=")?.1.trim_start_matches(['"', '\'', ' ']);
+    let label = value.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)).next()?;
+    Encoding::for_label_no_replacement(label.as_bytes())
 }
 
 fn sample(bytes: &[u8]) -> &[u8] {

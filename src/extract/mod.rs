@@ -1,13 +1,36 @@
 //! Reads files: tells the format by content, and gives the text with its structure.
+//!
+//! Archives and plain text are read in this process. Every other reader runs in a child (`process`).
 
+mod archive;
+mod builder;
+mod document;
 mod encoding;
+#[cfg(fuzzing)]
+pub mod fuzz;
+mod html;
+mod look;
+mod markdown;
+mod ocr;
+mod office;
+mod page;
+mod pdf;
+mod process;
+mod refusal;
+mod sniff;
+mod structure;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::process::ExitCode;
 
+pub use document::plain;
+use document::{Reading, Request};
 pub use encoding::decode;
+use process::Pool;
+pub use process::{WORKER_COMMAND, worker_main};
+use serde::{Deserialize, Serialize};
+use sniff::{Kind, Reader};
 
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
@@ -15,21 +38,19 @@ use crate::model::{Extracted, Task};
 
 /// Raised whenever a reader gives another text for the same file, so that stored texts can be read again.
 pub const VERSION: u32 = 1;
-/// The first argument with which the binary runs as a reader's process.
-pub const WORKER_COMMAND: &str = "__reader";
 
 /// When scans are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ocr {
     Now,
-    /// A document with scanned pages comes back as [`Outcome::NeedsOcr`].
+    /// For a bulk load: a document with scans comes back as [`Outcome::NeedsOcr`], and pictures are skipped.
     Later,
 }
 
 /// A plain file, or one member of an archive.
 #[derive(Debug)]
 pub struct Member {
-    /// Empty for a plain file; "a/b.docx" or "inner.zip/c.pdf" in an archive.
+    /// Empty for a plain file, and for the failure of a whole archive; else "a/b.docx" or "inner.zip/c.pdf".
     pub path: String,
     /// Unix milliseconds.
     pub modified: Option<i64>,
@@ -38,6 +59,7 @@ pub struct Member {
 
 /// What became of a file. The messages do not name it.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every outcome is the large one, and none is kept")]
 pub enum Outcome {
     Read(Extracted),
     NeedsOcr,
@@ -46,42 +68,64 @@ pub enum Outcome {
     Failed(Error),
 }
 
+impl Outcome {
+    fn refused(error: Error) -> Self {
+        if error.reason == Reason::UnsupportedFormat { Self::Skipped(error) } else { Self::Failed(error) }
+    }
+}
+
 pub struct Extractor {
     limits: Limits,
+    pool: Pool,
 }
 
 impl Extractor {
+    /// Starts no process until a file needs one.
     pub fn new(limits: &Limits) -> Self {
-        Self { limits: limits.clone() }
+        Self { limits: limits.clone(), pool: Pool::new() }
     }
 
     /// Gives `each` the file, or each member of an archive. Fails only if `each` or the task does.
     pub fn read(
         &self,
-        _name: &str,
+        name: &str,
         bytes: &[u8],
-        _ocr: Ocr,
+        ocr: Ocr,
         task: &Task,
         each: &mut dyn FnMut(Member) -> Result<()>,
     ) -> Result<()> {
         task.proceed()?;
-        let outcome = match decode(bytes).and_then(|text| plain(text, &self.limits)) {
-            Ok(extracted) => Outcome::Read(extracted),
-            Err(error) if error.reason == Reason::UnsupportedFormat => Outcome::Skipped(error),
-            Err(error) => Outcome::Failed(error),
+        let among_others = |kind: Kind, bytes: &[u8]| match kind {
+            Kind::Data => Ok(Outcome::Skipped(Error::new(Reason::UnsupportedFormat, "it is data, not a document"))),
+            Kind::Document(Reader::Image) => {
+                let message = "it is a picture; if it is a scan, send it on its own or in a PDF";
+                Ok(Outcome::Skipped(Error::new(Reason::UnsupportedFormat, message)))
+            }
+            _ => self.document(kind, bytes, "", ocr, task),
+        };
+        let outcome = match self.kind(name, bytes) {
+            Ok(Kind::Archive(packing)) => {
+                return archive::walk((name, packing, bytes), &self.limits, task, &among_others, each);
+            }
+            Ok(kind) if ocr == Ocr::Later => among_others(kind, bytes)?,
+            Ok(kind) => self.document(kind, bytes, "", ocr, task)?,
+            Err(error) => Outcome::refused(error),
         };
         each(Member { path: String::new(), modified: None, outcome })
     }
 
     /// Reads a single document. The message of an error names the file.
     pub fn read_one(&self, name: &str, bytes: &[u8], task: &Task) -> Result<Extracted> {
-        task.proceed()?;
-        decode(bytes).and_then(|text| plain(text, &self.limits)).map_err(|error| error.about(name))
+        self.single(name, self.kind(name, bytes), bytes, "", task)
     }
 
     /// Reads a fetched page, of any format.
-    pub fn read_page(&self, url: &str, _content_type: &str, bytes: &[u8], task: &Task) -> Result<Extracted> {
-        self.read_one(url, bytes, task)
+    pub fn read_page(&self, url: &str, content_type: &str, bytes: &[u8], task: &Task) -> Result<Extracted> {
+        let name = if content_type.to_ascii_lowercase().contains("html") { "page.html" } else { "page" };
+        let mut page = self.single(url, self.kind(name, bytes), bytes, content_type, task)?;
+        // A site folds text away until a script shows it, and a writer can copy that text like any other.
+        page.layout.hidden.clear();
+        Ok(page)
     }
 
     /// The bytes of a regular file within the size limit.
@@ -89,26 +133,54 @@ impl Extractor {
         let unreadable = |cause| Error::unreadable(path, &cause);
         let metadata = path.metadata().map_err(unreadable)?;
         if !metadata.is_file() {
-            return Err(Error::new(Reason::FileUnreadable, "not a regular file; name a document").about(path.display()));
+            let what = if metadata.is_dir() { "a folder" } else { "not a regular file" };
+            return Err(Error::new(Reason::FileUnreadable, format!("it is {what}; name a file")).about(path.display()));
         }
-        if metadata.len() > self.limits.max_file_bytes {
-            return Err(Error::new(Reason::TooLarge, "over limits.max_file_bytes").about(path.display()));
-        }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).map_err(unreadable)?;
+        self.admit(metadata.len()).map_err(|error| error.about(path.display()))?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(metadata.len() as usize).map_err(|cause| unreadable(cause.into()))?;
+        let most = self.limits.max_file_bytes.saturating_add(1);
+        File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)).map_err(unreadable)?;
         Ok(bytes)
     }
-}
 
-/// Text that was sent as text: unchanged, with its structure labelled.
-pub fn plain(text: String, limits: &Limits) -> Result<Extracted> {
-    if text.len() > limits.max_text_bytes as usize {
-        return Err(Error::new(Reason::TooLarge, "over limits.max_text_bytes"));
+    fn admit(&self, size: u64) -> Result<()> {
+        let most = self.limits.max_file_bytes;
+        if size > most { Err(refusal::too_large("its size is", most, "max_file_bytes")) } else { Ok(()) }
     }
-    if text.trim().is_empty() {
-        return Err(Error::new(Reason::Empty, "it is empty; send a file with text in it"));
+
+    fn kind(&self, name: &str, bytes: &[u8]) -> Result<Kind> {
+        self.admit(bytes.len() as u64)?;
+        sniff::kind(name, bytes)
     }
-    Ok(Extracted { text, ..Extracted::default() })
+
+    fn single(&self, name: &str, kind: Result<Kind>, bytes: &[u8], header: &str, task: &Task) -> Result<Extracted> {
+        task.proceed()?;
+        match self.document(kind.map_err(|error| error.about(name))?, bytes, header, Ocr::Now, task)? {
+            Outcome::Read(extracted) => Ok(extracted),
+            Outcome::Skipped(error) | Outcome::Failed(error) => Err(error.about(name)),
+            Outcome::NeedsOcr => Err(Error::new(Reason::Internal, "OCR was put off unasked").about(name)),
+        }
+    }
+
+    /// Fails only if the task does.
+    fn document(&self, kind: Kind, bytes: &[u8], content_type: &str, ocr: Ocr, task: &Task) -> Result<Outcome> {
+        let reading = match kind {
+            Kind::Text | Kind::Data => document::text_file(bytes, content_type, &self.limits).map(Reading::from),
+            Kind::Document(reader) => {
+                let request = Request { reader, content_type: content_type.into(), ocr, limits: self.limits.clone() };
+                self.pool.read(&request, bytes, task)?
+            }
+            Kind::Archive(_) => {
+                Err(Error::new(Reason::UnsupportedFormat, "it is an archive, and one document is needed; unpack it"))
+            }
+        };
+        Ok(match reading {
+            Ok(Reading::Done(extracted)) => Outcome::Read(*extracted),
+            Ok(Reading::NeedsOcr) => Outcome::NeedsOcr,
+            Err(error) => Outcome::refused(error),
+        })
+    }
 }
 
 /// True for the names of files and folders that operating systems and editors leave beside documents.
@@ -116,9 +188,4 @@ pub fn is_junk(file_name: &str) -> bool {
     const NAMES: [&str; 5] = [".DS_Store", "Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX"];
     ["._", "~$", ".~lock."].iter().any(|start| file_name.starts_with(start))
         || NAMES.iter().any(|name| file_name.eq_ignore_ascii_case(name))
-}
-
-/// Serves the parent process until it closes the pipe.
-pub fn worker_main() -> ExitCode {
-    ExitCode::SUCCESS
 }

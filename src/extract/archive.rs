@@ -1,0 +1,270 @@
+//! Walks zip, tar and gzip files, nested too, within the limits. Nothing is written to disk.
+
+use std::collections::HashSet;
+use std::io::{self, Cursor, Read};
+
+use flate2::bufread::MultiGzDecoder;
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::sniff::{self, Kind, Packing};
+use super::{Member, Outcome, is_junk, refusal};
+use crate::config::Limits;
+use crate::error::{Error, Reason, Result};
+use crate::model::Task;
+
+/// Prose packs about 3 to 1 and Word's XML up to 50 to 1; a bomb packs 1,000 to 1.
+const BOMB_RATIO: u64 = 200;
+/// Up to this size any ratio is harmless.
+const HARMLESS_BYTES: u64 = 32 << 20;
+/// After this many members that are bombs, the rest of the archive is not worth opening.
+const MOST_BOMBS: u32 = 8;
+const TAR_HEADER_BYTES: u64 = 512;
+
+pub fn is_bomb(packed: u64, expanded: u64) -> bool {
+    expanded > HARMLESS_BYTES && expanded / BOMB_RATIO > packed
+}
+
+pub fn zip_error(error: ZipError) -> Error {
+    match error {
+        ZipError::InvalidPassword | ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => refusal::locked(),
+        ZipError::CompressionMethodNotSupported(_) => {
+            Error::new(Reason::Corrupt, "it is packed by an unusual method; pack it again as an ordinary zip")
+        }
+        other => refusal::corrupt(other),
+    }
+}
+
+/// Reads a member whose header promised `size` bytes, and never more than that.
+pub fn read_exactly(member: impl Read, size: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize).map_err(|_| io_error(io::ErrorKind::OutOfMemory.into()))?;
+    member.take(size + 1).read_to_end(&mut bytes).map_err(io_error)?;
+    if bytes.len() as u64 == size { Ok(bytes) } else { Err(refusal::corrupt("a member is not of its stated size")) }
+}
+
+fn io_error(error: io::Error) -> Error {
+    if error.kind() == io::ErrorKind::OutOfMemory {
+        return Error::new(Reason::TooLarge, "it does not fit in memory; split it");
+    }
+    error.downcast::<Error>().unwrap_or_else(refusal::corrupt)
+}
+
+/// Why a walk ends early.
+enum Stop {
+    /// This archive cannot be read further; the one around it can.
+    Broken(Error),
+    /// The outermost archive is over a limit.
+    Limit(Error),
+    Caller(Error),
+}
+
+/// Reads one member that is not an archive.
+pub type ReadMember<'a> = &'a dyn Fn(Kind, &[u8]) -> Result<Outcome>;
+
+struct Walk<'a> {
+    limits: &'a Limits,
+    task: &'a Task,
+    read: ReadMember<'a>,
+    each: &'a mut dyn FnMut(Member) -> Result<()>,
+    packed: u64,
+    expanded: u64,
+    bombs: u32,
+    paths: HashSet<String>,
+}
+
+/// Gives `each` an outcome for every member, and one with an empty path if the archive itself fails.
+pub fn walk(
+    (name, packing, bytes): (&str, Packing, &[u8]),
+    limits: &Limits,
+    task: &Task,
+    read: ReadMember,
+    each: &mut dyn FnMut(Member) -> Result<()>,
+) -> Result<()> {
+    let packed = bytes.len() as u64;
+    let mut walk = Walk { limits, task, read, each, packed, expanded: 0, bombs: 0, paths: HashSet::new() };
+    let error = match walk.archive(&Place { folder: "", name, depth: 1 }, packing, bytes) {
+        Ok(()) if walk.paths.is_empty() => Error::new(Reason::Empty, "the archive is empty; pack the files again"),
+        Ok(()) => return Ok(()),
+        Err(Stop::Caller(error)) => return Err(error),
+        Err(Stop::Broken(error) | Stop::Limit(error)) => error,
+    };
+    each(Member { path: String::new(), modified: None, outcome: Outcome::Failed(error) })
+}
+
+/// Where an archive lies.
+struct Place<'a> {
+    /// What the paths of its members start with.
+    folder: &'a str,
+    name: &'a str,
+    depth: u32,
+}
+
+impl Walk<'_> {
+    fn archive(&mut self, place: &Place, packing: Packing, bytes: &[u8]) -> Result<(), Stop> {
+        if place.depth > self.limits.max_archive_depth {
+            let most = self.limits.max_archive_depth;
+            let message = format!("archives are nested over {most} deep; unpack it, or raise limits.max_archive_depth");
+            return Err(Stop::Broken(Error::new(Reason::TooLarge, message)));
+        }
+        match packing {
+            Packing::Zip => self.zip(place, bytes),
+            Packing::Tar => self.tar(place, bytes),
+            Packing::Gzip => self.gzip(place, bytes),
+        }
+    }
+
+    fn zip(&mut self, place: &Place, bytes: &[u8]) -> Result<(), Stop> {
+        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| Stop::Broken(zip_error(error)))?;
+        let directory = zip.metadata();
+        let entries = || (0..directory.len()).filter_map(|index| Some((index, directory.entry(index).ok()?)));
+        let files = || entries().filter(|(_, entry)| !entry.is_dir());
+        // The directory states every size, so an archive over a limit is refused before any work is done.
+        self.count(files().count())?;
+        let sizes = files().filter(|(_, entry)| self.admit(entry.compressed_size(), entry.size()).is_ok());
+        self.spend(sizes.fold(0, |sum, (_, entry)| entry.size().saturating_add(sum)))?;
+        for (index, entry) in files() {
+            self.bombs += u32::from(is_bomb(entry.compressed_size(), entry.size()));
+            if self.bombs > MOST_BOMBS {
+                return Err(Stop::Limit(refusal::bomb()));
+            }
+            let content = if entry.is_symlink() {
+                Err(refusal::unsupported("a link"))
+            } else if entry.encrypted() {
+                Err(refusal::locked())
+            } else {
+                self.admit(entry.compressed_size(), entry.size())
+                    .and_then(|()| read_exactly(zip.by_index(index).map_err(zip_error)?, entry.size()))
+            };
+            let name = entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw()));
+            self.member(place, &name, entry.last_modified().and_then(millis), content)?;
+        }
+        Ok(())
+    }
+
+    fn tar(&mut self, place: &Place, stream: impl Read) -> Result<(), Stop> {
+        let broken = |error| Stop::Broken(io_error(error));
+        for entry in tar::Archive::new(stream).entries().map_err(broken)? {
+            let entry = entry.map_err(broken)?;
+            let (kind, size) = (entry.header().entry_type(), entry.size());
+            self.spend(size.saturating_add(TAR_HEADER_BYTES))?;
+            if kind.is_dir() || kind.is_pax_global_extensions() {
+                continue;
+            }
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let modified = entry.header().mtime().ok().and_then(|time| i64::try_from(time).ok()?.checked_mul(1000));
+            let content = if kind.is_file() || kind.is_contiguous() {
+                self.admit(size, size).and_then(|()| read_exactly(entry, size))
+            } else {
+                Err(refusal::unsupported("a link or a special file"))
+            };
+            self.member(place, &name, modified, content)?;
+        }
+        Ok(())
+    }
+
+    fn gzip(&mut self, place: &Place, bytes: &[u8]) -> Result<(), Stop> {
+        let broken = |error| Stop::Broken(io_error(error));
+        let mut stream = Inflating { decoder: MultiGzDecoder::new(bytes), packed: bytes.len(), expanded: 0 };
+        let mut content = Vec::new();
+        stream.by_ref().take(TAR_HEADER_BYTES).read_to_end(&mut content).map_err(broken)?;
+        if sniff::is_tar(&content) {
+            return self.tar(place, content.as_slice().chain(stream));
+        }
+        stream.take(self.limits.max_file_bytes).read_to_end(&mut content).map_err(broken)?;
+        let size = content.len() as u64;
+        self.spend(size)?;
+        let name = place.name.rsplit('/').next().unwrap_or_default();
+        self.member(place, name.strip_suffix(".gz").unwrap_or(name), None, self.admit(size, size).map(|()| content))
+    }
+
+    fn member(&mut self, at: &Place, name: &str, modified: Option<i64>, content: Result<Vec<u8>>) -> Result<(), Stop> {
+        self.task.proceed().map_err(Stop::Caller)?;
+        self.count(1)?;
+        let path = self.new_path(at.folder, name);
+        let outcome = if name.split(['/', '\\']).any(is_junk) {
+            Outcome::Skipped(Error::new(Reason::UnsupportedFormat, "it is a system or lock file, not a document"))
+        } else {
+            match content.and_then(|bytes| Ok((sniff::kind(name, &bytes)?, bytes))) {
+                Ok((Kind::Archive(packing), bytes)) => {
+                    let inner = Place { folder: &format!("{path}/"), name, depth: at.depth + 1 };
+                    match self.archive(&inner, packing, &bytes) {
+                        Err(Stop::Broken(error)) => Outcome::Failed(error),
+                        other => return other,
+                    }
+                }
+                Ok((kind, bytes)) => (self.read)(kind, &bytes).map_err(Stop::Caller)?,
+                Err(error) => Outcome::refused(error),
+            }
+        };
+        (self.each)(Member { path, modified, outcome }).map_err(Stop::Caller)
+    }
+
+    /// A relative path that no other member has: an archive may hold one name twice, or "../" in a name.
+    fn new_path(&mut self, folder: &str, name: &str) -> String {
+        let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+        let mut path = format!("{folder}{}", if parts.is_empty() { "unnamed".to_owned() } else { parts.join("/") });
+        while !self.paths.insert(path.clone()) {
+            path = format!("{path} ({})", self.paths.len() + 1);
+        }
+        path
+    }
+
+    fn admit(&self, packed: u64, size: u64) -> Result<()> {
+        if is_bomb(packed, size) {
+            return Err(refusal::bomb());
+        }
+        if size > self.limits.max_file_bytes {
+            return Err(refusal::too_large("its size is", self.limits.max_file_bytes, "max_file_bytes"));
+        }
+        Ok(())
+    }
+
+    fn count(&self, more: usize) -> Result<(), Stop> {
+        let most = self.limits.max_archive_members;
+        if self.paths.len() + more > most as usize {
+            let message = format!("it has over {most} members; unpack it, or raise limits.max_archive_members");
+            return Err(Stop::Limit(Error::new(Reason::TooLarge, message)));
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, bytes: u64) -> Result<(), Stop> {
+        self.expanded = self.expanded.saturating_add(bytes);
+        let most = self.limits.max_expanded_bytes;
+        if is_bomb(self.packed, self.expanded) {
+            return Err(Stop::Limit(refusal::bomb()));
+        }
+        if self.expanded > most {
+            return Err(Stop::Limit(refusal::too_large("unpacked, it is", most, "max_expanded_bytes")));
+        }
+        Ok(())
+    }
+}
+
+/// A zip states no time zone, so its times are taken as UTC.
+fn millis(time: zip::DateTime) -> Option<i64> {
+    let [month, day, hour, minute, second] =
+        [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(|part| part as i8);
+    let civil = jiff::civil::DateTime::new(time.year() as i16, month, day, hour, minute, second, 0).ok()?;
+    Some(jiff::tz::Offset::UTC.to_timestamp(civil).ok()?.as_millisecond())
+}
+
+/// A gzip stream states no size in advance, so it is watched as it expands.
+struct Inflating<'a> {
+    decoder: MultiGzDecoder<&'a [u8]>,
+    packed: usize,
+    expanded: u64,
+}
+
+impl Read for Inflating<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if is_bomb((self.packed - self.decoder.get_ref().len()) as u64, self.expanded) {
+            return Err(io::Error::other(refusal::bomb()));
+        }
+        let step = buffer.len().min(1 << 20);
+        let count = self.decoder.read(&mut buffer[..step])?;
+        self.expanded += count as u64;
+        Ok(count)
+    }
+}

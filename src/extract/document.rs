@@ -1,0 +1,104 @@
+//! Reads one document in the current process: picks the reader, then checks and labels what it gives.
+
+use serde::{Deserialize, Serialize};
+
+use super::builder::Builder;
+use super::ocr::Tools;
+use super::sniff::Reader;
+use super::{Ocr, encoding, html, markdown, ocr, office, pdf, refusal, structure};
+use crate::config::Limits;
+use crate::error::Result;
+use crate::model::{Extracted, Format, Properties};
+
+/// A property is a line of evidence, not a place for a document.
+const PROPERTY_CHARS: usize = 500;
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub reader: Reader,
+    /// The HTTP header of a fetched page, or nothing.
+    pub content_type: String,
+    pub ocr: Ocr,
+    pub limits: Limits,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reading {
+    Done(Box<Extracted>),
+    NeedsOcr,
+}
+
+impl From<Extracted> for Reading {
+    fn from(extracted: Extracted) -> Self {
+        Self::Done(Box::new(extracted))
+    }
+}
+
+pub fn read(request: &Request, bytes: Vec<u8>, tools: &mut Tools) -> Result<Reading> {
+    let limits = &request.limits;
+    let (format, builder) = match request.reader {
+        Reader::Markdown => (Format::Markdown, markdown::read(&bytes)?),
+        Reader::Html => (Format::Html, html::read(&bytes, &request.content_type)?),
+        Reader::WebArchive => (Format::Html, html::read_archive(&bytes)?),
+        Reader::Docx => (Format::Docx, office::docx::read(&bytes, limits, tools)?),
+        Reader::WordXml => (Format::Docx, office::docx::read_flat(&bytes)?),
+        Reader::Compound => (Format::Doc, office::doc::read(&bytes, tools)?),
+        Reader::Odt => (Format::Odt, office::odt::read(&bytes, limits, tools)?),
+        Reader::FlatOdt => (Format::Odt, office::odt::read_flat(&bytes)?),
+        Reader::Rtf => (Format::Rtf, office::rtf::read(&bytes, tools)?),
+        Reader::Pptx => (Format::Pptx, office::pptx::read(&bytes, limits, tools)?),
+        Reader::Pdf => (Format::Pdf, pdf::read(bytes, tools)?),
+        Reader::PostScript => (Format::PostScript, pdf::read(tools.postscript_to_pdf(&bytes)?, tools)?),
+        Reader::Image => (Format::Image, ocr::read_image(&bytes, tools)?),
+    };
+    if tools.put_off() {
+        return Ok(Reading::NeedsOcr);
+    }
+    finish(format, builder, limits).map(Reading::from)
+}
+
+fn finish(format: Format, builder: Builder, limits: &Limits) -> Result<Extracted> {
+    let first_page_end = builder.first_page_end();
+    let mut extracted = builder.into_extracted(format);
+    admit(&extracted.text, limits)?;
+    if !extracted.text.contains(char::is_alphanumeric) {
+        return Err(match extracted.layout.unread.first() {
+            Some(unread) => refusal::no_text(&unread.explanation),
+            None => refusal::no_text("it is blank or holds only pictures; send a file with typed text"),
+        });
+    }
+    structure::label(&extracted.text, first_page_end, &mut extracted.layout.regions);
+    let Properties { title, author, last_modified_by, producer, .. } = &mut extracted.properties;
+    for property in [title, author, last_modified_by, producer] {
+        let words: Vec<_> = property.split(|c: char| c.is_whitespace() || c.is_control()).collect();
+        *property = words.join(" ").trim().chars().take(PROPERTY_CHARS).collect();
+    }
+    Ok(extracted)
+}
+
+pub fn text_file(bytes: &[u8], content_type: &str, limits: &Limits) -> Result<Extracted> {
+    // No encoding takes over four bytes for one of UTF-8, so a huge file is refused before it is decoded.
+    if bytes.len() / 4 > limits.max_text_bytes as usize {
+        return Err(too_much_text(limits));
+    }
+    plain(encoding::decode_with(bytes, encoding::charset(content_type))?, limits)
+}
+
+/// Text that was sent as text: unchanged, with its structure labelled.
+pub fn plain(text: String, limits: &Limits) -> Result<Extracted> {
+    admit(&text, limits)?;
+    if text.trim_start_matches(|c: char| c.is_whitespace() || c == '\0').is_empty() {
+        return Err(refusal::empty());
+    }
+    let mut extracted = Extracted { text, ..Extracted::default() };
+    structure::label(&extracted.text, extracted.text.find('\x0c'), &mut extracted.layout.regions);
+    Ok(extracted)
+}
+
+fn admit(text: &str, limits: &Limits) -> Result<()> {
+    if text.len() > limits.max_text_bytes as usize { Err(too_much_text(limits)) } else { Ok(()) }
+}
+
+fn too_much_text(limits: &Limits) -> crate::error::Error {
+    refusal::too_large("its text is", limits.max_text_bytes.into(), "max_text_bytes")
+}

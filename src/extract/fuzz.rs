@@ -1,0 +1,88 @@
+//! The entry points of the fuzz targets in `tools/fuzz`. Each reads in-process, and checks every span.
+
+use std::io::{Cursor, Write};
+
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use super::document::{self, Reading, Request};
+use super::ocr::Tools;
+use super::sniff::{self, Kind, Reader};
+use super::{Ocr, Outcome, archive};
+use crate::config::Limits;
+use crate::model::{ByteSpan, Extracted, Task};
+
+fn limits() -> Limits {
+    Limits { ocr_seconds: 0, max_file_bytes: 1 << 20, max_expanded_bytes: 1 << 22, ..Limits::default() }
+}
+
+/// Any file but PostScript, which only Ghostscript reads. Members of an archive are unpacked and not read.
+pub fn file(bytes: &[u8]) {
+    match sniff::kind("", bytes) {
+        Ok(Kind::Text | Kind::Data) => document::text_file(bytes, "", &limits()).iter().for_each(check),
+        Ok(Kind::Document(Reader::PostScript)) | Err(_) => {}
+        Ok(Kind::Document(reader)) => read(reader, bytes.to_vec()),
+        Ok(Kind::Archive(packing)) => {
+            let (unread, task) = (|_, _: &[u8]| Ok(Outcome::NeedsOcr), Task::default());
+            let walked = archive::walk(("", packing, bytes), &limits(), &task, &unread, &mut |member| {
+                assert!(!member.path.starts_with('/') && member.path.split('/').all(|part| part != ".."));
+                Ok(())
+            });
+            assert!(walked.is_ok());
+        }
+    }
+}
+
+/// Markup, given to each reader of markup with no zip or checksum in the fuzzer's way.
+pub fn markup(bytes: &[u8]) {
+    for reader in [Reader::WordXml, Reader::FlatOdt, Reader::Html, Reader::Markdown] {
+        read(reader, bytes.to_vec());
+    }
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let parts: [(&str, &[u8]); 3] = [
+        ("ppt/presentation.xml", br#"<p><sldId r:id="s"/><sldSz cx="99" cy="99"/></p>"#),
+        ("ppt/_rels/presentation.xml.rels", br#"<Relationship Id="s" Type="slide" Target="s.xml"/>"#),
+        ("ppt/s.xml", bytes),
+    ];
+    for (name, content) in parts {
+        let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        zip.start_file(name, stored).expect("memory");
+        zip.write_all(content).expect("memory");
+    }
+    read(Reader::Pptx, zip.finish().expect("memory").into_inner());
+}
+
+/// The drawing commands of a PDF, with a form feed between pages.
+pub fn pdf_content(bytes: &[u8]) {
+    let pages: Vec<_> = bytes.split(|&byte| byte == 0x0c).take(4).collect();
+    let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 3 + page * 2)).collect();
+    let mut pdf = Vec::new();
+    write!(pdf, "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n").expect("memory");
+    let font = "/Resources<</Font<</F<</Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>>>";
+    writeln!(pdf, "2 0 obj<</Type/Pages/Kids[{kids}]/MediaBox[0 0 600 800]{font}>>endobj").expect("memory");
+    for (number, content) in (3..).step_by(2).zip(pages) {
+        let (next, length) = (number + 1, content.len());
+        writeln!(pdf, "{number} 0 obj<</Type/Page/Parent 2 0 R/Contents {next} 0 R>>endobj").expect("memory");
+        writeln!(pdf, "{next} 0 obj<</Length {length}>>stream").expect("memory");
+        pdf.extend([content, b"\nendstream endobj\n"].concat());
+    }
+    pdf.extend(b"trailer<</Root 1 0 R>>\n%%EOF");
+    read(Reader::Pdf, pdf);
+}
+
+fn read(reader: Reader, bytes: Vec<u8>) {
+    let request = Request { reader, content_type: String::new(), ocr: Ocr::Now, limits: limits() };
+    let mut tools = Tools::new(&request.limits, request.ocr, &|_| {});
+    if let Ok(Reading::Done(extracted)) = document::read(&request, bytes, &mut tools) {
+        check(&extracted);
+    }
+}
+
+fn check(Extracted { text, layout, .. }: &Extracted) {
+    let fits = |span: ByteSpan| text.get(span.range()).is_some();
+    assert!(layout.regions.iter().all(|region| fits(region.span)));
+    assert!(layout.regions.is_sorted_by_key(|region| region.span.start));
+    assert!(layout.hidden.iter().all(|hidden| fits(hidden.span)));
+    assert!(layout.hidden.is_sorted_by(|a, b| a.span.end <= b.span.start));
+    assert!(layout.unread.iter().flat_map(|unread| &unread.garbled).all(|span| fits(*span)));
+    assert!(layout.pages.is_sorted() && layout.pages.iter().all(|&start| text.is_char_boundary(start as usize)));
+}

@@ -1,0 +1,276 @@
+//! Reads HTML as a browser would parse it, and labels what surrounds the article.
+
+mod css;
+mod mime;
+
+use css::{Rules, Style};
+use scraper::{ElementRef, Html, Node};
+
+use super::builder::Builder;
+use super::look::{Look, Paint};
+use super::office::parse_time;
+use super::{encoding, refusal};
+use crate::error::Result;
+use crate::model::RegionKind;
+
+/// Browsers nest no deeper either. Below it, text is kept and its markup ignored.
+const DEEPEST: usize = 512;
+/// Whatever holds more of a page's text than this is its content, whatever it calls itself.
+const FURNITURE_SHARE: f32 = 0.5;
+/// A block that only its class calls furniture must be this short, or this full of links.
+const SHORT_BYTES: usize = 200;
+const LINK_SHARE: f32 = 0.3;
+/// A list of at least this many links and next to nothing else is a menu.
+const MENU_LINKS: usize = 4;
+const MENU_LINK_SHARE: f32 = 0.9;
+
+const UNSHOWN: [&str; 13] = [
+    "head",
+    "script",
+    "style",
+    "template",
+    "noscript",
+    "svg",
+    "iframe",
+    "select",
+    "datalist",
+    "annotation",
+    "noembed",
+    "noframes",
+    "title",
+];
+const BLOCKS: [&str; 30] = [
+    "address",
+    "article",
+    "aside",
+    "blockquote",
+    "caption",
+    "center",
+    "dd",
+    "details",
+    "div",
+    "dl",
+    "dt",
+    "fieldset",
+    "figcaption",
+    "figure",
+    "footer",
+    "form",
+    "header",
+    "hr",
+    "legend",
+    "li",
+    "main",
+    "nav",
+    "ol",
+    "p",
+    "pre",
+    "section",
+    "summary",
+    "table",
+    "tr",
+    "ul",
+];
+const FURNITURE_WORDS: [&str; 16] = [
+    "nav",
+    "navbar",
+    "navigation",
+    "menu",
+    "sidebar",
+    "footer",
+    "masthead",
+    "breadcrumb",
+    "breadcrumbs",
+    "cookie",
+    "cookies",
+    "share",
+    "social",
+    "advert",
+    "related",
+    "pagination",
+];
+
+pub fn read(bytes: &[u8], content_type: &str) -> Result<Builder> {
+    let declared = encoding::charset(content_type).or_else(|| encoding::charset(&encoding::preview(bytes)?));
+    let html = Html::parse_document(&encoding::decode_with(bytes, declared)?);
+    let mut walk = Walk::default();
+    let mut page = Look::default();
+    for element in html.root_element().descendent_elements() {
+        let attribute = |name| element.attr(name).unwrap_or_default();
+        let properties = &mut walk.out.properties;
+        match (element.value().name(), attribute("name").to_ascii_lowercase().as_str()) {
+            ("style", _) if !attribute("media").contains("print") => {
+                walk.rules.add(&element.text().collect::<String>())
+            }
+            // A style sheet that is not at hand may put any colour behind the text.
+            ("link", _) if attribute("rel").contains("stylesheet") => page = Look::on(Some(Paint::Unknown)),
+            ("title", _) if properties.title.is_empty() => properties.title = element.text().collect(),
+            ("meta", "author") => properties.author = attribute("content").to_owned(),
+            ("meta", "generator") => properties.producer = attribute("content").to_owned(),
+            ("meta", "created" | "date") => properties.created = parse_time(attribute("content")),
+            ("meta", "changed") => properties.modified = parse_time(attribute("content")),
+            _ => {}
+        }
+    }
+    walk.has_outside_styles = page.background.is_some();
+    walk.element(html.root_element(), Around { look: page, ..Around::default() });
+    let most = (walk.out.mark() as f32 * FURNITURE_SHARE) as usize;
+    for (start, end) in walk.furniture.into_iter().filter(|(start, end)| end - start < most) {
+        walk.out.label_range(RegionKind::PageFurniture, start, end);
+    }
+    Ok(walk.out)
+}
+
+pub fn read_archive(bytes: &[u8]) -> Result<Builder> {
+    let (headers, page) =
+        mime::html_part(&encoding::decode(bytes)?).ok_or_else(|| refusal::corrupt("it holds no page"))?;
+    read(&page, &headers)
+}
+
+#[derive(Default)]
+struct Walk {
+    out: Builder,
+    rules: Rules,
+    has_outside_styles: bool,
+    furniture: Vec<(usize, usize)>,
+    /// Running totals, whose growth tells what an element holds.
+    links: usize,
+    link_bytes: usize,
+    articles: usize,
+}
+
+/// What an element takes from those around it.
+#[derive(Clone, Copy, Default)]
+struct Around {
+    look: Look,
+    depth: usize,
+    is_preformatted: bool,
+    in_article: bool,
+}
+
+impl Walk {
+    fn element(&mut self, element: ElementRef, around: Around) {
+        let name = element.value().name();
+        if UNSHOWN.contains(&name) {
+            return;
+        }
+        let (style, kind) = (self.style(element), kind(element));
+        let is_article = matches!(name, "article" | "main");
+        let inside = Around {
+            look: style.within(around.look),
+            depth: around.depth + 1,
+            is_preformatted: around.is_preformatted || name == "pre",
+            in_article: around.in_article || is_article,
+        };
+        let is_block = style.is_block || BLOCKS.contains(&name) || kind.is_some() && name != "span";
+        if is_block {
+            self.out.end_paragraph(None);
+        }
+        if style.starts_page {
+            self.out.page_break();
+        }
+        let (start, links, link_bytes, articles) = (self.out.mark(), self.links, self.link_bytes, self.articles);
+        self.children(element, inside);
+        let (end, length) = (self.out.mark(), self.out.mark() - start);
+        match name {
+            "br" => self.out.line(),
+            "a" => (self.links, self.link_bytes) = (self.links + 1, self.link_bytes + length),
+            "img" | "button" | "input" | "label" => self.out.space(),
+            _ => self.articles += usize::from(is_article),
+        }
+        let link_share = (self.link_bytes - link_bytes) as f32 / length.max(1) as f32;
+        let has_role = |roles: &[&str]| element.attr("role").is_some_and(|role| roles.contains(&role));
+        let is_furniture = match name {
+            "nav" | "aside" | "button" => true,
+            "header" | "footer" if !around.in_article => true,
+            "ul" if self.links - links >= MENU_LINKS && link_share > MENU_LINK_SHARE => true,
+            // The number of a note, which should break no sentence.
+            "sup" | "a" => is_note_number(element, &self.out.text()[start..]),
+            _ if has_role(&["navigation", "banner", "contentinfo", "complementary", "search"]) => true,
+            _ if matches!(element.attr("title").or(element.attr("type")), Some("header" | "footer")) => is_block,
+            _ => is_block && is_named_furniture(element) && (length < SHORT_BYTES || link_share > LINK_SHARE),
+        };
+        if is_furniture && self.articles == articles {
+            self.furniture.push((start, end));
+        }
+        if let Some(kind) = kind {
+            self.out.label(kind, start);
+        }
+        if is_block {
+            self.out.end_paragraph(None);
+        }
+    }
+
+    fn children(&mut self, element: ElementRef, inside: Around) {
+        if inside.depth > DEEPEST {
+            return element.text().for_each(|text| self.text(text, inside));
+        }
+        for child in element.children() {
+            match (child.value(), ElementRef::wrap(child)) {
+                (Node::Text(text), _) => self.text(text, inside),
+                (_, Some(child)) => self.element(child, inside),
+                _ => {}
+            }
+        }
+    }
+
+    fn text(&mut self, text: &str, around: Around) {
+        let is_separator = |c: char| if around.is_preformatted { c == '\n' } else { c.is_ascii_whitespace() };
+        for (index, piece) in text.split(is_separator).enumerate() {
+            match (index, around.is_preformatted) {
+                (0, _) => {}
+                (_, true) => self.out.line(),
+                (_, false) => self.out.space(),
+            }
+            self.out.push(piece, &around.look);
+        }
+    }
+
+    fn style(&self, element: ElementRef) -> Style {
+        let mut style = Style::default();
+        for (name, value) in element.value().attrs() {
+            match name {
+                "hidden" => style.look.marked = Some(true),
+                "color" | "text" => style.set("color", &value.to_ascii_lowercase()),
+                "bgcolor" | "background" => style.set("background", &value.to_ascii_lowercase()),
+                _ => {}
+            }
+        }
+        self.rules.apply(element, &mut style);
+        // Nor can the page's own rules be trusted to have the last word on colour.
+        if self.has_outside_styles {
+            style.look.background = None;
+        }
+        style.declare(element.attr("style").unwrap_or_default());
+        // Many pages hide themselves whole until a script has run.
+        if matches!(element.value().name(), "html" | "body") {
+            (style.look.marked, style.look.transparent) = (None, None);
+        }
+        style
+    }
+}
+
+fn kind(element: ElementRef) -> Option<RegionKind> {
+    let id = element.value().id().unwrap_or_default();
+    match element.value().name() {
+        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => Some(RegionKind::Heading),
+        "blockquote" => Some(RegionKind::Quotation),
+        "td" | "th" => Some(RegionKind::TableCell),
+        "div" if ["sdfootnote", "sdendnote", "ftn", "edn"].contains(&id.trim_end_matches(char::is_numeric)) => {
+            Some(RegionKind::Note)
+        }
+        _ => None,
+    }
+}
+
+fn is_note_number(element: ElementRef, text: &str) -> bool {
+    let is_raised_link = |inner: ElementRef| inner != element && matches!(inner.value().name(), "a" | "sup");
+    text.len() <= 6 && text.contains(char::is_numeric) && element.descendent_elements().take(8).any(is_raised_link)
+}
+
+fn is_named_furniture(element: ElementRef) -> bool {
+    let names = element.value().classes().chain(element.value().id());
+    names
+        .flat_map(|name| name.split(['-', '_']))
+        .any(|word| FURNITURE_WORDS.iter().any(|w| w.eq_ignore_ascii_case(word)))
+}

@@ -1,0 +1,110 @@
+//! Reads DOCX, transitional and strict, and Word's single-file XML.
+
+mod story;
+mod styles;
+
+use story::Story;
+use styles::Styles;
+
+use super::package::{Package, part_by_id, part_of_kind};
+use super::xml::{Node, Tree};
+use super::{pptx, rtf};
+use crate::config::Limits;
+use crate::error::Result;
+use crate::extract::builder::Builder;
+use crate::extract::look::{Look, Paint};
+use crate::extract::ocr::{Tools, read_pictures};
+use crate::extract::sniff::{self, Kind, Reader};
+use crate::extract::{encoding, html, refusal};
+use crate::model::RegionKind;
+
+pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder> {
+    read_nested(bytes, limits, tools, 1)
+}
+
+fn read_nested(bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> Result<Builder> {
+    let mut package = Package::open(bytes, limits)?;
+    let main = package.main_part("word/document.xml")?;
+    let relations = package.relations(&main)?;
+    let styles = package.optional_xml(part_of_kind(&relations, "styles").unwrap_or("word/styles.xml"))?;
+    let styles = Styles::new(Tree::parse(&styles)?.top());
+    let xml = package.xml(&main)?;
+    let tree = Tree::parse(&xml)?;
+    let body = tree.top().find("body").ok_or_else(|| refusal::corrupt("it has no body"))?;
+    let page = page_look(tree.top());
+
+    let mut embed = |id: &str| {
+        let part = part_by_id(&relations, id).ok_or_else(|| refusal::corrupt("it is missing"));
+        let read = part.and_then(|part| embedded(part, &package.bytes(part)?, limits, tools, depth));
+        read.unwrap_or_else(|error| {
+            let mut out = Builder::default();
+            out.not_read(format!("an embedded part was not checked: {error}"), Vec::new());
+            out
+        })
+    };
+    let mut story = Story::new(&styles, &mut embed);
+    let mut out = story.read(body, page);
+    let pictures = story.pictures;
+    read_pictures(&mut out, pictures, |id| package.bytes(part_by_id(&relations, &id)?).ok(), tools);
+
+    let mut nothing = |_: &str| Builder::default();
+    let mut story = Story::new(&styles, &mut nothing);
+    for (kind, usual) in [("footnotes", "word/footnotes.xml"), ("endnotes", "word/endnotes.xml")] {
+        let xml = package.optional_xml(part_of_kind(&relations, kind).unwrap_or(usual))?;
+        append_notes(Tree::parse(&xml)?.top(), body, page, &mut story, &mut out);
+    }
+    for relation in relations.iter().filter(|relation| matches!(&*relation.kind, "header" | "footer")) {
+        out.append_furniture(story.read(Tree::parse(&package.xml(&relation.part)?)?.top(), page));
+    }
+    out.properties = package.properties();
+    Ok(out)
+}
+
+/// Word 2003's XML, or a whole package in one XML file.
+pub fn read_flat(bytes: &[u8]) -> Result<Builder> {
+    let xml = encoding::decode(bytes)?;
+    let tree = Tree::parse(&xml)?;
+    let body = tree.top().find("body").ok_or_else(|| refusal::corrupt("it has no body"))?;
+    let (styles, page, mut nothing) = (Styles::new(tree.top()), page_look(tree.top()), |_: &str| Builder::default());
+    let mut story = Story::new(&styles, &mut nothing);
+    let mut out = story.read(body, page);
+    append_notes(tree.top(), body, page, &mut story, &mut out);
+    Ok(out)
+}
+
+fn page_look(top: Node) -> Look {
+    let background = top.find("document").and_then(|document| document.child("background"));
+    Look::on(background.and_then(|background| Paint::from_hex(&background.attribute("color")?)))
+}
+
+/// A note that nothing points to is not shown, so it could be padding.
+fn append_notes(top: Node, body: Node, page: Look, story: &mut Story, out: &mut Builder) {
+    for (name, reference) in [("footnote", "footnoteReference"), ("endnote", "endnoteReference")] {
+        let mut notes =
+            top.all(name).filter(|note| note.attribute("type").is_none_or(|kind| kind == "normal")).peekable();
+        if notes.peek().is_some() {
+            let shown: foldhash::HashSet<_> = body.all(reference).map(|node| node.attribute("id")).collect();
+            for note in notes {
+                let marked = note.attribute("id").is_some_and(|id| !shown.contains(&Some(id))).then_some(true);
+                out.append(story.read(note, Look { marked, ..page }), Some(RegionKind::Note));
+            }
+        }
+    }
+}
+
+/// A file that Word merges into the document when it opens it, or the text of a SmartArt diagram.
+fn embedded(part: &str, bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> Result<Builder> {
+    match sniff::kind(part, bytes)? {
+        Kind::Document(Reader::Html) => html::read(bytes, ""),
+        Kind::Document(Reader::WebArchive) => html::read_archive(bytes),
+        Kind::Document(Reader::Rtf) => rtf::read(bytes, tools),
+        Kind::Document(Reader::WordXml) => read_flat(bytes),
+        Kind::Document(Reader::Docx) if depth < limits.max_archive_depth => {
+            read_nested(bytes, limits, tools, depth + 1)
+        }
+        Kind::Data => pptx::diagram(&encoding::decode(bytes)?),
+        Kind::Text if part.ends_with(".mht") => html::read_archive(bytes),
+        Kind::Text => Ok(Builder::unchanged(encoding::decode(bytes)?)),
+        _ => Err(refusal::unsupported("another kind of file")),
+    }
+}

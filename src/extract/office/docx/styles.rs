@@ -1,0 +1,96 @@
+//! Resolves Word's styles and direct formatting into looks and labels.
+
+use foldhash::HashMap;
+
+use crate::extract::look::{Look, Paint, kind_of_style};
+use crate::extract::office::xml::Node;
+use crate::model::RegionKind;
+
+/// Ends a chain of styles that are based on each other in a ring.
+const LONGEST_CHAIN: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    pub look: Look,
+    pub kind: Option<RegionKind>,
+    /// A table style that shades some cells. Which ones is not worked out.
+    pub shades_cells: bool,
+}
+
+#[derive(Default)]
+pub struct Styles {
+    by_id: HashMap<String, Style>,
+    /// For a paragraph that names no style.
+    pub normal: Style,
+    pub defaults: Look,
+}
+
+impl Styles {
+    pub fn new(top: Node) -> Self {
+        let nodes: HashMap<_, _> =
+            top.all("style").filter_map(|node| Some((node.attribute("styleId")?, node))).collect();
+        let defaults = top.find("rPrDefault").and_then(|node| node.child("rPr"));
+        let mut styles = Self { defaults: defaults.map(run_look).unwrap_or_default(), ..Self::default() };
+        for (id, &node) in &nodes {
+            let parent = |node: &Node| nodes.get(&node.child("basedOn")?.attribute("val")?).copied();
+            let mut style = Style::default();
+            for link in std::iter::successors(Some(node), parent).take(LONGEST_CHAIN) {
+                let own = link.child("rPr").map(run_look).unwrap_or_default();
+                style.look = style.look.over(own).over(Look::on(link.child("pPr").and_then(shading)));
+                style.kind = style.kind.or_else(|| kind_of_style(&link.child("name")?.attribute("val")?));
+                style.shades_cells |= link.descendants().filter_map(shading).any(|paint| paint != Paint::WHITE);
+            }
+            if node.has("type", "paragraph") && node.attribute("default").is_some_and(|value| is_on(&value)) {
+                styles.normal = style;
+            }
+            styles.by_id.insert(id.to_string(), style);
+        }
+        styles
+    }
+
+    /// The style that a child of `properties`, such as `pStyle`, names.
+    pub fn named(&self, properties: Option<Node>, child: &str) -> Option<Style> {
+        let id = properties?.child(child)?.attribute("val")?;
+        Some(self.by_id.get(&*id).copied().unwrap_or_else(|| Style { kind: kind_of_style(&id), ..Style::default() }))
+    }
+}
+
+fn is_on(value: &str) -> bool {
+    !matches!(value, "0" | "false" | "off")
+}
+
+pub fn is_set(toggle: Node) -> bool {
+    toggle.attribute("val").is_none_or(|value| is_on(&value))
+}
+
+pub fn run_look(properties: Node) -> Look {
+    let mut look = Look::on(shading(properties));
+    for property in properties.children() {
+        let value = || property.attribute("val").unwrap_or_default();
+        match property.name() {
+            "vanish" => look.marked = Some(is_set(property)),
+            "sz" => look.points = property.number("val").map(|half_points| half_points / 2.0),
+            "color" => look.colour = Some(Paint::from_hex(&value()).unwrap_or(Paint::Unknown)),
+            "highlight" if value() == "white" => look.background = Some(Paint::WHITE),
+            "highlight" if value() != "none" => look.background = Some(Paint::Unknown),
+            "textFill" => {
+                // Here "alpha" is transparency, in thousandths of a percent.
+                let is_clear = property.find("alpha").and_then(|alpha| alpha.number("val")) >= Some(95_000.0);
+                let has_outline = properties.child("textOutline").is_some_and(|line| line.child("noFill").is_none());
+                look.transparent = Some((is_clear || property.child("noFill").is_some()) && !has_outline);
+            }
+            _ => {}
+        }
+    }
+    look
+}
+
+/// The colour that the `shd` child of `properties` puts behind text.
+pub fn shading(properties: Node) -> Option<Paint> {
+    let shade = properties.child("shd")?;
+    match shade.attribute("val").as_deref() {
+        Some("nil") => None,
+        Some("clear") | None => Paint::from_hex(&shade.attribute("fill")?),
+        Some(_) => Some(Paint::Unknown),
+    }
+}

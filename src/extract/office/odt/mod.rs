@@ -1,0 +1,148 @@
+//! Reads OpenDocument text, zipped or flat.
+
+mod styles;
+
+use styles::Styles;
+
+use super::package::Package;
+use super::parse_time;
+use super::xml::{Node, Tree};
+use crate::config::Limits;
+use crate::error::Result;
+use crate::extract::builder::Builder;
+use crate::extract::look::{Look, Paint};
+use crate::extract::ocr::{Picture, Tools, read_pictures};
+use crate::extract::{encoding, refusal};
+use crate::model::{Properties, RegionKind};
+
+pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder> {
+    let mut package = Package::open(bytes, limits)?;
+    if package.optional_xml("META-INF/manifest.xml")?.contains("encryption-data") {
+        return Err(refusal::locked());
+    }
+    let (content, styles) = (package.xml("content.xml")?, package.optional_xml("styles.xml")?);
+    let (mut out, pictures) = document(Tree::parse(&content)?.top(), Tree::parse(&styles)?.top())?;
+    read_pictures(&mut out, pictures, |part| package.bytes(&part).ok(), tools);
+    if let Ok(meta) = Tree::parse(&package.xml("meta.xml").unwrap_or_default()) {
+        out.properties = properties(meta.top());
+    }
+    Ok(out)
+}
+
+pub fn read_flat(bytes: &[u8]) -> Result<Builder> {
+    let xml = encoding::decode(bytes)?;
+    let tree = Tree::parse(&xml)?;
+    let (mut out, _) = document(tree.top(), tree.top())?;
+    out.properties = tree.top().find("meta").map(properties).unwrap_or_default();
+    Ok(out)
+}
+
+fn properties(meta: Node) -> Properties {
+    Properties {
+        title: meta.text_of("title"),
+        author: meta.text_of("initial-creator"),
+        last_modified_by: meta.text_of("creator"),
+        created: parse_time(&meta.text_of("creation-date")),
+        modified: parse_time(&meta.text_of("date")),
+        producer: meta.text_of("generator"),
+    }
+}
+
+fn document(content: Node, common: Node) -> Result<(Builder, Vec<Picture<String>>)> {
+    let body = content.find("body").ok_or_else(|| refusal::corrupt("it has no body"))?;
+    let mut walk = Walk { styles: Styles::new([common, content]), notes: Vec::new(), pictures: Vec::new() };
+    let mut colours = common.all("page-layout-properties").filter_map(|page| styles::look(page).background);
+    let page = Look::on(colours.any(|paint| paint != Paint::WHITE).then_some(Paint::Unknown));
+    let mut out = walk.story(body, page);
+    for note in std::mem::take(&mut walk.notes) {
+        out.append(note, Some(RegionKind::Note));
+    }
+    let pictures = std::mem::take(&mut walk.pictures);
+    for furniture in common.all("master-page").flat_map(Node::children) {
+        out.append_furniture(walk.story(furniture, page));
+    }
+    Ok((out, pictures))
+}
+
+struct Walk {
+    styles: Styles,
+    notes: Vec<Builder>,
+    pictures: Vec<Picture<String>>,
+}
+
+impl Walk {
+    fn story(&mut self, node: Node, look: Look) -> Builder {
+        let mut out = Builder::default();
+        self.children(node, look, &mut out);
+        out
+    }
+
+    fn children(&mut self, node: Node, look: Look, out: &mut Builder) {
+        node.children().for_each(|child| self.node(child, look, out));
+    }
+
+    fn node(&mut self, node: Node, around: Look, out: &mut Builder) {
+        if let Some(text) = node.as_text() {
+            return out.push(&text, &around);
+        }
+        let (style, start) = (self.styles.of(node), out.mark());
+        let look = style.look.over(around);
+        match node.name() {
+            "p" | "h" => {
+                if style.starts_page {
+                    out.page_break();
+                }
+                self.children(node, look, out);
+                out.end_paragraph(style.kind.or((node.name() == "h").then_some(RegionKind::Heading)));
+                if style.ends_page {
+                    out.page_break();
+                }
+            }
+            "s" => out.push(" ", &look),
+            "tab" | "tab-stop" => out.push("\t", &look),
+            "line-break" => out.line(),
+            "table-cell" => {
+                self.children(node, look, out);
+                out.label(RegionKind::TableCell, start);
+            }
+            "note-body" | "footnote-body" | "endnote-body" => {
+                let note = self.story(node, Look { marked: look.marked, ..Look::default() });
+                self.notes.push(note);
+            }
+            "section" if node.has("display", "none") => self.children(node, Look { marked: Some(true), ..look }, out),
+            "frame" | "custom-shape" | "rect" | "ellipse" | "g" => {
+                if style.is_behind {
+                    out.backdrop();
+                }
+                self.pictures.extend(picture(node));
+                let inside = Look { marked: around.marked, ..Look::on(Some(Paint::Unknown)) };
+                let mut text_box = Builder::default();
+                for child in node.children().filter(|child| !matches!(child.name(), "title" | "desc")) {
+                    self.node(child, inside, &mut text_box);
+                }
+                if !text_box.text().is_empty() {
+                    out.float(text_box);
+                }
+                // A frame anchored to the page stands between paragraphs.
+                if node.has("anchor-type", "page") && start == 0 {
+                    out.end_paragraph(None);
+                }
+            }
+            "tracked-changes" | "annotation" | "note-citation" | "footnote-citation" | "endnote-citation"
+            | "binary-data" | "object" | "forms" | "number" | "ruby-text" | "script" => {}
+            // The patterns from which an index is made.
+            name if name.ends_with("-source") => {}
+            _ => self.children(node, look, out),
+        }
+    }
+}
+
+fn picture(frame: Node) -> Option<Picture<String>> {
+    let centimetres = |name| {
+        let length = frame.attribute(name)?;
+        let units = [("cm", 1.0), ("mm", 0.1), ("in", 2.54), ("pt", 2.54 / 72.0)];
+        units.iter().find_map(|(unit, cm)| Some(length.strip_suffix(unit)?.parse::<f32>().ok()? * cm))
+    };
+    let source = frame.child("image")?.attribute("href")?.into_owned();
+    Some(Picture { width_cm: centimetres("width")?, height_cm: centimetres("height")?, source })
+}

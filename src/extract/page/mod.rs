@@ -1,0 +1,228 @@
+//! Turns lines placed on pages, from a PDF or from OCR, into running text.
+
+mod hyphens;
+mod margins;
+mod paragraphs;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+
+use hyphens::Hyphens;
+
+use super::builder::Builder;
+use crate::model::{ByteSpan, Hiding, RegionKind};
+
+/// Text this much larger than the body is a heading, if it is short.
+const HEADING_SIZE: f32 = 1.14;
+const HEADING_BYTES: usize = 200;
+
+#[derive(Default)]
+pub struct Page {
+    pub lines: Vec<Line>,
+    pub height: f32,
+    pub is_ocr: bool,
+    /// Why the page is not checked, as a clause about several pages. Its lines may be some of its text.
+    pub unread: Option<String>,
+    /// The lines are not language.
+    pub is_garbled: bool,
+}
+
+/// Distances are in points, from the top left of the page as the line is read.
+#[derive(Default)]
+pub struct Line {
+    pub text: String,
+    /// Sorted, and not overlapping.
+    pub marks: Vec<(Range<usize>, Mark)>,
+    pub left: f32,
+    pub right: f32,
+    pub y: f32,
+    pub size: f32,
+    /// The file says that the line is not part of the content.
+    pub is_artifact: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    Hidden(Hiding),
+    /// A raised number that points to a note.
+    NoteNumber,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Body,
+    Header,
+    Footer,
+    Note,
+}
+
+impl Page {
+    pub fn scale_to(&mut self, height: f32) {
+        let factor = height / self.height.max(1.0);
+        self.height = height;
+        for line in &mut self.lines {
+            for distance in [&mut line.left, &mut line.right, &mut line.y, &mut line.size] {
+                *distance *= factor;
+            }
+        }
+    }
+
+    fn with_role(&self, role: Role) -> impl Iterator<Item = &Line> {
+        self.lines.iter().filter(move |line| line.role == role)
+    }
+}
+
+/// The body size: the one that most letters have.
+fn usual_size<'a>(lines: impl Iterator<Item = &'a Line>) -> f32 {
+    let mut letters = BTreeMap::<u32, usize>::new();
+    for line in lines {
+        *letters.entry((line.size * 4.0).round() as u32).or_default() += line.text.len();
+    }
+    letters.into_iter().max_by_key(|(_, count)| *count).map_or(0.0, |(quarters, _)| quarters as f32 / 4.0)
+}
+
+pub fn flow(mut pages: Vec<Page>) -> Builder {
+    let body_size = usual_size(pages.iter().flat_map(|page| &page.lines));
+    margins::find_furniture(&mut pages);
+    pages.iter_mut().for_each(|page| margins::find_notes(page, body_size));
+    let hyphens = Hyphens::new(&pages);
+    let mut writer =
+        Writer { pages: &pages, hyphens, out: Builder::default(), starts: Vec::new(), notes: VecDeque::new() };
+    let body: Vec<_> = pages
+        .iter()
+        .enumerate()
+        .flat_map(|(at, page)| page.with_role(Role::Body).map(move |line| (at, line)))
+        .collect();
+    for paragraph in paragraphs::split(&body) {
+        // Notes go before a paragraph that runs on to the next page, so that they stay on their own.
+        if let [(first_page, _), ..] = paragraph
+            && let [.., (last_page, _)] = paragraph
+        {
+            writer.turn_to(*first_page, true);
+            writer.write_notes(*last_page);
+        }
+        let is_large = paragraph.iter().all(|(_, line)| line.size > body_size * HEADING_SIZE);
+        let is_short = paragraph.iter().map(|(_, line)| line.text.len()).sum::<usize>() <= HEADING_BYTES;
+        let start = writer.out.mark();
+        writer.write_lines(paragraph);
+        if is_large && is_short {
+            writer.out.label(RegionKind::Heading, start);
+        }
+        writer.out.end_paragraph(None);
+    }
+    writer.turn_to(pages.len(), true);
+    writer.report_unread();
+    writer.out
+}
+
+struct Writer<'a> {
+    pages: &'a [Page],
+    hyphens: Hyphens<'a>,
+    out: Builder,
+    /// Where each page begun so far starts.
+    starts: Vec<usize>,
+    /// The pages whose notes are still to be written.
+    notes: VecDeque<usize>,
+}
+
+impl Writer<'_> {
+    /// Closes the pages before `target` and opens that one. Inside a paragraph it leaves no blank line.
+    fn turn_to(&mut self, target: usize, between_paragraphs: bool) {
+        while self.starts.len() <= target {
+            let next = self.starts.len();
+            if between_paragraphs {
+                self.write_notes(next);
+            }
+            if let Some(previous) = next.checked_sub(1) {
+                self.write_furniture(previous, Role::Footer, between_paragraphs);
+            }
+            self.starts.push(self.out.mark());
+            if let Some(page) = self.pages.get(next) {
+                self.out.start_page();
+                self.write_furniture(next, Role::Header, between_paragraphs);
+                self.notes.push_back(next);
+                if page.is_ocr {
+                    self.out.read_by_ocr(next as u32 + 1);
+                }
+            }
+        }
+    }
+
+    fn write_furniture(&mut self, page: usize, role: Role, between_paragraphs: bool) {
+        let start = self.out.mark();
+        for line in self.pages[page].with_role(role) {
+            self.write(line, 0..line.text.len());
+            self.out.line();
+        }
+        self.out.label(RegionKind::PageFurniture, start);
+        if between_paragraphs {
+            self.out.end_paragraph(None);
+        }
+    }
+
+    fn write_notes(&mut self, before_page: usize) {
+        while let Some(page) = self.notes.pop_front_if(|page| *page < before_page) {
+            let lines: Vec<_> = self.pages[page].with_role(Role::Note).map(|line| (page, line)).collect();
+            for note in lines.chunk_by(|_, (_, next)| !margins::opens_note(next)) {
+                self.write_lines(note);
+                self.out.end_paragraph(Some(RegionKind::Note));
+            }
+        }
+    }
+
+    fn write_lines(&mut self, lines: &[(usize, &Line)]) {
+        let mut written = 0;
+        for (index, &(page, line)) in lines.iter().enumerate() {
+            let Some(&(next_page, next)) = lines.get(index + 1) else {
+                return self.write(line, written..line.text.len());
+            };
+            let kept = self.hyphens.join(&line.text, &next.text);
+            self.write(line, written..kept.unwrap_or(line.text.len()));
+            // The rest of a split word comes before any page furniture.
+            written = if kept.is_some() { next.text.find(char::is_whitespace).unwrap_or(next.text.len()) } else { 0 };
+            self.write(next, 0..written);
+            if next_page != page {
+                self.out.line();
+                self.turn_to(next_page, false);
+            } else if kept.is_none() && next.text.starts_with(char::is_lowercase) {
+                self.out.space();
+            } else if kept.is_none() {
+                self.out.line();
+            }
+        }
+    }
+
+    fn write(&mut self, line: &Line, part: Range<usize>) {
+        let slice = |start: usize, end: usize| line.text.get(start.max(part.start)..end.min(part.end)).unwrap_or("");
+        let mut at = 0;
+        for (range, mark) in &line.marks {
+            self.out.write(slice(at, range.start), None);
+            let start = self.out.mark();
+            match mark {
+                Mark::Hidden(how) => self.out.write(slice(range.start, range.end), Some(*how)),
+                Mark::NoteNumber => {
+                    self.out.write(slice(range.start, range.end), None);
+                    self.out.label(RegionKind::PageFurniture, start);
+                }
+            }
+            at = range.end;
+        }
+        self.out.write(slice(at, part.end), None);
+    }
+
+    fn report_unread(&mut self) {
+        let mut causes = BTreeMap::<&str, (usize, Vec<ByteSpan>)>::new();
+        for (page, &[start, end]) in self.pages.iter().zip(self.starts.array_windows()) {
+            if let Some(cause) = &page.unread {
+                let (count, garbled) = causes.entry(cause).or_default();
+                *count += 1;
+                garbled.extend(page.is_garbled.then_some(ByteSpan::new(start, end)));
+            }
+        }
+        for (cause, (count, garbled)) in causes {
+            self.out.not_read(format!("{count} of {} pages not checked: {cause}", self.pages.len()), garbled);
+        }
+    }
+}

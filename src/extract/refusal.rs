@@ -1,0 +1,42 @@
+//! The wording of every refusal of a file: the cause, then the next step.
+
+use std::fmt::Display;
+
+use crate::error::{Error, Reason};
+
+pub fn empty() -> Error {
+    Error::new(Reason::Empty, "it is empty, with no text to read; send the file again")
+}
+
+pub fn no_text(cause: impl Display) -> Error {
+    Error::new(Reason::NoText, format!("no text was found: {cause}"))
+}
+
+pub fn locked() -> Error {
+    Error::new(Reason::PasswordProtected, "it is locked with a password; send a copy saved without one")
+}
+
+pub fn corrupt(cause: impl Display) -> Error {
+    Error::new(Reason::Corrupt, format!("it is damaged or cut off ({cause}); save or send it again"))
+}
+
+/// `what` is a noun with its article, such as "a spreadsheet".
+pub fn unsupported(what: &str) -> Error {
+    let message = format!("it is {what}, which corpusd does not read; save any text in it as DOCX, PDF or plain text");
+    Error::new(Reason::UnsupportedFormat, message)
+}
+
+/// `what` is the start of a clause, such as "its text is".
+pub fn too_large(what: &str, limit: u64, setting: &str) -> Error {
+    let limit = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{limit} bytes") };
+    Error::new(Reason::TooLarge, format!("{what} over the limit of {limit}; split it, or raise limits.{setting}"))
+}
+
+pub fn bomb() -> Error {
+    let message = "it expands far more than documents do, as a zip bomb does; send the documents uncompressed";
+    Error::new(Reason::TooLarge, message)
+}
+
+pub fn reader_failed(cause: impl Display) -> Error {
+    Error::new(Reason::ReaderFailed, cause.to_string())
+}

@@ -1,0 +1,146 @@
+//! Tells a file's format by its content. The name only settles what content cannot.
+
+use std::io::{Cursor, Read};
+
+use serde::{Deserialize, Serialize};
+use zip::ZipArchive;
+
+use super::{encoding, refusal};
+use crate::error::Result;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    /// Text that holds no writing, such as a table or a style sheet.
+    Data,
+    Document(Reader),
+    Archive(Packing),
+}
+
+/// The readers that run in a child process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reader {
+    Markdown,
+    Html,
+    WebArchive,
+    Docx,
+    WordXml,
+    /// Microsoft's compound file: a DOC, or any Office file with a password.
+    Compound,
+    Odt,
+    FlatOdt,
+    Rtf,
+    Pptx,
+    Pdf,
+    PostScript,
+    Image,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packing {
+    Zip,
+    Tar,
+    Gzip,
+}
+
+const IMAGES: [&[u8]; 6] = [b"\x89PNG\r\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"GIF87a", b"GIF89a"];
+const OTHER_ARCHIVES: [&[u8]; 5] = [b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd"];
+const HTML_OPENINGS: [&str; 12] =
+    ["html", "head", "body", "meta", "title", "div", "p", "h1", "h2", "article", "table", "style"];
+
+pub fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
+    let starts = |magic: &[u8]| bytes.starts_with(magic);
+    let reader = if bytes.is_empty() {
+        return Err(refusal::empty());
+    } else if starts(b"PK\x03\x04") || starts(b"PK\x05\x06") {
+        return zip_kind(bytes);
+    } else if starts(b"\x1f\x8b\x08") {
+        return Ok(Kind::Archive(Packing::Gzip));
+    } else if is_tar(bytes) {
+        return Ok(Kind::Archive(Packing::Tar));
+    } else if OTHER_ARCHIVES.into_iter().any(starts) {
+        return Err(refusal::unsupported("an archive other than zip, tar or tar.gz"));
+    } else if starts(b"\xd0\xcf\x11\xe0") {
+        Reader::Compound
+    } else if is_pdf(bytes) {
+        Reader::Pdf
+    } else if starts(b"%!") || starts(b"\x04%!") || starts(b"\x1b%-12345X") || starts(b"\xc5\xd0\xd3\xc6") {
+        Reader::PostScript
+    } else if bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start().starts_with(b"{\\rtf") {
+        Reader::Rtf
+    } else if is_image(bytes) {
+        Reader::Image
+    } else {
+        return text_kind(name, bytes);
+    };
+    Ok(Kind::Document(reader))
+}
+
+pub fn is_image(bytes: &[u8]) -> bool {
+    IMAGES.iter().any(|magic| bytes.starts_with(magic))
+        || bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP")
+        || bytes.starts_with(b"BM") && bytes.get(6..10) == Some(&[0; 4])
+}
+
+pub fn is_tar(bytes: &[u8]) -> bool {
+    matches!(bytes.get(257..263), Some(b"ustar\0" | b"ustar "))
+}
+
+/// Viewers allow junk before the header, so an object must follow to tell a PDF from an essay about PDF.
+fn is_pdf(bytes: &[u8]) -> bool {
+    let head = &bytes[..bytes.len().min(1024)];
+    let holds = |needle: &[u8]| head.windows(needle.len()).any(|window| window == needle);
+    head.starts_with(b"%PDF-") || head.contains(&b'%') && holds(b"%PDF-") && holds(b" 0 obj")
+}
+
+fn zip_kind(bytes: &[u8]) -> Result<Kind> {
+    let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(refusal::corrupt)?;
+    let mut media_type = String::new();
+    if let Ok(member) = zip.by_name("mimetype") {
+        // A member that cannot be read names no type.
+        let _ = member.take(100).read_to_string(&mut media_type);
+    }
+    let holds = |start: &str| zip.file_names_raw().any(|name| name.starts_with(start.as_bytes()));
+    let is_ooxml = holds("[Content_Types].xml");
+    let is_odf = holds("content.xml") && holds("META-INF/manifest.xml");
+    if holds("word/document") || is_ooxml && holds("word/") {
+        Ok(Kind::Document(Reader::Docx))
+    } else if holds("ppt/presentation.xml") {
+        Ok(Kind::Document(Reader::Pptx))
+    } else if media_type.contains("opendocument.text") || media_type.contains("sun.xml.writer") {
+        Ok(Kind::Document(Reader::Odt))
+    } else if is_ooxml && holds("xl/") || media_type.contains("opendocument.spreadsheet") {
+        Err(refusal::unsupported("a spreadsheet"))
+    } else if is_ooxml || media_type.starts_with("application/") || holds("Index/Document.iwa") {
+        Err(refusal::unsupported("a kind of office file or e-book"))
+    } else if is_odf {
+        Ok(Kind::Document(Reader::Odt))
+    } else {
+        Ok(Kind::Archive(Packing::Zip))
+    }
+}
+
+fn text_kind(name: &str, bytes: &[u8]) -> Result<Kind> {
+    let preview = encoding::preview(bytes).ok_or_else(|| refusal::unsupported("a binary file"))?;
+    let head = preview.trim_start().to_ascii_lowercase();
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default();
+    let is_xml = head.starts_with("<?xml");
+    let is_mime = ["mime-version:", "from:", "date:", "message-id:"].iter().any(|start| head.starts_with(start));
+    let reader = match extension.as_str() {
+        _ if is_xml && head.contains("progid=\"word.document\"") => Reader::WordXml,
+        _ if is_xml && head.contains("<office:document ") => Reader::FlatOdt,
+        _ if is_mime && head.contains("multipart/related") => Reader::WebArchive,
+        _ if head.starts_with('<') && (head.contains("<!doctype html") || head.contains("<html")) => Reader::Html,
+        "md" | "markdown" | "mdown" => Reader::Markdown,
+        "html" | "htm" | "xhtml" if head.contains('<') => Reader::Html,
+        "csv" | "tsv" | "json" | "css" | "js" | "svg" => return Ok(Kind::Data),
+        _ if is_xml => return Ok(Kind::Data),
+        _ if extension != "txt" && opens_with_html_tag(&head) => Reader::Html,
+        _ => return Ok(Kind::Text),
+    };
+    Ok(Kind::Document(reader))
+}
+
+fn opens_with_html_tag(head: &str) -> bool {
+    head.strip_prefix('<').and_then(|tag| tag.split(['>', ' ']).next()).is_some_and(|tag| HTML_OPENINGS.contains(&tag))
+}
