@@ -22,6 +22,7 @@ mod duplicates;
 mod ingest;
 mod reindex;
 mod report;
+mod search;
 
 mod web;
 

@@ -95,6 +95,11 @@ impl Check {
         &self.submission.text
     }
 
+    /// For each word, whether a match in it can count.
+    pub fn counted_words(&self) -> Vec<bool> {
+        self.everything().map(|word| self.zones.reason(word).is_none()).collect()
+    }
+
     fn everything(&self) -> Range<usize> {
         0..self.text().words.len()
     }

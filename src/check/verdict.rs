@@ -19,7 +19,7 @@ const NEAR_COPY: f64 = 0.8;
 impl Check {
     /// The stretches of counted words that no counting match explains so far.
     pub fn unexplained(&self) -> Vec<Range<usize>> {
-        let mut open: Vec<bool> = self.everything().map(|word| self.zones.reason(word).is_none()).collect();
+        let mut open = self.counted_words();
         let judge = Judge::new(self);
         for finding in self.findings.iter().filter(|finding| self.listed(finding).any(|holder| !self.is_draft(holder))) {
             for found in finding.passages.iter().filter(|found| judge.reason(finding, found).is_none()) {

@@ -22,6 +22,7 @@ pub use analysed::Analysed;
 pub use citations::has_citation;
 pub use code_points::CodePoints;
 pub use cosine::cosine;
+pub use fold::fold;
 pub use language::{is_english, is_language};
 pub use lexicon::Sense;
 #[cfg(test)]
