@@ -213,7 +213,7 @@ pub fn compare(
     check.add_source(vec![sent_document(&source.name, &text, api::Metadata::default())], &text);
     let mut report = check.report();
     for unread in &text.extracted.layout.unread {
-        let explanation = format!("In the source, {}: {}", source.name, unread.explanation);
+        let explanation = format!("In the source: {}", unread.explanation);
         mark_incomplete(&mut report, api::FlagKind::PagesNotChecked, explanation);
     }
     Ok(report)
