@@ -27,6 +27,7 @@ use crate::ingest::Claims;
 use crate::model::Task;
 use crate::reindex::Indexer;
 use crate::store::{self, Store};
+use crate::web::Web;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -42,6 +43,7 @@ pub struct Corpus {
     store: Arc<Store>,
     indexer: Arc<Indexer>,
     claims: Claims,
+    web: Web,
     clusters: Mutex<Option<duplicates::Found>>,
     /// Last, so that it is released when everything else is closed.
     _lock: File,
@@ -59,8 +61,9 @@ impl Corpus {
         let store = Arc::new(Store::open(&data)?);
         let indexer = Indexer::open(&data, Arc::clone(&store), &config)?;
         let extractor = Extractor::new(&config.limits);
+        let web = Web::new(&config.web, &data);
         let (claims, clusters) = Default::default();
-        let corpus = Self { data, config, extractor, store, indexer, claims, clusters, _lock: lock };
+        let corpus = Self { data, config, extractor, store, indexer, claims, web, clusters, _lock: lock };
         corpus.expire_uploads();
         Ok(Arc::new(corpus))
     }

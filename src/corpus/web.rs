@@ -1,1 +1,30 @@
-//! Web pages as documents and as sources.
+//! The calls that reach the web: adding a page, and the web part of a check.
+
+use super::Corpus;
+use crate::api::add_document_request::Content;
+use crate::api::{self, Role};
+use crate::check::Check;
+use crate::error::{Error, Result};
+use crate::model::Task;
+
+impl Corpus {
+    /// Fetches a page and stores it, by default as attached material under its address.
+    pub fn add_url(&self, request: api::AddDocumentRequest, task: &Task) -> Result<api::AddDocumentResponse> {
+        let Some(Content::Url(address)) = &request.content else {
+            return Err(Error::invalid("there is nothing to fetch; set url"));
+        };
+        let mut metadata = request.metadata.unwrap_or_default();
+        if metadata.role() == Role::Unspecified {
+            metadata.set_role(Role::Material);
+        }
+        let (url, page) = self.web.download(address, task)?;
+        let extracted = self.extractor().read_page(url.as_str(), &page.content_type, &page.bytes, task)?;
+        let key = if request.key.is_empty() { url.as_str() } else { &request.key };
+        let (document, change) = self.add_page(url.as_str(), key, extracted, &page.bytes, metadata)?;
+        Ok(api::AddDocumentResponse { document: Some(document), change: change.into(), members: Vec::new() })
+    }
+
+    pub(super) fn check_web(&self, check: &mut Check, task: &Task) -> Result<api::WebCheck> {
+        self.web.check(check, self.extractor(), task)
+    }
+}

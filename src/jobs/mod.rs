@@ -1,1 +1,149 @@
-//! The jobs module.
+//! The durable queue of checks. The store holds every job's state; this holds only what a restart may lose.
+
+mod bell;
+mod priority;
+mod query;
+mod review;
+mod submit;
+mod webhook;
+mod worker;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use self::bell::Bell;
+use crate::api::{self, JobState, Stage};
+use crate::config::JobSettings;
+use crate::corpus::Corpus;
+use crate::error::{Error, Reason, Result};
+use crate::model::{Task, time};
+use crate::store::jobs::{self as table, JobNumber};
+
+/// Retention is counted in days, so an hour's delay does no harm.
+const EXPIRY_INTERVAL: Duration = Duration::from_secs(3600);
+/// Expired jobs go in small transactions, so that other writes are not held up.
+const EXPIRY_BATCH: usize = 200;
+const DAY_MILLIS: i64 = 86_400_000;
+
+pub struct Jobs {
+    corpus: Arc<Corpus>,
+    /// Rings at every change of any job.
+    bell: Bell,
+    /// Cancelled when the daemon stops.
+    lifetime: Task,
+    running: Mutex<HashMap<JobNumber, Attempt>>,
+    /// Why the webhook's last call failed, until one succeeds.
+    webhook_problem: Mutex<Option<String>>,
+    threads: Mutex<Vec<JoinHandle<()>>>,
+}
+
+struct Attempt {
+    task: Task,
+    stage: Stage,
+}
+
+impl Jobs {
+    /// Takes up the jobs that the last daemon left, and starts the workers and the webhook.
+    pub fn start(corpus: Arc<Corpus>) -> Result<Arc<Self>> {
+        let jobs = Arc::new(Self {
+            corpus,
+            bell: Bell::default(),
+            lifetime: Task::default(),
+            running: Mutex::default(),
+            webhook_problem: Mutex::default(),
+            threads: Mutex::default(),
+        });
+        jobs.spawn_threads().inspect_err(|_| jobs.stop())?;
+        Ok(jobs)
+    }
+
+    fn spawn_threads(self: &Arc<Self>) -> Result<()> {
+        self.recover()?;
+        for _ in 0..self.settings().workers {
+            self.spawn("job", Self::work)?;
+        }
+        self.spawn("webhook", |jobs| jobs.call_webhooks())?;
+        self.spawn("job-expiry", |jobs| jobs.expire_regularly())
+    }
+
+    fn spawn(self: &Arc<Self>, name: &str, body: fn(&Arc<Self>)) -> Result<()> {
+        let jobs = Arc::clone(self);
+        let thread = thread::Builder::new().name(name.to_owned()).spawn(move || body(&jobs)).map_err(|cause| {
+            Error::new(Reason::Internal, format!("a thread cannot be started: {cause}; lower jobs.workers"))
+        })?;
+        self.threads.lock().push(thread);
+        Ok(())
+    }
+
+    /// Interrupts the running jobs, which wait for the next start, and ends every watch.
+    pub fn stop(&self) {
+        self.lifetime.cancel();
+        self.running.lock().values().for_each(|attempt| attempt.task.cancel());
+        self.bell.ring();
+        let threads = std::mem::take(&mut *self.threads.lock());
+        for thread in threads {
+            if thread.join().is_err() {
+                tracing::error!("a thread of the job queue had panicked");
+            }
+        }
+    }
+
+    /// How many jobs wait, and how many run.
+    pub fn counts(&self) -> (u32, u32) {
+        let queued = self.corpus.store().read().and_then(|reader| table::load(reader.connection(), JobState::Queued));
+        (queued.map_or(0, |(jobs, _)| jobs), self.running.lock().len() as u32)
+    }
+
+    pub fn annotate(&self, status: &mut api::GetStatusResponse) {
+        (status.queued_jobs, status.running_jobs) = self.counts();
+        if self.settings().workers == 0 && status.queued_jobs > 0 {
+            status.warnings.push("Jobs are waiting, but jobs.workers is 0; raise it to run them.".to_owned());
+        }
+        if let Some(problem) = &*self.webhook_problem.lock() {
+            status.warnings.push(format!("The webhook's last call failed: {problem}. Check jobs.webhook_url."));
+        }
+    }
+
+    fn settings(&self) -> &JobSettings {
+        &self.corpus.config().jobs
+    }
+
+    fn stopping(&self) -> bool {
+        self.lifetime.proceed().is_err()
+    }
+
+    /// Runs `step` until the daemon stops. It runs again after a change, or after the pause that it returns.
+    fn repeat(&self, mut step: impl FnMut() -> Duration) {
+        loop {
+            let heard = self.bell.rings();
+            if self.stopping() {
+                return;
+            }
+            self.bell.wait(heard, step());
+        }
+    }
+
+    fn expire_regularly(&self) {
+        let days = i64::from(self.settings().retention_days);
+        if days == 0 {
+            return;
+        }
+        let mut due = Instant::now();
+        self.repeat(|| {
+            if due <= Instant::now() {
+                let before = time::now_millis() - days * DAY_MILLIS;
+                match self.corpus.store().write(|tx| table::expire(tx, before, EXPIRY_BATCH)) {
+                    Ok(EXPIRY_BATCH) => return Duration::ZERO,
+                    Ok(_) => {}
+                    Err(error) => tracing::warn!(%error, "expired jobs could not be removed"),
+                }
+                due = Instant::now() + EXPIRY_INTERVAL;
+            }
+            due.saturating_duration_since(Instant::now())
+        });
+    }
+}

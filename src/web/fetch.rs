@@ -1,0 +1,112 @@
+//! Fetches one page politely. Every redirect is judged like the first address.
+
+use std::time::{Duration, Instant};
+
+use url::Url;
+
+use super::http::{Client, Reply, failed};
+use super::pace::Pacer;
+use super::robots::{self, Robots};
+use super::{address, urls};
+use crate::config::WebSettings;
+use crate::error::{Error, Reason, Result};
+use crate::model::Task;
+
+/// What RFC 9309 asks for robots.txt, and more than honest pages need.
+const MAX_REDIRECTS: usize = 5;
+/// The rest given to a host that answers 429 without saying for how long.
+const DEFAULT_REST: Duration = Duration::from_secs(5);
+const ACCEPT: [(&str, &str); 1] = [("accept", "text/html, application/pdf, text/plain, */*;q=0.5")];
+
+pub struct Fetcher {
+    settings: WebSettings,
+    client: Client,
+    pacer: Pacer,
+    robots: Robots,
+}
+
+pub struct Download {
+    /// Where the redirects ended.
+    pub url: Url,
+    pub content_type: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Fetcher {
+    pub fn new(settings: &WebSettings) -> Self {
+        let client = Client::guarded(&settings.contact, &settings.allow_addresses);
+        Self { settings: settings.clone(), client, pacer: Pacer::default(), robots: Robots::default() }
+    }
+
+    /// Refuses a host that the operator did not list, before it is even looked up.
+    pub fn admit(&self, url: &Url) -> Result<()> {
+        if address::is_listed(url.host_str().unwrap_or_default(), &self.settings.only_hosts) {
+            return Ok(());
+        }
+        Err(Error::new(Reason::FetchRefused, "its host is not in web.only_hosts"))
+    }
+
+    pub fn fetch(&self, url: &Url, task: &Task) -> Result<Download> {
+        let limit = self.settings.max_page_bytes;
+        let consult = |url: &Url| {
+            self.robots.consult(url, task, |file| {
+                Ok(self.follow(file, robots::MAX_BYTES, task, &|_| Ok(Duration::ZERO))?.map(|(_, reply)| reply))
+            })
+        };
+        let (url, reply) = self
+            .follow(url.clone(), limit, task, &consult)?
+            .ok_or_else(|| failed(format!("it redirects more than {MAX_REDIRECTS} times")))?;
+        match reply.status {
+            200..300 if reply.cut => {
+                Err(Error::new(Reason::TooLarge, format!("it is larger than web.max_page_bytes, {limit} bytes")))
+            }
+            200..300 => Ok(Download { url, content_type: reply.content_type, bytes: reply.body }),
+            status => Err(failed(format!("it answered HTTP {status}"))),
+        }
+    }
+
+    /// The answer at the end of the redirects, or nothing if they do not end.
+    /// `consult` may refuse each address, and gives the pause that its site asks for.
+    fn follow(
+        &self,
+        mut url: Url,
+        limit: u64,
+        task: &Task,
+        consult: &dyn Fn(&Url) -> Result<Duration>,
+    ) -> Result<Option<(Url, Reply)>> {
+        let mut time_left = Duration::from_secs(self.settings.timeout_seconds.into());
+        for _ in 0..=MAX_REDIRECTS {
+            self.admit(&url)?;
+            let pause = consult(&url)?.max(Duration::from_millis(self.settings.host_interval_ms.into()));
+            let mut reply = self.request(&url, limit, pause, &mut time_left, task)?;
+            if asks_for_rest(&reply) {
+                reply = self.request(&url, limit, pause, &mut time_left, task)?;
+            }
+            match (reply.status, &reply.location) {
+                (301..=303 | 307 | 308, Some(location)) => {
+                    let target = url.join(location).ok().and_then(urls::fetchable);
+                    url = target.ok_or_else(|| failed("it redirects to something that is not a web address"))?;
+                }
+                _ => return Ok(Some((url, reply))),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Waiting for the host's turn does not use up `time_left`.
+    fn request(&self, url: &Url, limit: u64, pause: Duration, time_left: &mut Duration, task: &Task) -> Result<Reply> {
+        let host = url.host_str().unwrap_or_default();
+        self.pacer.take_turn(host, pause, task)?;
+        let started = Instant::now();
+        let reply = self.client.get(url, &ACCEPT, limit, *time_left, task)?;
+        *time_left = time_left.saturating_sub(started.elapsed());
+        if asks_for_rest(&reply) {
+            self.pacer.hold(host, reply.retry_after.unwrap_or(DEFAULT_REST));
+        }
+        Ok(reply)
+    }
+}
+
+fn asks_for_rest(reply: &Reply) -> bool {
+    reply.status == 429 || (reply.status == 503 && reply.retry_after.is_some())
+}

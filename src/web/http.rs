@@ -1,0 +1,224 @@
+//! One HTTP request at a time, bounded in time and size. It follows no redirect and uses no proxy,
+//! since either would take the choice of address away from the caller.
+
+use std::io::Read;
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use ipnet::IpNet;
+use ureq::http::{Response, Uri};
+use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
+use ureq::{Agent, Body};
+use url::Url;
+
+use super::address;
+use crate::error::{Error, Reason, Result};
+use crate::model::Task;
+
+/// The name by which robots.txt addresses this program.
+pub const PRODUCT: &str = "corpusd";
+/// How soon a waiting caller notices that its task was cancelled.
+pub const POLL: Duration = Duration::from_millis(50);
+
+pub struct Client(Agent);
+
+pub struct Reply {
+    pub status: u16,
+    pub content_type: String,
+    pub location: Option<String>,
+    /// How long the server asks to be left alone, by `Retry-After` or by a quota that is used up.
+    pub retry_after: Option<Duration>,
+    /// Decompressed. Empty unless the status is 2xx.
+    pub body: Vec<u8>,
+    /// The body went on beyond the limit.
+    pub cut: bool,
+}
+
+impl Client {
+    /// For addresses that the operator configured.
+    pub fn trusting(contact: &str) -> Self {
+        Self::new(contact, DefaultResolver::default())
+    }
+
+    /// For addresses from anyone else: it connects only to public ones and the `allowed` ranges.
+    pub fn guarded(contact: &str, allowed: &[IpNet]) -> Self {
+        Self::new(contact, Guard { allowed: allowed.to_vec() })
+    }
+
+    fn new(contact: &str, resolver: impl Resolver) -> Self {
+        let contact = if contact.is_empty() { String::new() } else { format!("; {contact}") };
+        let crypto = Arc::new(rustls::crypto::ring::default_provider());
+        let config = Agent::config_builder()
+            .user_agent(format!("{PRODUCT}/{} (text reuse checker{contact})", env!("CARGO_PKG_VERSION")))
+            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
+            .proxy(None)
+            .max_redirects(0)
+            .http_status_as_error(false)
+            // Requests to one host are far apart, and a stale connection would fail a sound page.
+            .max_idle_connections(0)
+            .build();
+        Self(Agent::with_parts(config, DefaultConnector::default(), resolver))
+    }
+
+    pub fn get(
+        &self,
+        url: &Url,
+        headers: &[(&str, &str)],
+        limit: u64,
+        timeout: Duration,
+        task: &Task,
+    ) -> Result<Reply> {
+        let mut request = self.0.get(url.as_str()).config().timeout_global(Some(within(timeout, task))).build();
+        for &(name, value) in headers {
+            request = request.header(name, value);
+        }
+        abandonable(task, move || read(request.call()?, limit))
+    }
+
+    /// Returns the status.
+    pub fn post(
+        &self,
+        url: &str,
+        headers: &[(&str, &str)],
+        body: String,
+        timeout: Duration,
+        task: &Task,
+    ) -> Result<u16> {
+        let mut request = self.0.post(url).config().timeout_global(Some(within(timeout, task))).build();
+        for &(name, value) in headers {
+            request = request.header(name, value);
+        }
+        abandonable(task, move || Ok(request.send(body)?.status().as_u16()))
+    }
+}
+
+/// A little beyond the task's deadline at most, so that it is the task which reports running out.
+fn within(timeout: Duration, task: &Task) -> Duration {
+    task.deadline().map_or(timeout, |end| timeout.min(end.saturating_duration_since(Instant::now()) + POLL))
+}
+
+/// A blocked socket cannot be interrupted, so the call runs on a thread that a cancelled task leaves to time out.
+fn abandonable<T: Send + 'static>(
+    task: &Task,
+    call: impl FnOnce() -> Result<T, ureq::Error> + Send + 'static,
+) -> Result<T> {
+    task.proceed()?;
+    let (sender, receiver) = mpsc::channel();
+    let spawned = thread::Builder::new().name("http".to_owned()).spawn(move || drop(sender.send(call())));
+    spawned.map_err(|cause| failed(format!("no thread could be started for it ({cause})")))?;
+    loop {
+        match receiver.recv_timeout(POLL) {
+            Ok(Ok(value)) => return Ok(value),
+            Ok(Err(error)) => return Err(task.proceed().err().unwrap_or_else(|| explain(error))),
+            Err(mpsc::RecvTimeoutError::Timeout) => task.proceed()?,
+            Err(mpsc::RecvTimeoutError::Disconnected) => return Err(failed("its answer could not be understood")),
+        }
+    }
+}
+
+fn read(response: Response<Body>, limit: u64) -> Result<Reply, ureq::Error> {
+    let (head, body) = response.into_parts();
+    let header = |name| head.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+    let numbers = |name| -> Vec<u64> {
+        header(name).unwrap_or_default().split(',').filter_map(|number| number.trim().parse().ok()).collect()
+    };
+    let reset =
+        quota_reset(&numbers("x-ratelimit-limit"), &numbers("x-ratelimit-remaining"), &numbers("x-ratelimit-reset"));
+    let mut bytes = Vec::new();
+    if head.status.is_success() {
+        body.into_reader().take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+    }
+    Ok(Reply {
+        status: head.status.as_u16(),
+        content_type: header("content-type").unwrap_or_default(),
+        location: header("location"),
+        retry_after: header("retry-after").and_then(|value| retry_after(&value, jiff::Timestamp::now())).or(reset),
+        cut: bytes.len() as u64 > limit,
+        body: bytes,
+    })
+}
+
+/// The header holds either seconds or a date.
+fn retry_after(value: &str, now: jiff::Timestamp) -> Option<Duration> {
+    let seconds = value.trim().parse().ok().or_else(|| {
+        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value.trim()).ok()?;
+        Some(u64::try_from(date.as_second() - now.as_second()).unwrap_or(0))
+    });
+    seconds.map(Duration::from_secs)
+}
+
+/// Each list has a value for each quota, as for a second and for a month. A limit of 0 is no limit.
+fn quota_reset(limits: &[u64], remaining: &[u64], resets: &[u64]) -> Option<Duration> {
+    let quotas = remaining.iter().zip(resets).enumerate();
+    let used_up = quotas.filter(|&(place, (&left, _))| left == 0 && limits.get(place) != Some(&0));
+    used_up.map(|(_, (_, &seconds))| Duration::from_secs(seconds)).max()
+}
+
+pub fn failed(message: impl Into<String>) -> Error {
+    Error::new(Reason::FetchFailed, message)
+}
+
+/// No message repeats the URL, which may hold a password or the words of a query.
+fn explain(error: ureq::Error) -> Error {
+    match error {
+        ureq::Error::Other(cause) => {
+            cause.downcast::<Error>().map_or_else(|other| failed(other.to_string()), |own| *own)
+        }
+        ureq::Error::Timeout(_) => failed("it did not answer in full within the time allowed"),
+        ureq::Error::HostNotFound => failed("its host name is unknown"),
+        ureq::Error::BadUri(_) | ureq::Error::Http(_) => failed("its address is malformed"),
+        ureq::Error::Io(cause) => failed(format!("the connection failed ({cause})")),
+        other => failed(format!("the request failed ({other})")),
+    }
+}
+
+/// Judges the very addresses that will be connected to, so a name cannot change its answer in between.
+#[derive(Debug)]
+struct Guard {
+    allowed: Vec<IpNet>,
+}
+
+impl Resolver for Guard {
+    fn resolve(
+        &self,
+        uri: &Uri,
+        config: &ureq::config::Config,
+        timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        let mut permitted = self.empty();
+        for socket in DefaultResolver::default().resolve(uri, config, timeout)?.iter() {
+            if address::is_permitted(socket.ip(), &self.allowed) {
+                permitted.push(*socket);
+            }
+        }
+        if permitted.is_empty() {
+            let message = "its address is not a public one; web.allow_addresses can allow a range";
+            return Err(ureq::Error::Other(Box::new(Error::new(Reason::FetchRefused, message))));
+        }
+        Ok(permitted)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        let now = "2025-01-01T00:00:00Z".parse().unwrap();
+        let seconds = |value| retry_after(value, now).map(|wait| wait.as_secs());
+        assert_eq!(seconds(" 120"), Some(120));
+        assert_eq!(seconds("Wed, 01 Jan 2025 00:01:30 GMT"), Some(90));
+        assert_eq!(seconds("Tue, 31 Dec 2024 00:00:00 GMT"), Some(0));
+        assert_eq!(seconds("soon"), None);
+    }
+
+    #[test]
+    fn only_a_quota_that_is_used_up_asks_for_a_wait() {
+        assert_eq!(quota_reset(&[1, 2000], &[0, 15], &[1, 9000]), Some(Duration::from_secs(1)));
+        assert_eq!(quota_reset(&[1, 2000], &[0, 0], &[1, 9000]), Some(Duration::from_secs(9000)));
+        assert_eq!(quota_reset(&[50, 0], &[49, 0], &[1, 9000]), None);
+    }
+}

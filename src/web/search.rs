@@ -1,0 +1,219 @@
+//! One submission's web check, in rounds: a few queries, the pages that they return, and then
+//! queries only for what those pages left unexplained.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use url::Url;
+
+use super::cache::{Page, digest};
+use super::queries::{Run, Wording};
+use super::urls::{self, Ranking};
+use super::{Web, provider};
+use crate::api::{self, Stage};
+use crate::check::Check;
+use crate::error::{Error, Reason, Result};
+use crate::extract::Extractor;
+use crate::model::{Task, time};
+use crate::text::Analysed;
+
+/// Few enough that a text copied whole costs little, and enough to keep the fetchers busy.
+const QUERIES_PER_ROUND: usize = 8;
+/// Each query's first page, and as many again of those that several queries returned.
+const PAGES_PER_QUERY: usize = 2;
+const PARALLEL_FETCHES: usize = 8;
+/// The share of the time left that the web may use. The rest is for writing the report.
+const TIME_SHARE: f64 = 0.8;
+/// For a check that has no deadline of its own.
+const LONGEST: Duration = Duration::from_secs(600);
+/// A provider whose engines fail for this many queries in a row, with no result, is not asked further.
+const EMPTY_FAILURES: u32 = 3;
+/// How many cited pages beyond the limit are listed. A text can cite any number, and a report must fit a message.
+const MOST_SURPLUS: usize = 100;
+
+struct Search<'a> {
+    web: &'a Web,
+    extractor: &'a Extractor,
+    /// Ends before the caller's task does.
+    task: Task,
+    report: api::WebCheck,
+    ranking: Ranking,
+    /// The runs whose queries were answered in full.
+    searched: Vec<Run>,
+    empty_failures: u32,
+    /// The identities of the addresses that were fetched or tried.
+    tried: HashSet<String>,
+    /// The hashes of the pages that were compared.
+    compared: HashSet<String>,
+}
+
+impl Web {
+    /// Adds the pages that hold the submission's text to `check`. What goes wrong out there is no
+    /// error of this call: it is in the result, beside what was found until then.
+    pub fn check(&self, check: &mut Check, extractor: &Extractor, task: &Task) -> Result<api::WebCheck> {
+        let provider = provider::name(provider::provider_of(&self.settings)?).to_owned();
+        task.enter(Stage::Web)?;
+        self.cache.sweep();
+        let now = Instant::now();
+        let allowed = task.deadline().map_or(LONGEST, |end| end.saturating_duration_since(now).mul_f64(TIME_SHARE));
+        let check_time = Some(time::from_millis(time::now_millis()));
+        let mut search = Search {
+            web: self,
+            extractor,
+            task: task.clone().until(now + allowed),
+            report: api::WebCheck { provider, check_time, ..Default::default() },
+            ranking: Ranking::default(),
+            searched: Vec::new(),
+            empty_failures: 0,
+            tried: HashSet::new(),
+            compared: HashSet::new(),
+        };
+        if let Err(mut error) = search.run(check) {
+            task.proceed()?;
+            if error.reason == Reason::DeadlineExceeded {
+                "the time ran out; allow the check more time, or lower web.max_queries".clone_into(&mut error.message);
+            }
+            search.report.error = Some(error.into());
+        }
+        let coverage = Wording(check.text()).coverage(&check.counted_words(), &open_words(check), &search.searched);
+        Ok(api::WebCheck { coverage, ..search.report })
+    }
+}
+
+/// For each word, whether it counts and no counted match explains it.
+fn open_words(check: &Check) -> Vec<bool> {
+    let mut open = vec![false; check.text().words.len()];
+    check.unexplained().into_iter().for_each(|words| open[words].fill(true));
+    open
+}
+
+impl Search<'_> {
+    fn run(&mut self, check: &mut Check) -> Result<()> {
+        let max_pages = self.web.settings.max_pages as usize;
+        // Half at most, so that a long reference list cannot use up the pages.
+        let mut cited = urls::cited(check.text().text());
+        for url in cited.split_off(cited.len().min(max_pages / 2)).iter().take(MOST_SURPLUS) {
+            self.list_unread(url, Error::new(Reason::FetchRefused, "too many pages are cited; raise web.max_pages"));
+        }
+        let cited_count = cited.len();
+        self.read(cited, check)?;
+
+        let mut plan =
+            Wording(check.text()).plan(&open_words(check), self.web.settings.max_queries as usize).into_iter();
+        let mut asked = HashSet::new();
+        let (mut found, mut readable) = (0, 0);
+        while plan.len() > 0 {
+            let open = open_words(check);
+            let still_open = |run: &Run| 2 * open[run.clone()].iter().filter(|&&open| open).count() > run.len();
+            let mut round = plan.by_ref().filter(still_open).take(QUERIES_PER_ROUND);
+            let answered = round.try_for_each(|run| self.ask(Wording(check.text()).query(&run), run, &mut asked));
+
+            let earned = (self.report.queries as usize * PAGES_PER_QUERY).min(max_pages - cited_count);
+            let untried = self.ranking.best().filter(|url| !self.tried.contains(&urls::identity(url)));
+            let urls: Vec<Url> = untried.take(earned - found).cloned().collect();
+            found += urls.len();
+            readable += self.read(urls, check)?;
+            answered?;
+        }
+        if found > 0 && readable == 0 {
+            let message = "none of the pages that the search found could be read; see the list of unread pages";
+            return Err(Error::new(Reason::FetchFailed, message));
+        }
+        if self.ranking.leaders().any(|url| !self.tried.contains(&urls::identity(url))) {
+            let message = "some queries' best pages were not fetched; raise web.max_pages";
+            return Err(Error::new(Reason::FetchRefused, message));
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, query: String, run: Run, asked: &mut HashSet<String>) -> Result<()> {
+        if asked.contains(&query) {
+            self.searched.push(run);
+            return Ok(());
+        }
+        self.task.proceed()?;
+        self.report.queries += 1;
+        let answer = self.web.provider.search(&query, &self.task)?;
+        self.empty_failures =
+            if answer.problem.is_some() && answer.urls.is_empty() { self.empty_failures + 1 } else { 0 };
+        self.ranking.count(answer.urls);
+        match answer.problem {
+            Some(problem) if self.empty_failures >= EMPTY_FAILURES => return Err(problem),
+            Some(problem) => self.report.error = Some(problem.into()),
+            None => {
+                self.searched.push(run);
+                asked.insert(query);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fetches in parallel, and compares in the order given, so that the report does not depend on
+    /// which site was quicker. Returns how many pages could be read.
+    fn read(&mut self, urls: Vec<Url>, check: &mut Check) -> Result<usize> {
+        self.tried.extend(urls.iter().map(urls::identity));
+        let (web, extractor, task) = (self.web, self.extractor, self.task.clone());
+        let (urls, next, task) = (&urls, &AtomicUsize::new(0), &task);
+        let mut readable = 0;
+        thread::scope(|scope| {
+            let (sender, arrivals) = mpsc::sync_channel(0);
+            for _ in 0..urls.len().min(PARALLEL_FETCHES) {
+                let sender = sender.clone();
+                scope.spawn(move || {
+                    loop {
+                        let place = next.fetch_add(1, Ordering::Relaxed);
+                        let Some(url) = urls.get(place) else { break };
+                        if sender.send((place, (url, web.page(url, extractor, task)))).is_err() {
+                            break;
+                        }
+                    }
+                });
+            }
+            drop(sender);
+            let (mut waiting, mut due) = (BTreeMap::new(), 0);
+            for (place, arrival) in arrivals {
+                waiting.insert(place, arrival);
+                while let Some((url, page)) = waiting.remove(&due) {
+                    due += 1;
+                    match page.and_then(|page| self.compare(page, check)) {
+                        Ok(()) => readable += 1,
+                        Err(error) => self.list_unread(url, error),
+                    }
+                }
+            }
+        });
+        task.proceed().map(|()| readable)
+    }
+
+    fn compare(&mut self, page: Page, check: &mut Check) -> Result<()> {
+        let Page { url, fetched, hash, extracted } = page;
+        if !self.compared.contains(&hash) {
+            self.task.proceed()?;
+            let text = Analysed::new(extracted);
+            let document = api::Document {
+                id: format!("web-{}", digest(url.as_bytes())),
+                path: url.clone(),
+                url,
+                origin: api::Origin::Web.into(),
+                words: text.words.len() as u32,
+                format: text.extracted.format.name().to_owned(),
+                content_hash: hash.clone(),
+                fetch_time: Some(time::from_millis(fetched)),
+                properties: text.extracted.properties.to_api(),
+                partial: !text.extracted.layout.unread.is_empty(),
+                ..Default::default()
+            };
+            check.add_source(vec![document], &text);
+            self.compared.insert(hash);
+        }
+        self.report.pages_read += 1;
+        Ok(())
+    }
+
+    fn list_unread(&mut self, url: &Url, error: Error) {
+        self.report.unread_pages.push(api::UnreadPage { url: url.to_string(), error: Some(error.into()) });
+    }
+}
