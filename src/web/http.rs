@@ -49,6 +49,7 @@ impl Client {
 
     fn new(contact: &str, resolver: impl Resolver) -> Self {
         let contact = if contact.is_empty() { String::new() } else { format!("; {contact}") };
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let config = Agent::config_builder()
             .user_agent(format!("{PRODUCT}/{} (text reuse checker{contact})", env!("CARGO_PKG_VERSION")))
