@@ -149,7 +149,7 @@ impl Corpus {
             Searched::Done(report) => return Ok(*report),
             Searched::WebToGo(check) => check,
         };
-        let web = api::WebCheck::default();
+        let web = self.check_web(&mut check, task)?;
         task.enter(Stage::Reporting)?;
         let mut report = check.report();
         if let Some(failure) = &web.error {
@@ -172,7 +172,7 @@ impl Corpus {
     /// Fails for a wrong request. Content that cannot be read gives a text with its error.
     fn read_submission(&self, mut request: api::CheckSubmissionRequest, task: &Task) -> Result<Submitted> {
         if request.options.as_ref().is_some_and(|options| options.web) {
-            return Err(Error::new(Reason::WebDisabled, "the web check is off"));
+            crate::web::provider_of(&self.config.web)?;
         }
         task.enter(Stage::Extracting)?;
         let template = |file: api::File| {

@@ -27,6 +27,8 @@ const PAGES_PER_QUERY: usize = 2;
 const PARALLEL_FETCHES: usize = 8;
 /// The share of the time left that the web may use. The rest is for writing the report.
 const TIME_SHARE: f64 = 0.8;
+/// Never used, so that the members of an archive cannot take their shares of all the time.
+const TIME_RESERVE: Duration = Duration::from_secs(2);
 /// For a check that has no deadline of its own.
 const LONGEST: Duration = Duration::from_secs(600);
 /// A provider whose engines fail for this many queries in a row, with no result, is not asked further.
@@ -58,7 +60,10 @@ impl Web {
         task.enter(Stage::Web)?;
         self.cache.sweep();
         let now = Instant::now();
-        let allowed = task.deadline().map_or(LONGEST, |end| end.saturating_duration_since(now).mul_f64(TIME_SHARE));
+        let allowed = task.deadline().map_or(LONGEST, |end| {
+            let left = end.saturating_duration_since(now);
+            left.mul_f64(TIME_SHARE).min(left.saturating_sub(TIME_RESERVE))
+        });
         let check_time = Some(time::from_millis(time::now_millis()));
         let mut search = Search {
             web: self,
