@@ -1,6 +1,151 @@
-//! The command line.
+//! The command line: reads the arguments, runs one command, and turns its end into an exit status.
+
+mod commands;
+mod connection;
+mod input;
+mod options;
+mod parallel;
+mod print;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::{
+    audit, check, compare, documents, extract as extract_command, ingest, maintain, reindex, serve, status,
+};
+
+use crate::error::{Class, Error};
+use crate::extract;
+
+/// Finds reused text: indexes an archive of documents and checks submissions against it.
+#[derive(Parser)]
+#[command(
+    name = "corpusd",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  corpusd ingest ./archive
+  corpusd check essay.docx --order 1042
+
+Exit status: 0 done, whatever was found; 1 some input could not be read; 2 wrong usage or a fatal error."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Ingest(ingest::Ingest),
+    Check(Box<check::Check>),
+    Compare(compare::Compare),
+    Extract(extract_command::Extract),
+    Search(documents::Search),
+    List(documents::List),
+    Duplicates(documents::Duplicates),
+    Audit(audit::Audit),
+    Serve(serve::Serve),
+    Status(status::Status),
+    Delete(documents::Delete),
+    Prune(maintain::Prune),
+    Failed(ingest::Failed),
+    Reextract(ingest::Reextract),
+    Reindex(reindex::Reindex),
+    Verify(maintain::Verify),
+    Backup(maintain::Backup),
+    Restore(maintain::Restore),
+    /// Prints a completion script for a shell.
+    #[command(after_help = "Example:\n  corpusd completions bash > /etc/bash_completion.d/corpusd")]
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
+    },
+    /// Prints the man page, or writes one for each command.
+    #[command(after_help = "Examples:\n  corpusd man | man -l -\n  corpusd man /usr/local/share/man/man1")]
+    Man {
+        /// The folder for the pages.
+        folder: Option<std::path::PathBuf>,
+    },
+}
+
+/// Why a command did not simply finish.
+enum Stop {
+    /// Some input could not be read, and the command has said so.
+    Unread,
+    Failed(Error),
+    /// Standard output could not be written.
+    Output(io::Error),
+}
+
+type Outcome<T = ()> = Result<T, Stop>;
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(cause: io::Error) -> Self {
+        Self::Output(cause)
+    }
+}
 
 /// Runs the command line with the process's arguments.
-pub fn run() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn run() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == extract::WORKER_COMMAND) {
+        return extract::worker_main();
+    }
+    ExitCode::from(match Cli::parse().command.run() {
+        Ok(()) => 0,
+        Err(Stop::Unread) => 1,
+        Err(Stop::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(Stop::Output(cause)) => {
+            print::notice(format_args!("error: the output could not be written: {cause}"));
+            2
+        }
+        Err(Stop::Failed(error)) => {
+            print::failure(&error);
+            if error.reason.class() == Class::Input { 1 } else { 2 }
+        }
+    })
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Ingest(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Extract(command) => command.run(),
+            Self::Search(command) => command.run(),
+            Self::List(command) => command.run(),
+            Self::Duplicates(command) => command.run(),
+            Self::Audit(command) => command.run(),
+            Self::Serve(command) => command.run(),
+            Self::Status(command) => command.run(),
+            Self::Delete(command) => command.run(),
+            Self::Prune(command) => command.run(),
+            Self::Failed(command) => command.run(),
+            Self::Reextract(command) => command.run(),
+            Self::Reindex(command) => command.run(),
+            Self::Verify(command) => command.run(),
+            Self::Backup(command) => command.run(),
+            Self::Restore(command) => command.run(),
+            Self::Completions { shell } => {
+                // The generator panics on a closed pipe, so it writes to memory.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "corpusd", &mut script);
+                Ok(io::Write::write_all(&mut io::stdout(), &script)?)
+            }
+            Self::Man { folder: None } => Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?),
+            Self::Man { folder: Some(folder) } => {
+                let written =
+                    std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
+                Ok(written.map_err(|cause| Error::storage(&folder, &cause))?)
+            }
+        }
+    }
 }

@@ -50,7 +50,7 @@ impl Override {
             insert(&mut changed, &self.key, reading);
             match changed.clone().try_into::<Config>() {
                 Ok(_) => return Ok(changed),
-                Err(problem) => first_problem.get_or_insert_with(|| problem.message().to_owned()),
+                Err(problem) => first_problem.get_or_insert_with(|| describe(&problem)),
             };
         }
         Err(invalid(first_problem.unwrap_or_default()).about(&self.origin))
@@ -64,7 +64,7 @@ impl Config {
         for setting in overrides {
             table = setting.apply(&table)?;
         }
-        let config: Self = table.try_into().map_err(|problem| invalid(problem.message()))?;
+        let config: Self = table.try_into().map_err(|problem| invalid(describe(&problem)))?;
         config.validate()?;
         Ok(config)
     }
@@ -73,13 +73,20 @@ impl Config {
 fn read(file: &Path) -> Result<Table> {
     let text = fs::read_to_string(file)
         .map_err(|cause| invalid(format!("the settings cannot be read: {cause}")).about(file.display()))?;
-    // The parser's own rendering quotes the line, which may hold a secret.
     let locate = |problem: toml::de::Error| {
         let before = problem.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        invalid(problem.message()).about(format_args!("{}, line {}", file.display(), before.split('\n').count()))
+        invalid(describe(&problem)).about(format_args!("{}, line {}", file.display(), before.split('\n').count()))
     };
     toml::from_str::<Config>(&text).map_err(locate)?;
     text.parse().map_err(locate)
+}
+
+/// The parser's own rendering quotes the line and a mistyped value, which may be a secret.
+fn describe(problem: &toml::de::Error) -> String {
+    match problem.message().rsplit_once(", expected ").filter(|(found, _)| found.starts_with("invalid type")) {
+        Some((_, expected)) => format!("the value has the wrong type; expected {expected}"),
+        None => problem.message().to_owned(),
+    }
 }
 
 fn insert(table: &mut Table, key: &str, value: Value) {

@@ -1,0 +1,85 @@
+//! `corpusd compare`.
+
+use std::path::{Path, PathBuf};
+
+use crate::check::{self, Named};
+use crate::cli::input::{self, Reader};
+use crate::cli::options::{Counting, Settings};
+use crate::cli::print::{ReportFlags, Reports};
+use crate::cli::{Outcome, parallel};
+use crate::error::{Error, Result};
+use crate::extract;
+use crate::model::Task;
+
+/// Compares two files with the matcher of `check`, and needs no corpus.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  corpusd compare essay.docx article.pdf --html report.html
+  corpusd compare --pairs pairs.tsv --json")]
+pub struct Compare {
+    /// The file that may hold reused text
+    #[arg(required_unless_present = "pairs")]
+    submission: Option<PathBuf>,
+    /// The file that it may have come from
+    #[arg(required_unless_present = "pairs")]
+    source: Option<PathBuf>,
+    /// Compares the pair on each line of this file: SUBMISSION, a tab, SOURCE
+    #[arg(long, value_name = "FILE", conflicts_with = "submission")]
+    pairs: Option<PathBuf>,
+    #[command(flatten)]
+    counting: Counting,
+    #[command(flatten)]
+    output: ReportFlags,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Compare {
+    pub fn run(self) -> Outcome {
+        let config = self.settings.load(None)?;
+        let reader = Reader::new(&config.limits);
+        let pairs = match &self.pairs {
+            Some(list) => read_pairs(&reader, list)?,
+            None => Vec::from_iter(self.submission.zip(self.source).map(<[PathBuf; 2]>::from)),
+        };
+        self.output.validate(pairs.len(), pairs.iter().flatten().chain(&self.counting.templates).chain(&self.pairs))?;
+        let named = |path: &PathBuf| Ok(Named { name: input::name(path), extracted: reader.document(path)? });
+        let templates = self.counting.templates.iter().map(named).collect::<Result<Vec<_>>>()?;
+        let options = self.counting.options(self.output.needs_text());
+
+        let compare = |[submission, source]: &[PathBuf; 2]| {
+            let mut reports = Vec::with_capacity(1);
+            reader.documents(submission, |name, read| {
+                let report = read.and_then(|extracted| {
+                    let submission = Named { name: name.clone(), extracted };
+                    check::compare(submission, named(source)?, &templates, &options, &config.matching, &Task::default())
+                });
+                reports.push(report.unwrap_or_else(|error| check::failed(&name, error)));
+            });
+            reports
+        };
+        let mut reports = Reports::new(&self.output);
+        parallel::in_order(&pairs, parallel::cores(), compare, |done| {
+            done.into_iter().try_for_each(|r| reports.add(r))
+        })?;
+        reports.finish()
+    }
+}
+
+fn read_pairs(reader: &Reader, list: &Path) -> Result<Vec<[PathBuf; 2]>> {
+    let bytes = reader.bytes(list)?;
+    if bytes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let text = extract::decode(&bytes).map_err(|error| error.about(list.display()))?;
+    let pair = |(place, line): (usize, &str)| match line.split('\t').collect::<Vec<_>>()[..] {
+        [submission, source] => Ok([submission.into(), source.into()]),
+        _ => Err(Error::invalid("write a submission, one tab and a source").about(format_args!(
+            "{}, line {}",
+            list.display(),
+            place + 1
+        ))),
+    };
+    text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).map(pair).collect()
+}

@@ -1,0 +1,240 @@
+//! `corpusd ingest`, and the commands that read stored files again: `failed` and `reextract`.
+
+use std::path::{Path, PathBuf};
+
+use tonic::{Response, Status, Streaming};
+
+use crate::api;
+use crate::cli::connection::Connection;
+use crate::cli::input::{self, Reader};
+use crate::cli::options::{self, Place, Role};
+use crate::cli::print::{self, Printer, Progress};
+use crate::cli::{Outcome, Stop};
+use crate::corpus::Mode;
+use crate::error::{Class, Error, Result};
+use crate::model::time::Timestamp;
+use crate::report::wording::count;
+
+/// Adds files, folders, archives and web pages. Running it again changes only what changed.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  corpusd ingest ./archive --role deliverable
+  corpusd ingest ./archive --layout '{author}/{order}/**' --manifest orders.csv
+  corpusd ingest https://example.org/article --order 1042")]
+pub struct Ingest {
+    /// Files, folders, archives, or http(s) addresses. With --remote, paths on the daemon's machine
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// The role of every document [default: unknown, or material for a web page]
+    #[arg(long)]
+    role: Option<Role>,
+    /// The order of every document, in place of the one that its path gives
+    #[arg(long, value_name = "ID")]
+    order: Option<String>,
+    /// The author of every document
+    #[arg(long, value_name = "ID")]
+    author: Option<String>,
+    /// The date of every document [default: its file's modification time]
+    #[arg(long, value_parser = options::date)]
+    date: Option<Timestamp>,
+    /// A label for every document
+    #[arg(long = "label", value_name = "LABEL")]
+    labels: Vec<String>,
+    /// How paths give metadata [default: {order}/**]
+    #[arg(long, value_name = "PATTERN")]
+    layout: Option<String>,
+    /// A CSV file with a row of metadata for each path
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<PathBuf>,
+    /// Also adds files whose documents were deleted on purpose
+    #[arg(long)]
+    restore_deleted: bool,
+    /// Prints the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    place: Place,
+}
+
+impl Ingest {
+    pub fn run(self) -> Outcome {
+        let (urls, paths): (Vec<_>, Vec<_>) = self.paths.iter().partition(|path| is_url(path));
+        let paths = paths.into_iter().map(|path| input::absolute(path)).collect::<Result<Vec<_>>>()?;
+        let metadata = api::Metadata {
+            order_id: self.order.unwrap_or_default(),
+            author_id: self.author.unwrap_or_default(),
+            role: self.role.map(i32::from).unwrap_or_default(),
+            date: self.date,
+            labels: self.labels,
+        };
+        let connection = Connection::open(&self.place, Mode::Create)?;
+        let mut summary = api::IngestSummary::default();
+        if !paths.is_empty() {
+            let manifest = |path: PathBuf| connection.sendable(Reader::new(&connection.config.limits).file(&path)?);
+            let request = api::IngestRequest {
+                paths,
+                metadata: Some(metadata.clone()),
+                layout: self.layout.unwrap_or_default(),
+                manifest: self.manifest.map(manifest).transpose()?,
+                restore_deleted: self.restore_deleted,
+            };
+            summary = follow(&connection, connection.admin().ingest(request), |m| (m.progress, m.summary))?;
+        }
+        for url in urls {
+            add_page(&connection, input::name(url), metadata.clone(), &mut summary)?;
+        }
+        conclude(&summary, self.json)
+    }
+}
+
+/// Lists the files that could not be read, and why.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  corpusd failed\n  corpusd failed --retry")]
+pub struct Failed {
+    /// Reads them again
+    #[arg(long)]
+    retry: bool,
+    /// Prints a line of JSON for each file, or the summary of a retry
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    place: Place,
+}
+
+impl Failed {
+    pub fn run(self) -> Outcome {
+        let connection = Connection::open(&self.place, Mode::Existing)?;
+        let mut admin = connection.admin();
+        if self.retry {
+            let retry = admin.retry_failed_files(api::RetryFailedFilesRequest {});
+            return conclude(&follow(&connection, retry, |m| (m.progress, m.summary))?, self.json);
+        }
+        let (mut out, mut page_token) = (Printer::new(), String::new());
+        loop {
+            let request = api::ListFailedFilesRequest { page_size: super::documents::PAGE_SIZE, page_token };
+            let page = connection.call(admin.list_failed_files(request))?;
+            for file in &page.files {
+                if self.json { out.json(file) } else { out.line(describe(file)) }?;
+            }
+            page_token = page.next_page_token;
+            if page_token.is_empty() {
+                return Ok(out.finish()?);
+            }
+        }
+    }
+}
+
+/// Reads again the documents that an older version of corpusd read.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  corpusd reextract")]
+pub struct Reextract {
+    /// Reads every document again, as after installing Tesseract
+    #[arg(long)]
+    all: bool,
+    /// Prints the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    place: Place,
+}
+
+impl Reextract {
+    pub fn run(self) -> Outcome {
+        let connection = Connection::open(&self.place, Mode::Existing)?;
+        let request = api::ReextractRequest { all: self.all };
+        conclude(&follow(&connection, connection.admin().reextract(request), |m| (m.progress, m.summary))?, self.json)
+    }
+}
+
+/// Ingests a folder for `check --archive`, saying so on standard error. False if some file failed.
+pub(super) fn quietly(connection: &Connection, archive: &Path) -> Outcome<bool> {
+    let request = api::IngestRequest { paths: vec![input::absolute(archive)?], ..Default::default() };
+    let summary = follow(connection, connection.admin().ingest(request), |m| (m.progress, m.summary))?;
+    list_problems(&summary);
+    print::notice(format_args!("{}: {}", archive.display(), totals(&summary)));
+    if summary.added + summary.updated + summary.unchanged == 0 {
+        // Or every submission would look clean.
+        return Err(Error::invalid("it holds no readable document to check against").about(archive.display()).into());
+    }
+    Ok(summary.failed == 0)
+}
+
+fn is_url(path: &Path) -> bool {
+    let scheme = path.to_str().and_then(|text| text.split_once("://"));
+    scheme.is_some_and(|(scheme, _)| scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https"))
+}
+
+fn add_page(
+    connection: &Connection,
+    url: String,
+    metadata: api::Metadata,
+    summary: &mut api::IngestSummary,
+) -> Result<()> {
+    let content = Some(api::add_document_request::Content::Url(url.clone()));
+    let request = api::AddDocumentRequest { content, metadata: Some(metadata), ..Default::default() };
+    match connection.call(connection.corpus().add_document(request)).map(|added| added.change()) {
+        Ok(api::Change::Updated) => summary.updated += 1,
+        Ok(api::Change::Unchanged) => summary.unchanged += 1,
+        Ok(_) => summary.added += 1,
+        Err(error) if error.reason.class() == Class::Input => {
+            let (change, error) = (api::Change::Failed.into(), Some(error.into()));
+            summary.problems.insert(0, api::FileProblem { path: url, change, error, ..Default::default() });
+            summary.failed += 1;
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(())
+}
+
+/// Shows a stream's progress, and returns its summary.
+fn follow<T>(
+    connection: &Connection,
+    call: impl Future<Output = Result<Response<Streaming<T>>, Status>>,
+    parts: impl Fn(T) -> (Option<api::Progress>, Option<api::IngestSummary>),
+) -> Outcome<api::IngestSummary> {
+    let (bar, mut last) = (Progress::new(), None);
+    connection.follow(call, |message| {
+        let (progress, summary) = parts(message);
+        progress.inspect(|progress| bar.show(progress));
+        last = summary.or(last.take());
+        Ok(())
+    })?;
+    Ok(last.unwrap_or_default())
+}
+
+fn conclude(summary: &api::IngestSummary, json: bool) -> Outcome {
+    list_problems(summary);
+    Printer::answer(json, summary, totals(summary))?;
+    if summary.failed > 0 { Err(Stop::Unread) } else { Ok(()) }
+}
+
+fn list_problems(summary: &api::IngestSummary) {
+    let failed = |problem: &&api::FileProblem| problem.change() == api::Change::Failed;
+    for problem in &summary.problems {
+        print::notice(format_args!("{} {}", if failed(&problem) { "failed" } else { "skipped" }, describe(problem)));
+    }
+    if summary.failed as usize > summary.problems.iter().filter(failed).count() {
+        print::notice("more files failed; `corpusd failed` lists them all");
+    }
+    for warning in &summary.warnings {
+        print::notice(format_args!("warning: {warning}"));
+    }
+}
+
+fn describe(problem: &api::FileProblem) -> String {
+    let api::Failure { reason, message } = problem.error.clone().unwrap_or_default();
+    let parts = [problem.root.trim_end_matches('/'), &problem.path];
+    let place = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
+    format!("{place}: {} [{reason}]", message.strip_prefix(&format!("{place}: ")).unwrap_or(&message))
+}
+
+fn totals(summary: &api::IngestSummary) -> String {
+    let api::IngestSummary { added, updated, unchanged, skipped, failed, missing, .. } = summary;
+    let missing = if *missing == 0 { String::new() } else { format!(", {missing} missing") };
+    let orders = count(summary.orders_inferred, "order");
+    format!(
+        "{added} added, {updated} updated, {unchanged} unchanged, {skipped} skipped, {failed} failed{missing}; \
+         {orders} inferred from paths"
+    )
+}

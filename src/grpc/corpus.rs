@@ -1,0 +1,142 @@
+//! The handlers of `CorpusService`.
+
+use std::sync::Arc;
+
+use tonic::{Request, Response, Streaming};
+
+use super::call::{Call, Reply, at_once, compute};
+use super::{Handlers, fit};
+use crate::api::add_document_request::Content;
+use crate::{api, check};
+
+#[tonic::async_trait]
+impl api::corpus_service_server::CorpusService for Handlers {
+    async fn check_submission(
+        &self,
+        request: Request<api::CheckSubmissionRequest>,
+    ) -> Reply<api::CheckSubmissionResponse> {
+        let web = request.get_ref().options.as_ref().is_some_and(|options| options.web);
+        let work = |call: &Call, request| {
+            call.may_check(&request)?;
+            let mut response = call.service.corpus.check_submission(request, &call.task)?;
+            check::fit(&mut response, call.response_bytes);
+            Ok(response)
+        };
+        // A web check mostly waits for other servers, and must not keep a core from the archive's checks.
+        if web { at_once(request, work).await } else { compute(request, work).await }
+    }
+
+    async fn check_batch(&self, request: Request<api::CheckBatchRequest>) -> Reply<api::CheckBatchResponse> {
+        compute(request, |call, request| {
+            request.submissions.iter().try_for_each(|submission| call.may_check(submission))?;
+            let mut response = call.service.corpus.check_batch(request, &call.task)?;
+            fit::batch(&mut response, call.response_bytes);
+            Ok(response)
+        })
+        .await
+    }
+
+    async fn upload_file(&self, request: Request<Streaming<api::UploadFileRequest>>) -> Reply<api::UploadFileResponse> {
+        let (Call { service, permit, task, .. }, mut pieces) = Call::open(request)?;
+        let corpus = Arc::clone(&service.corpus);
+        let mut upload = permit.run_now(task.clone(), move |_| corpus.begin_upload()).await?;
+        while let Some(piece) = pieces.message().await? {
+            upload = permit.run_now(task.clone(), move |_| upload.write(&piece.chunk).map(|()| upload)).await?;
+            permit.refund();
+        }
+        let upload_id = permit.run_now(task, move |_| upload.finish()).await?;
+        Ok(Response::new(api::UploadFileResponse { upload_id }))
+    }
+
+    async fn add_document(&self, request: Request<api::AddDocumentRequest>) -> Reply<api::AddDocumentResponse> {
+        if matches!(request.get_ref().content, Some(Content::Url(_))) {
+            return at_once(request, |call, request| call.service.corpus.add_url(request, &call.task)).await;
+        }
+        compute(request, |call, request| call.service.corpus.add_document(request, &call.task)).await
+    }
+
+    async fn get_document(&self, request: Request<api::GetDocumentRequest>) -> Reply<api::GetDocumentResponse> {
+        at_once(request, |call, request| call.service.corpus.get_document(request, &call.task)).await
+    }
+
+    async fn list_documents(&self, request: Request<api::ListDocumentsRequest>) -> Reply<api::ListDocumentsResponse> {
+        at_once(request, |call, request| {
+            let list = |page_size| {
+                call.service
+                    .corpus
+                    .list_documents(api::ListDocumentsRequest { page_size, ..request.clone() }, &call.task)
+            };
+            fit::page(
+                call.response_bytes,
+                request.page_size,
+                |page: &api::ListDocumentsResponse| page.documents.len(),
+                list,
+            )
+        })
+        .await
+    }
+
+    async fn update_document(
+        &self,
+        request: Request<api::UpdateDocumentRequest>,
+    ) -> Reply<api::UpdateDocumentResponse> {
+        at_once(request, |call, request| call.service.corpus.update_document(request, &call.task)).await
+    }
+
+    async fn delete_documents(
+        &self,
+        request: Request<api::DeleteDocumentsRequest>,
+    ) -> Reply<api::DeleteDocumentsResponse> {
+        at_once(request, |call, request| call.service.corpus.delete_documents(request, &call.task)).await
+    }
+
+    async fn search_documents(
+        &self,
+        request: Request<api::SearchDocumentsRequest>,
+    ) -> Reply<api::SearchDocumentsResponse> {
+        compute(request, |call, request| {
+            let list = |page_size| {
+                call.service
+                    .corpus
+                    .search_documents(api::SearchDocumentsRequest { page_size, ..request.clone() }, &call.task)
+            };
+            fit::page(
+                call.response_bytes,
+                request.page_size,
+                |page: &api::SearchDocumentsResponse| page.hits.len(),
+                list,
+            )
+        })
+        .await
+    }
+
+    async fn list_duplicates(
+        &self,
+        request: Request<api::ListDuplicatesRequest>,
+    ) -> Reply<api::ListDuplicatesResponse> {
+        compute(request, |call, request| {
+            let list = |page_size| {
+                call.service
+                    .corpus
+                    .list_duplicates(api::ListDuplicatesRequest { page_size, ..request.clone() }, &call.task)
+            };
+            let mut page = fit::page(
+                call.response_bytes,
+                request.page_size,
+                |page: &api::ListDuplicatesResponse| page.clusters.len(),
+                list,
+            )?;
+            fit::cluster(&mut page, call.response_bytes);
+            Ok(page)
+        })
+        .await
+    }
+
+    async fn explain_match(&self, request: Request<api::ExplainMatchRequest>) -> Reply<api::ExplainMatchResponse> {
+        compute(request, |call, request| call.service.corpus.explain_match(request, &call.task)).await
+    }
+
+    async fn get_status(&self, request: Request<api::GetStatusRequest>) -> Reply<api::GetStatusResponse> {
+        at_once(request, |call, _| call.service.status()).await
+    }
+}

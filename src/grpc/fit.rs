@@ -1,0 +1,58 @@
+//! Keeps answers within the largest message that the caller accepts.
+
+use prost::Message;
+
+use crate::api;
+use crate::check;
+use crate::error::Result;
+
+/// The most that a nested message adds to its own size: a tag and a length.
+const FRAMING: usize = 8;
+
+/// Asks for ever smaller pages until one fits. `entries` counts a page's entries.
+pub(super) fn page<A: Message>(
+    max_bytes: usize,
+    mut page_size: u32,
+    entries: impl Fn(&A) -> usize,
+    list: impl Fn(u32) -> Result<A>,
+) -> Result<A> {
+    loop {
+        let page = list(page_size)?;
+        let smaller = (entries(&page) / 2) as u32;
+        if page.encoded_len() <= max_bytes || smaller == 0 || page_size == smaller {
+            return Ok(page);
+        }
+        page_size = smaller;
+    }
+}
+
+/// Small results stay whole, and the large ones share the rest evenly.
+pub(super) fn batch(batch: &mut api::CheckBatchResponse, max_bytes: usize) {
+    let mut results: Vec<_> = batch.results.iter_mut().collect();
+    results.sort_by_cached_key(|result| result.encoded_len());
+    let (count, mut room) = (results.len(), max_bytes);
+    for (place, result) in results.into_iter().enumerate() {
+        check::fit(result, (room / (count - place)).saturating_sub(FRAMING));
+        room = room.saturating_sub(result.encoded_len() + FRAMING);
+    }
+}
+
+pub(super) fn job(response: &mut api::GetJobResponse, max_bytes: usize) {
+    let taken = response.job.as_ref().map_or(0, Message::encoded_len) + 2 * FRAMING;
+    if let Some(result) = &mut response.result {
+        check::fit(result, max_bytes.saturating_sub(taken));
+    }
+}
+
+/// For a page that is too large with a single cluster.
+pub(super) fn cluster(page: &mut api::ListDuplicatesResponse, max_bytes: usize) {
+    let mut excess = page.encoded_len().saturating_sub(max_bytes);
+    let Some(cluster) = page.clusters.last_mut().filter(|_| excess > 0) else { return };
+    excess += FRAMING;
+    while excess > 0
+        && let Some(newest) = cluster.documents.pop()
+    {
+        excess = excess.saturating_sub(newest.encoded_len());
+        cluster.omitted_documents += 1;
+    }
+}

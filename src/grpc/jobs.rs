@@ -1,0 +1,70 @@
+//! The handlers of `JobService`.
+
+use tonic::Request;
+
+use super::call::{Reply, Stream, at_once, compute, stream};
+use super::{Handlers, fit};
+use crate::{api, report};
+
+/// A piece of a rendered report. It fits the smallest message that a caller can ask for.
+const CHUNK_BYTES: usize = 60 << 10;
+
+#[tonic::async_trait]
+impl api::job_service_server::JobService for Handlers {
+    async fn submit_job(&self, request: Request<api::SubmitJobRequest>) -> Reply<api::SubmitJobResponse> {
+        at_once(request, |call, request| {
+            request.check.iter().try_for_each(|check| call.may_check(check))?;
+            call.service.jobs()?.submit_job(request, &call.task)
+        })
+        .await
+    }
+
+    async fn get_job(&self, request: Request<api::GetJobRequest>) -> Reply<api::GetJobResponse> {
+        compute(request, |call, request| {
+            let mut response = call.service.jobs()?.get_job(request, &call.task)?;
+            fit::job(&mut response, call.response_bytes);
+            Ok(response)
+        })
+        .await
+    }
+
+    type WatchJobStream = Stream<api::WatchJobResponse>;
+
+    async fn watch_job(&self, request: Request<api::WatchJobRequest>) -> Reply<Self::WatchJobStream> {
+        stream(request, |call, request, emit| call.service.jobs()?.watch_job(request, &call.task, emit))
+    }
+
+    async fn list_jobs(&self, request: Request<api::ListJobsRequest>) -> Reply<api::ListJobsResponse> {
+        at_once(request, |call, request| {
+            let list = |page_size| {
+                call.service.jobs()?.list_jobs(api::ListJobsRequest { page_size, ..request.clone() }, &call.task)
+            };
+            fit::page(call.response_bytes, request.page_size, |page: &api::ListJobsResponse| page.jobs.len(), list)
+        })
+        .await
+    }
+
+    async fn cancel_job(&self, request: Request<api::CancelJobRequest>) -> Reply<api::CancelJobResponse> {
+        at_once(request, |call, request| call.service.jobs()?.cancel_job(request, &call.task)).await
+    }
+
+    async fn recheck_job(&self, request: Request<api::RecheckJobRequest>) -> Reply<api::RecheckJobResponse> {
+        at_once(request, |call, request| call.service.jobs()?.recheck_job(request, &call.task)).await
+    }
+
+    async fn review_job(&self, request: Request<api::ReviewJobRequest>) -> Reply<api::ReviewJobResponse> {
+        at_once(request, |call, request| call.service.jobs()?.review_job(request, &call.task)).await
+    }
+
+    type RenderReportStream = Stream<api::RenderReportResponse>;
+
+    async fn render_report(&self, request: Request<api::RenderReportRequest>) -> Reply<Self::RenderReportStream> {
+        stream(request, |call, request, emit| {
+            let job = call.service.jobs()?.get_job(api::GetJobRequest { id: request.id.clone() }, &call.task)?;
+            for chunk in report::render(&job, &request)?.chunks(CHUNK_BYTES) {
+                emit(api::RenderReportResponse { chunk: chunk.to_vec() });
+            }
+            Ok(())
+        })
+    }
+}
