@@ -1,0 +1,14 @@
+//! The command line, the gRPC API and the daemon, through the real binary.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod access;
+mod api_calls;
+mod checking;
+mod commands;
+mod lifecycle;
+mod limits;
+mod requests;
+mod settings;
+mod socket;
