@@ -2,7 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Reason, Result};
+
 const MIB: u64 = 1 << 20;
+/// A reader's process needs most of this before it has read anything.
+const LEAST_READ_MEMORY: u64 = 128 * MIB;
+/// Each level takes a little of the stack.
+const DEEPEST_ARCHIVE: u32 = 32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,6 +31,31 @@ pub struct Limits {
     pub ocr_seconds: u64,
     /// Tesseract's names for the languages of scans, such as "eng+deu".
     pub ocr_languages: String,
+}
+
+impl Limits {
+    pub fn validate(&self) -> Result<()> {
+        let least = [
+            ("max_file_bytes", self.max_file_bytes, 1),
+            ("max_text_bytes", self.max_text_bytes.into(), 1),
+            ("max_archive_members", self.max_archive_members.into(), 1),
+            ("max_expanded_bytes", self.max_expanded_bytes, 1),
+            ("max_archive_depth", self.max_archive_depth.into(), 1),
+            ("read_seconds", self.read_seconds, 1),
+            ("read_memory_bytes", self.read_memory_bytes, LEAST_READ_MEMORY),
+        ];
+        let is_name =
+            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_/".contains(c));
+        let problem = match least.into_iter().find(|(_, value, least)| value < least) {
+            Some((key, _, least)) => format!("limits.{key} must be at least {least}"),
+            None if self.max_archive_depth > DEEPEST_ARCHIVE => {
+                format!("limits.max_archive_depth must be at most {DEEPEST_ARCHIVE}")
+            }
+            None if self.ocr_languages.split('+').all(is_name) => return Ok(()),
+            None => "limits.ocr_languages must be Tesseract's names joined by \"+\", such as \"eng+deu\"".to_owned(),
+        };
+        Err(Error::new(Reason::InvalidConfig, problem))
+    }
 }
 
 impl Default for Limits {

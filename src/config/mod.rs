@@ -41,6 +41,7 @@ pub struct Config {
 impl Config {
     fn validate(&self) -> Result<()> {
         self.server.validate()?;
+        self.limits.validate()?;
         self.watch.validate()?;
         self.schedule.validate()?;
         self.jobs.validate()?;

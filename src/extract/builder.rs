@@ -9,6 +9,8 @@ use crate::model::{ByteSpan, Extracted, Format, Hidden, Hiding, Layout, Properti
 const BACKDROP_PARAGRAPHS: u8 = 15;
 /// Hidden letters that split a word come a few at a time.
 const WEDGE_BYTES: usize = 4;
+/// A first page with less text than this may be a cover.
+const COVER_BYTES: usize = 1000;
 
 #[derive(Default)]
 pub struct Builder {
@@ -20,7 +22,7 @@ pub struct Builder {
     backdrop: u8,
     /// Letters marked hidden inside the current word.
     wedges: String,
-    /// Text boxes that wait for the end of the paragraph that anchors them.
+    /// Text boxes, which wait for the end of the body.
     floating: Vec<Builder>,
 }
 
@@ -109,9 +111,6 @@ impl Builder {
         if self.paragraph_start < self.text.len() {
             self.backdrop = self.backdrop.saturating_sub(1);
         }
-        for floating in mem::take(&mut self.floating) {
-            self.append(floating, None);
-        }
         self.paragraph_start = self.text.len();
     }
 
@@ -132,6 +131,9 @@ impl Builder {
     /// A forced page break. The first one may end a cover page.
     pub fn page_break(&mut self) {
         self.backdrop = 0;
+        if self.first_page_end.is_none() && self.text.len() < COVER_BYTES && !self.floating.is_empty() {
+            self.settle_floating();
+        }
         if !self.text.is_empty() {
             self.first_page_end.get_or_insert(self.text.len());
         }
@@ -160,14 +162,24 @@ impl Builder {
         self.backdrop = BACKDROP_PARAGRAPHS;
     }
 
-    /// Adds a text box after the current paragraph, so that it splits no sentence.
+    /// Adds a text box after the body, so that it splits no passage. Those of a cover page stay on it.
     pub fn float(&mut self, text_box: Builder) {
         self.floating.push(text_box);
     }
 
+    fn settle_floating(&mut self) {
+        self.end_paragraph(None);
+        for floating in mem::take(&mut self.floating) {
+            self.append(floating, None);
+        }
+    }
+
     /// Adds another text as paragraphs of its own.
     pub fn append(&mut self, mut other: Builder, kind: Option<RegionKind>) {
-        other.end_paragraph(None);
+        other.settle_floating();
+        if kind.is_some() {
+            self.settle_floating();
+        }
         self.line();
         self.line();
         let start = self.text.len();
@@ -186,7 +198,8 @@ impl Builder {
     }
 
     /// Adds a page header or footer, unless another section has the same one.
-    pub fn append_furniture(&mut self, furniture: Builder) {
+    pub fn append_furniture(&mut self, mut furniture: Builder) {
+        furniture.settle_floating();
         let earlier = self.layout.regions.iter().rev().take_while(|region| region.kind == RegionKind::PageFurniture);
         if !earlier.take(16).any(|region| region.span.of(&self.text) == furniture.text.trim()) {
             // Headers often set white text on a band that is drawn elsewhere, and their words never count.
@@ -196,7 +209,7 @@ impl Builder {
 
     pub fn into_extracted(mut self, format: Format) -> Extracted {
         if format != Format::Markdown {
-            self.end_paragraph(None);
+            self.settle_floating();
             self.text.truncate(self.text.trim_end().len());
         }
         let end = self.text.len() as u32;

@@ -86,12 +86,20 @@ fn is_binary(bytes: &[u8]) -> bool {
     // Padding with NUL at the end is common in text that came from fixed-size records.
     let end = bytes.iter().rposition(|&byte| byte != 0).map_or(bytes.len(), |last| last + 1);
     let sample = sample(&bytes[..end]);
-    sample.iter().filter(|&&byte| is_control(byte)).count() > 1 + sample.len() / BYTES_PER_CONTROL
+    let is_common = |is_kind: fn(u8) -> bool| {
+        sample.iter().filter(|&&byte| is_kind(byte)).count() > 1 + sample.len() / BYTES_PER_CONTROL
+    };
+    // Text that lost its high bytes is full of control characters, yet valid. Binary data is not, or is full of NUL.
+    is_common(is_control) && (is_common(|byte| byte == 0) || !is_mostly_utf8(sample))
 }
 
 /// True for UTF-8, also with a few damaged bytes: legacy text hardly ever forms a valid sequence by chance.
 fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    if str::from_utf8(bytes).is_ok() {
+    // The last character may be cut off.
+    if str::from_utf8(bytes)
+        .err()
+        .is_none_or(|error| error.error_len().is_none() && !bytes[..error.valid_up_to()].is_ascii())
+    {
         return true;
     }
     let (mut good, mut bad) = (0, 0);

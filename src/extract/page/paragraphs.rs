@@ -42,8 +42,10 @@ fn breaks_after(lines: &[Placed], index: usize) -> bool {
         return true;
     }
     let around = &lines[index.saturating_sub(NEIGHBOURS)..lines.len().min(index + NEIGHBOURS + 1)];
-    let column = || around.iter().map(|(_, other)| other).filter(|other| overlap(line, other));
-    let right = column().map(|other| other.right).fold(line.right, f32::max);
+    // A title or a table nearby may be wider than the column, so only the nearest lines can cut a sentence.
+    let witnesses = if is_closed { around } else { &lines[index.saturating_sub(1)..index + 2] };
+    let column = witnesses.iter().filter(|(_, other)| overlap(line, other) && other.size < line.size * SIZE_CHANGE);
+    let right = column.map(|(_, other)| other.right).fold(line.right, f32::max);
     let first_word = next.text.find(' ').unwrap_or(next.text.len()) + 2;
     let would_fit = line.right + (next.right - next.left) * first_word as f32 / next.text.len() as f32 * 1.2 < right;
     if would_fit && (is_closed || line.right - line.left < (right - line.left) * SHORT_LINE) {

@@ -27,7 +27,10 @@ const UNNUMBERED_RUN: usize = 2;
 
 pub fn could_be_entry(text: &str) -> bool {
     let words = word_count(text);
-    words <= ENTRY_WORDS && (words <= ENTRY_WORDS / 3 || !text.ends_with('.'))
+    match page_number(text) {
+        Some(_) => words <= ENTRY_WORDS * 2,
+        None => words <= ENTRY_WORDS / 3 || words <= ENTRY_WORDS && !text.ends_with('.'),
+    }
 }
 
 pub fn find(lines: &[Line]) -> Vec<ByteSpan> {

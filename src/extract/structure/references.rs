@@ -193,7 +193,7 @@ fn piece_length(lines: &[Line]) -> usize {
         let in_authors = || line.text.ends_with([',', '&']) || line.text.ends_with(" and");
         !next.opens
             && (next.text.starts_with(char::is_lowercase)
-                || line.text.len() <= WRAPPED_BYTES
+                || (line.text.len() <= WRAPPED_BYTES || !is_closed && next.text.len() <= WRAPPED_BYTES)
                     && (in_authors()
                         || !opens_entry(next.text)
                             && (!is_closed || opens_entry(lines[0].text) && !has_year(index + 1))))
@@ -220,7 +220,7 @@ fn grade(piece: &str) -> Grade {
         (true, true, 1..) => Grade::Entry,
         (true, true, 0) | (true, false, 1..) if prose <= 1 => Grade::Likely,
         (false, true, 1..) | (false, false, 2..) if prose <= 1 && lower <= TITLE_WORDS && has_parts => Grade::Likely,
-        (false, true, _) | (false, _, 1..) if prose == 0 && is_title_like => Grade::Likely,
+        (_, true, _) | (_, _, 1..) if prose == 0 && (is_title_like || piece.starts_with('[')) => Grade::Likely,
         _ if words <= SCRAP_WORDS && (is_title_like && prose == 0 || words <= 4 || opens) => Grade::Scrap,
         _ => Grade::Prose,
     }

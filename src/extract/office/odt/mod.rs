@@ -120,13 +120,7 @@ impl Walk {
                 for child in node.children().filter(|child| !matches!(child.name(), "title" | "desc")) {
                     self.node(child, inside, &mut text_box);
                 }
-                if !text_box.text().is_empty() {
-                    out.float(text_box);
-                }
-                // A frame anchored to the page stands between paragraphs.
-                if node.has("anchor-type", "page") && start == 0 {
-                    out.end_paragraph(None);
-                }
+                out.float(text_box);
             }
             "tracked-changes" | "annotation" | "note-citation" | "footnote-citation" | "endnote-citation"
             | "binary-data" | "object" | "forms" | "number" | "ruby-text" | "script" => {}

@@ -63,7 +63,8 @@ pub fn look(properties: Node) -> Look {
         colour: if properties.has("use-window-font-color", "true") { Some(Paint::Unknown) } else { paint("color") },
         points: properties.attribute("font-size").and_then(|size| size.strip_suffix("pt")?.parse().ok()),
         marked: properties.attribute("display").map(|display| display == "none"),
-        transparent: percent("opacity").map(|percent| percent < FAINT_OPACITY * 100.0),
+        // LibreOffice gives the automatic colour an opacity of 0%.
+        transparent: paint("color").and(percent("opacity")).map(|percent| percent < FAINT_OPACITY * 100.0),
         ..background
     }
 }

@@ -119,7 +119,6 @@ pub fn read(bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
         parser.token(Token::Close);
     }
     let Parser { mut out, notes, furniture, pictures, tables, .. } = parser;
-    out.end_paragraph(None);
     read_pictures(&mut out, pictures, Some, tools);
     notes.into_iter().for_each(|note| out.append(note, Some(RegionKind::Note)));
     furniture.into_iter().for_each(|furniture| out.append_furniture(furniture));
