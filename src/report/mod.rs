@@ -12,7 +12,7 @@ pub mod wording;
 
 use std::borrow::Cow;
 
-pub use page::{BASE_STYLE, SCRIPT, STYLE, article, visible};
+pub use page::{BASE_STYLE, SCRIPT, STYLE, article, prose, visible};
 pub use sheet::csv_cell;
 
 use crate::api;

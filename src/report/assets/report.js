@@ -213,10 +213,15 @@ class Report {
     return footer;
   }
 
+  /** Dismisses a passage in its source and that source's copies, and tells the console to store that. */
   dismiss(passage, dismissed) {
-    for (const other of this.passages) if (other === passage || other.repeats === passage.id) other.dismissed = dismissed;
-    this.update();
-    const detail = this.passages.filter((other) => other.dismissed).map((other) => other.id);
+    const same = this.passages.filter((other) => other === passage || other.repeats === passage.id);
+    const set = (value) => {
+      for (const other of same) other.dismissed = value;
+      this.update();
+    };
+    set(dismissed);
+    const detail = { ids: same.map((other) => other.id), dismissed, undo: () => set(!dismissed) };
     this.root.dispatchEvent(new CustomEvent("dismissed", { bubbles: true, detail }));
   }
 
@@ -268,7 +273,7 @@ class Report {
 const reports = [...document.querySelectorAll(".report")].map((root) => new Report(root));
 
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.closest?.("textarea, select, input:not([type=checkbox])");
+  const typing = event.target.closest?.("[popover], textarea, select, input:not([type=checkbox])");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   for (const report of reports) report.key(event);
 });

@@ -9,7 +9,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
-pub use submission::visible;
+pub use submission::{prose, visible};
 
 use super::findings::Findings;
 use super::{Options, wording};

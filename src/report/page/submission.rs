@@ -37,6 +37,16 @@ pub fn text(findings: &Findings) -> Markup {
     }
 }
 
+/// Any document's text, in the paragraphs that a report would give it.
+pub fn prose(text: &str) -> Markup {
+    let text: Vec<char> = text.chars().collect();
+    html! {
+        @for range in pieces::paragraph_ranges(&text) {
+            p dir="auto" { (characters(text.get(range).unwrap_or_default(), false)) }
+        }
+    }
+}
+
 fn disguised(findings: &Findings, piece: &Piece) -> Markup {
     let text = findings.slice(piece.range.clone());
     let Some(kind) = piece.disguise else { return characters(text, false) };

@@ -97,7 +97,7 @@ pub fn notices(findings: &Findings) -> Markup {
             p.notice.review {
                 strong { "Review: " (wording::verdict(review.verdict())) "." } " "
                 @if !review.dismissed_passage_ids.is_empty() && wording::has_score(report) {
-                    "Without the dismissed passages the score is " (wording::percent(review.similarity)) ". "
+                    span.unscripted { "Without the dismissed passages the score is " (wording::percent(review.similarity)) ". " }
                 }
                 span.note { (review.note) } " "
                 span.facts {
