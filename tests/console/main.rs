@@ -1,0 +1,39 @@
+//! The report files and the console, through the real binary. `tools/browser_test` covers the scripts.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod access;
+mod browser;
+mod files;
+mod pages;
+
+use support::{Prose, Scratch};
+
+/// Markup that would run, or break out of an attribute, if it were not escaped. It is also a file name.
+const MARKUP: &str = "\"'><img src=x onerror=alert(1)><script>alert(2)<script>&amp;";
+
+/// An archive of two orders, and `essay.txt`, which takes a paragraph from each.
+struct Firm {
+    scratch: Scratch,
+    /// Each order's paragraphs. The essay takes the second.
+    orders: [[String; 3]; 2],
+    essay: String,
+}
+
+impl Firm {
+    fn new() -> Self {
+        let scratch = Scratch::new();
+        let mut prose = Prose::new(71);
+        let orders = [(); 2].map(|()| [(); 3].map(|()| prose.paragraph(3)));
+        scratch.write("archive/order-7731/quayside.txt", orders[0].join("\n\n"));
+        scratch.write("archive/order-8842/copy-of-quayside.txt", orders[0].join("\n\n"));
+        scratch.write("archive/order-9953/millpond.txt", orders[1].join("\n\n"));
+        let essay = [&prose.paragraph(4), &orders[0][1], &prose.paragraph(4), &orders[1][1], &prose.paragraph(4)]
+            .map(String::as_str)
+            .join("\n\n");
+        scratch.write("essay.txt", &essay);
+        scratch.ok(&["ingest", "archive", "--author", "writer-6620"]);
+        Self { scratch, orders, essay }
+    }
+}
