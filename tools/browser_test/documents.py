@@ -41,15 +41,21 @@ BRIEF = (
 ESSAY = [
     "Giving ground: should low coasts retreat?",
     BRIEF,
-    "For two centuries the answer to a rising tide was a higher wall. That answer is becoming hard to afford, and "
-    "several estuaries have now tried its opposite. This essay asks what they gained, and who paid for it.",
+    (
+        "For two centuries the answer to a rising tide was a higher wall. That answer is becoming hard to afford, and "
+        "several estuaries have now tried its opposite. This essay asks what they gained, and who paid for it."
+    ),
     f"The physical case is the easiest to make. {MARSH} A lower and cheaper bank can then stand behind it.",
     SEDIMENT_EDITED,
-    f"People are harder to persuade than waves. As one survey put it, “{FARMERS}” (Estuary Review, 2019). "
-    "Compensation helps, although it seldom covers what a family feels that it has lost.",
+    (
+        f"People are harder to persuade than waves. As one survey put it, “{FARMERS}” (Estuary Review, 2019). "
+        "Compensation helps, although it seldom covers what a family feels that it has lost."
+    ),
     f"Money confuses the debate further. {COSTS.replace('o', chr(0x43E), 5).replace('ll', 'l' + chr(0x200B) + 'l')}",
-    "Retreat will not suit a town, a port or a power station. Along empty farmland, however, it deserves to be the "
-    "first proposal on the table, provided that those who give up their land are treated as partners.",
+    (
+        "Retreat will not suit a town, a port or a power station. Along empty farmland, however, it deserves to be the "
+        "first proposal on the table, provided that those who give up their land are treated as partners."
+    ),
 ]
 
 

@@ -50,7 +50,9 @@ class Corpusd:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("CORPUSD_")}
         environment["CORPUSD_CONFIG"] = str(self.folder / "settings.toml")
         command = [str(self.binary), *arguments]
-        return subprocess.Popen(command, cwd=self.folder, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
+        return subprocess.Popen(
+            command, cwd=self.folder, env=environment, stdout=subprocess.PIPE, stderr=log, text=True
+        )
 
     def run(self, *arguments: str, status: int = 0) -> str:
         process = self.start(*arguments, log=subprocess.PIPE)
@@ -348,7 +350,9 @@ def main() -> None:
                     step(desk)
                     equal(browser.errors(), [])
                 except Exception:
-                    print(f"FAIL {step.__name__}", *browser.errors(), *browser.texts("h1, #toast, [data-error]"), sep="\n")
+                    print(
+                        f"FAIL {step.__name__}", *browser.errors(), *browser.texts("h1, #toast, [data-error]"), sep="\n"
+                    )
                     raise
                 print(f"ok   {step.__name__} ({time.monotonic() - start:.1f} s)", flush=True)
 
