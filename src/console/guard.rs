@@ -34,7 +34,8 @@ pub async fn protect(State(console): State<Arc<Console>>, request: Request, next
         let message = "corpusd does not answer to this host name. Its operator can add it to server.allowed_hosts.\n";
         (StatusCode::MISDIRECTED_REQUEST, message).into_response()
     } else if !request.method().is_safe() && !is_same_origin(request.headers(), &authority) {
-        (StatusCode::FORBIDDEN, "Another site sent this request. Open the console and try again there.\n").into_response()
+        (StatusCode::FORBIDDEN, "Another site sent this request. Open the console and try again there.\n")
+            .into_response()
     } else {
         next.run(request).await
     };

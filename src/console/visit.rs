@@ -77,12 +77,13 @@ async fn serve(mut visit: Visit, request: Request, needs: Option<Scope>, cost: C
             (_, Cost::Upload) => visit.upload_limit(),
             _ => FORM_BYTES,
         };
-        let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
+        let (head, body) = request.into_parts();
+        let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
         let is_form = header(CONTENT_TYPE).is_some_and(|kind| kind.starts_with("application/x-www-form-urlencoded"));
         if header(CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()).is_some_and(|length| length > limit) {
             return Err(too_large(limit));
         }
-        visit.body = read(request.into_body(), limit, &permit).await?;
+        visit.body = read(body, limit, &permit).await?;
         if is_form {
             visit.fields.extend(form_urlencoded::parse(&std::mem::take(&mut visit.body)).into_owned());
         }
@@ -113,7 +114,10 @@ async fn read(body: Body, limit: usize, permit: &Permit) -> Result<Vec<u8>> {
 }
 
 fn too_large(limit: usize) -> Error {
-    Error::new(Reason::TooLarge, format!("this is over the limit of {}; send less at a time", layout::size(limit as u64)))
+    Error::new(
+        Reason::TooLarge,
+        format!("this is over the limit of {}; send less at a time", layout::size(limit as u64)),
+    )
 }
 
 fn status(error: &Error) -> StatusCode {

@@ -89,7 +89,8 @@ fn signing_in_leads_to_the_page_wanted_and_never_to_another_site() {
         Browser::new(&daemon).post("/sign-in", &[("token", CHECK), ("next", next)]).header("location").to_owned()
     };
     assert_eq!(next("/reports/12?member=3"), "/reports/12?member=3");
-    for elsewhere in ["//other.example", "https://other.example", "/\\other.example", "/\t/other.example", "/\r\nx: y"] {
+    for elsewhere in ["//other.example", "https://other.example", "/\\other.example", "/\t/other.example", "/\r\nx: y"]
+    {
         assert_eq!(next(elsewhere), "/");
     }
 }

@@ -91,7 +91,8 @@ fn the_writers_copy_holds_nothing_of_other_customers() {
         let render = |for_writer| {
             let id = path.trim_start_matches("/reports/").to_owned();
             let request = api::RenderReportRequest { id, format: format.into(), member: 0, for_writer };
-            let bytes: Vec<u8> = drain(daemon.jobs().render_report(request)).unwrap().into_iter().flat_map(|p| p.chunk).collect();
+            let bytes: Vec<u8> =
+                drain(daemon.jobs().render_report(request)).unwrap().into_iter().flat_map(|p| p.chunk).collect();
             if format == api::ReportFormat::Docx { parts(&bytes) } else { String::from_utf8(bytes).unwrap() }
         };
         assert!(!leaks(&render(false)).is_empty(), "{format:?}");
@@ -112,16 +113,24 @@ fn libreoffice_opens_the_docx_with_a_comment_for_each_passage() {
     firm.scratch.write(&name, format!("{}\n\n{MARKUP} \u{1b}\u{b} \u{ffff}", firm.essay));
     firm.scratch.ok(&["check", &name, "--docx", "report.docx"]);
     let xml = parts(&std::fs::read(firm.scratch.path("report.docx")).unwrap());
-    assert_eq!(["<w:comment ", "<w:commentRangeStart ", "<w:commentRangeEnd "].map(|tag| xml.matches(tag).count()), [2; 3]);
+    assert_eq!(
+        ["<w:comment ", "<w:commentRangeStart ", "<w:commentRangeEnd "].map(|tag| xml.matches(tag).count()),
+        [2; 3]
+    );
     if !have("soffice") {
         return;
     }
     let profile = format!("-env:UserInstallation=file://{}", firm.scratch.path("profile").display());
     let arguments = [&profile, "--headless", "--convert-to", "fodt", "report.docx"];
-    assert!(Command::new("soffice").args(arguments).current_dir(firm.scratch.root()).output().unwrap().status.success());
+    assert!(
+        Command::new("soffice").args(arguments).current_dir(firm.scratch.root()).output().unwrap().status.success()
+    );
     let opened = firm.scratch.read("report.fodt");
-    let comments: Vec<_> =
-        opened.split("<office:annotation ").skip(1).map(|rest| rest.split("</office:annotation>").next().unwrap()).collect();
+    let comments: Vec<_> = opened
+        .split("<office:annotation ")
+        .skip(1)
+        .map(|rest| rest.split("</office:annotation>").next().unwrap())
+        .collect();
     assert_eq!(comments.len(), 2);
     assert!(comments[0].contains("quayside.txt") && comments[1].contains("order-9953/millpond.txt"), "{comments:?}");
     assert!(opened.contains("&lt;img src=x onerror=alert(1)&gt;"));

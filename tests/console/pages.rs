@@ -42,9 +42,14 @@ fn the_order_system_reads_the_verdict_and_the_dismissed_passages() {
     let id = source.passages[0].id;
 
     browser.post(&format!("{path}/dismissed"), &[("dismiss", &id.to_string())]).is(204);
-    browser.post(&format!("{path}/verdict"), &[("verdict", "2"), ("note", "Cite it.\r\nSoon."), ("reviewer", "desk 4")]).is(303);
+    browser
+        .post(&format!("{path}/verdict"), &[("verdict", "2"), ("note", "Cite it.\r\nSoon."), ("reviewer", "desk 4")])
+        .is(303);
     let review = job(&daemon, &path).job.unwrap().reviews.remove(0);
-    assert_eq!((review.verdict(), &*review.note, &*review.reviewer), (api::Verdict::Revise, "Cite it.\nSoon.", "desk 4"));
+    assert_eq!(
+        (review.verdict(), &*review.note, &*review.reviewer),
+        (api::Verdict::Revise, "Cite it.\nSoon.", "desk 4")
+    );
     assert_eq!(review.dismissed_passage_ids, [id]);
     let words = report.words.unwrap();
     assert_eq!(review.similarity, f64::from(words.matched - source.matched_words) / f64::from(words.counted));
@@ -54,7 +59,9 @@ fn the_order_system_reads_the_verdict_and_the_dismissed_passages() {
     browser.post(&format!("{path}/dismissed"), &[("restore", &id.to_string())]).is(204);
     let review = job(&daemon, &path).job.unwrap().reviews.remove(0);
     assert_eq!((review.verdict(), review.similarity), (api::Verdict::Revise, report.similarity));
-    for (action, field, value) in [("dismissed", "dismiss", "999"), ("dismissed", "dismiss", "x"), ("verdict", "verdict", "9")] {
+    for (action, field, value) in
+        [("dismissed", "dismiss", "999"), ("dismissed", "dismiss", "x"), ("verdict", "verdict", "9")]
+    {
         browser.post(&format!("{path}/{action}"), &[(field, value)]).is(400);
     }
 }
@@ -136,7 +143,10 @@ fn a_missing_match_is_explained() {
         (&unrelated, "order-0/none.txt", "not in the archive"),
     ];
     for (text, document, answer) in cases {
-        Browser::new(&daemon).post("/why", &[("text", text), ("document", document)]).is(200).shows("#answer h2", answer);
+        Browser::new(&daemon)
+            .post("/why", &[("text", text), ("document", document)])
+            .is(200)
+            .shows("#answer h2", answer);
     }
 }
 

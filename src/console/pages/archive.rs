@@ -112,7 +112,13 @@ pub fn document(visit: &mut Visit) -> Result<Response> {
     let name = wording::document_name(Some(&document));
     let labels = document.metadata.as_ref().map(|metadata| metadata.labels.join(", ")).unwrap_or_default();
     let format = document.format.to_uppercase();
-    let details = [("Format", &format), ("Labels", &labels), ("Folder", &document.root), ("Key", &document.key), ("Id", &document.id)];
+    let details = [
+        ("Format", &format),
+        ("Labels", &labels),
+        ("Folder", &document.root),
+        ("Key", &document.key),
+        ("Id", &document.id),
+    ];
     let content = html! {
         div.actions {
             a href="/archive" { "← Archive" }

@@ -24,7 +24,9 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
     let limit = layout::size(visit.upload_limit() as u64);
     let purpose = match status.documents {
         0 => "See whether any of a text has been used before.".to_owned(),
-        held => format!("Compare it with the {} in the archive. It is not added to them.", wording::count(held, "document")),
+        held => {
+            format!("Compare it with the {} in the archive. It is not added to them.", wording::count(held, "document"))
+        }
     };
     let content = html! {
         (layout::heading("Check a document", &purpose))

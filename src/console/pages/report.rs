@@ -176,8 +176,12 @@ pub fn download(visit: &mut Visit) -> Result<Response> {
     };
     // A mistyped value must not pass the full report off as the writer's.
     let for_writer = !visit.field("for").is_empty();
-    let request =
-        api::RenderReportRequest { id: visit.job_id(), format: format.into(), member: visit.number("member")?, for_writer };
+    let request = api::RenderReportRequest {
+        id: visit.job_id(),
+        format: format.into(),
+        member: visit.number("member")?,
+        for_writer,
+    };
     let stored = load(visit)?;
     let bytes = report::render(&stored, &request)?;
     let name = match &stored.job {

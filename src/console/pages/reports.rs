@@ -12,8 +12,12 @@ use crate::report::{visible, wording};
 
 pub fn list(visit: &mut Visit) -> Result<Response> {
     let (query, page) = (visit.field("q"), visit.field("page"));
-    let request =
-        api::ListJobsRequest { query: query.into(), page_size: PAGE_SIZE, page_token: page.into(), ..Default::default() };
+    let request = api::ListJobsRequest {
+        query: query.into(),
+        page_size: PAGE_SIZE,
+        page_token: page.into(),
+        ..Default::default()
+    };
     let found = visit.jobs()?.list_jobs(request, &visit.task)?;
     let content = html! {
         (layout::heading("Reports", "Every check from this console or the order system’s queue, newest first."))

@@ -53,7 +53,8 @@ fn page(visit: &Visit, answer: Markup) -> Result<Response> {
 }
 
 fn answer(found: &api::ExplainMatchResponse) -> Markup {
-    const STEPS: [&str; 5] = ["In the archive", "Readable", "Indexed", "Shares enough wording", "Counts towards the score"];
+    const STEPS: [&str; 5] =
+        ["In the archive", "Readable", "Indexed", "Shares enough wording", "Counts towards the score"];
     let (title, passed) = match found.diagnosis() {
         Diagnosis::NotStored | Diagnosis::Unspecified => ("That document is not in the archive", 0),
         Diagnosis::Unreadable => ("That document could not be read in full", 1),
