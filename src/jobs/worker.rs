@@ -108,6 +108,7 @@ impl Jobs {
         let mut request = table::input(store.read()?.connection(), number)?;
         if let Some(add) = &mut request.add {
             give_key(add, &job.id);
+            store.write(|tx| table::will_store(tx, number, &add.key))?;
         }
         let jobs = Arc::clone(self);
         let result =

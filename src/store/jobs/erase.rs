@@ -87,7 +87,7 @@ pub(super) fn from_sources(result: &mut api::CheckSubmissionResponse, deleted: &
     }
 }
 
-pub(super) fn from_submission(result: &mut api::CheckSubmissionResponse) {
+fn from_submission(result: &mut api::CheckSubmissionResponse) {
     for document in &mut result.added {
         document.properties = None;
     }

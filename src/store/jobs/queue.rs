@@ -107,6 +107,12 @@ pub fn begin(tx: &Transaction, number: JobNumber) -> Result<()> {
     Ok(())
 }
 
+/// Notes that an attempt is about to store the submission under this key.
+pub fn will_store(tx: &Transaction, number: JobNumber, key: &str) -> Result<()> {
+    tx.execute("UPDATE jobs SET stores_key = ?2 WHERE number = ?1", params![number, key])?;
+    Ok(())
+}
+
 /// Puts a running job back. An attempt that was not the job's fault does not count.
 pub fn requeue(tx: &Transaction, number: JobNumber, not_before: i64, counts: bool) -> Result<()> {
     tx.execute(
@@ -150,10 +156,7 @@ pub fn finish(
         return Ok(());
     }
     erase::from_sources(&mut result, &deleted);
-    if result.added.iter().any(|document| deleted.contains(&document.id)) {
-        erase::from_submission(&mut result);
-        contents::erase(tx, number, Part::Input)?;
-    }
+    tx.execute("UPDATE jobs SET stores_key = NULL WHERE number = ?1", [number])?;
     for document in &result.added {
         link(tx, number, &document.id, true)?;
     }

@@ -12,6 +12,7 @@ CREATE TABLE jobs (
     input          INTEGER,                    -- In blobs: a CheckSubmissionRequest, until it is erased.
     result         INTEGER,                    -- In blobs: a CheckSubmissionResponse.
     bytes          INTEGER NOT NULL,           -- The size of the input.
+    stores_key     TEXT,                       -- The key that an attempt may have stored, until the job is done.
     state          INTEGER NOT NULL,
     turn           INTEGER NOT NULL,           -- The waiting job with the lowest turn runs next.
     not_before     INTEGER NOT NULL DEFAULT 0, -- The end of the pause after a failed attempt.
@@ -31,6 +32,7 @@ CREATE INDEX jobs_by_work ON jobs (work, state);
 CREATE INDEX jobs_by_order ON jobs (order_id);
 CREATE INDEX jobs_by_author ON jobs (author_id);
 CREATE INDEX jobs_by_end ON jobs (ended);
+CREATE INDEX jobs_by_stored_key ON jobs (stores_key) WHERE stores_key IS NOT NULL;
 
 -- Every request_id that leads to a job, those that joined it too.
 CREATE TABLE job_requests (
@@ -47,6 +49,14 @@ CREATE TABLE job_documents (
     PRIMARY KEY (document, job)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX job_documents_by_job ON job_documents (job);
+
+-- An attempt stores its submission before the job records that. If the document is deleted in between,
+-- this tells the erasure whose it was, so that the job neither keeps it nor stores it again.
+CREATE TRIGGER unfinished_jobs_own_their_documents AFTER DELETE ON documents WHEN old.key IS NOT NULL BEGIN
+    INSERT OR REPLACE INTO job_documents
+    SELECT 'd' || old.id, number, 1 FROM jobs
+    WHERE stores_key IS NOT NULL AND instr(old.key || '/', stores_key || '/') = 1;
+END;
 
 -- The documents that were deleted while a job ran, which its result may still quote.
 CREATE TABLE job_erasures (
