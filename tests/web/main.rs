@@ -1,0 +1,14 @@
+//! The web check, against a search provider and sites that the tests start on loopback.
+//!
+//! `web.only_hosts` is set in every test, so no other name is ever looked up or fetched.
+
+#[path = "../support/http.rs"]
+#[allow(dead_code, reason = "the job tests use the rest")]
+mod http;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod fetching;
+mod finding;
+mod providers;
+mod world;

@@ -1,0 +1,87 @@
+//! A provider that fails never gives a clean result.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use corpusd::api::{FlagKind, Outcome};
+
+use crate::http::{Response, Server};
+use crate::support::Prose;
+use crate::world::{KEY, World, answer, site, source_urls};
+
+#[test]
+fn each_failure_gives_the_archives_result_and_its_reason() {
+    type Reply = fn() -> Response;
+    let failures: [(&str, Reply, &str); 8] = [
+        ("searxng", || Response::status(503), "HTTP 503"),
+        ("searxng", || Response::status(403), "search.formats"),
+        ("searxng", || Response::Stalled, "time allowed"),
+        ("searxng", || Response::ok("text/html", format!("<p>Bad key {KEY}")), "not in the format"),
+        (
+            "searxng",
+            || Response::ok("", r#"{"results":[],"unresponsive_engines":[["a","timeout"]]}"#),
+            "engines failed",
+        ),
+        ("brave", || Response::status(401), "web.api_key"),
+        ("brave", || Response::ok("", r#"{"type":"ErrorResponse"}"#), "not in the format"),
+        (
+            "brave",
+            || Response::status(429).with("X-RateLimit-Remaining", "1, 0").with("X-RateLimit-Reset", "1, 9000"),
+            "quota",
+        ),
+    ];
+    for (provider, reply, words) in failures {
+        let world = World::new(move |_| reply());
+        world.configure(&format!(
+            "provider = '{provider}'\ntimeout_seconds = {}",
+            if words == "time allowed" { 1 } else { 60 }
+        ));
+        let report = world.check(&format!("{}\n\n{}", world.archived, Prose::new(1).text(900)), &[]);
+        assert_eq!((report.outcome(), report.sources.len(), report.complete), (Outcome::Matches, 1, false), "{words}");
+        let flag = report.flags.iter().find(|flag| flag.kind() == FlagKind::WebNotChecked).unwrap();
+        assert!(flag.explanation.contains(words), "{flag:?}");
+        let web = report.web.unwrap();
+        assert!(web.error.unwrap().reason == "PROVIDER_FAILED" && web.coverage < 0.2);
+        assert!(world.queries().len() <= 3, "{words}");
+    }
+}
+
+#[test]
+fn finding_nothing_is_clean_only_if_the_provider_answered() {
+    let essay = Prose::new(2).text(180);
+    assert_eq!(World::without_results().check(&essay, &[]).outcome(), Outcome::NoMatches);
+    assert_eq!(World::new(|_| Response::status(404)).check(&essay, &[]).outcome(), Outcome::Incomplete);
+}
+
+#[test]
+fn finding_nothing_is_not_clean_if_no_page_could_be_read() {
+    let closed = Server::start(|_| Response::status(500));
+    let urls = [format!("{}/page", closed.url)];
+    let report = World::new(move |request| answer(request, &urls)).check(&Prose::new(3).text(180), &[]);
+    assert_eq!(report.outcome(), Outcome::Incomplete);
+}
+
+#[test]
+fn the_results_of_the_engines_that_worked_are_used() {
+    let pages = [Prose::new(4).text(180)];
+    let url = format!("{}/0", site(&pages).url);
+    let body =
+        serde_json::json!({"results": [{"url": url}, {}, {"url": "magnet:x"}], "unresponsive_engines": [["a", "b"]]});
+    let report = World::new(move |_| Response::ok("application/json", body.to_string())).check(&pages[0], &[]);
+    assert_eq!((source_urls(&report), report.complete), (vec![url], false));
+}
+
+#[test]
+fn a_short_retry_after_is_waited_out() {
+    let busy = AtomicBool::new(true);
+    let world = World::new(move |request| {
+        if busy.swap(false, Ordering::SeqCst) {
+            Response::status(429).with("Retry-After", "2")
+        } else {
+            answer(request, &[])
+        }
+    });
+    assert!(world.check(&Prose::new(5).text(90), &[]).complete);
+    let requests = world.provider.requests();
+    assert_eq!(requests[0].query, requests[1].query);
+    assert!((requests[1].time - requests[0].time).as_secs() >= 2);
+}
