@@ -15,7 +15,13 @@ const REGION_WORDS: usize = 500;
 /// A region lists at most this many texts.
 const LISTED_A_REGION: usize = 1_000;
 /// What a text's running score loses for each word without a hit, so that evidence must lie close together.
-const LEAK: f32 = 0.3;
+const LEAK: f32 = 0.035;
+/// The index holds neighbours. A rewrite adds words, so the submission's words also pair up this far apart.
+const WIDEST_PAIR: usize = 2;
+/// What a hit costs, for the many chances that a text has to hold some pair nearby.
+const HIT_COST: f32 = 4.0;
+/// A common pair keeps this share of its rarity, so that a much reused paragraph is still found when reworded.
+const LEAST_SHARE: f32 = 0.15;
 /// A pair that comes again within this many words is no new evidence.
 const REPEAT_WORDS: usize = 200;
 /// A pair in a larger share of the texts says little, and is slow to read.
@@ -69,7 +75,8 @@ impl Snapshot {
     pub fn rewrite_candidates(&self, terms: &[Term], task: &Task) -> Result<Vec<Vec<Candidate>>> {
         let texts = self.texts() + IMAGINED_TEXTS;
         let commonest = (texts / COMMONEST_SHARE).max(IMAGINED_TEXTS);
-        let keys = self.layout.pair_keys(terms, 1);
+        let mut keys: Vec<(usize, Key)> = (1..=WIDEST_PAIR).flat_map(|apart| self.layout.pair_keys(terms, apart)).collect();
+        keys.sort_by_key(|&(at, _)| at);
         let mut running = vec![Running::default(); self.slots()];
         let (mut last_seen, mut slots) = (HashMap::<Key, usize>::default(), Vec::new());
         let mut regions = Vec::new();
@@ -81,7 +88,8 @@ impl Snapshot {
                     continue;
                 }
                 self.holders((KeyField::Pairs, key), commonest, |check| check == key.check, &mut slots)?;
-                let gain = (texts as f32 / slots.len() as f32).ln();
+                let rarity = (texts as f32 / slots.len() as f32).ln();
+                let gain = (rarity - HIT_COST).max(LEAST_SHARE * rarity);
                 for &slot in &slots {
                     let text = &mut running[slot as usize];
                     let carried = (text.score - LEAK * (at as u32 - text.last) as f32).max(0.0);
