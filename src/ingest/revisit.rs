@@ -1,5 +1,6 @@
 //! Goes back to what was ingested before: rescan, retry, re-extract and prune.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Content, Ingester, Reread, Tally, outermost};
@@ -38,8 +39,8 @@ impl Ingester<'_> {
 
     fn revisit(&self, reread: Reread, scopes: impl Fn(&Reader, &Root) -> Result<Vec<PathBuf>>) -> Result<Tally> {
         let roots = || self.store.read()?.roots();
-        let claimed: Vec<PathBuf> = roots()?.into_iter().map(|root| root.path).collect();
-        let _claim = self.claims.take(claimed.clone(), self.task)?;
+        let claimed: BTreeSet<PathBuf> = roots()?.into_iter().map(|root| root.path).collect();
+        let _claim = self.claims.take(claimed.iter().cloned().collect(), self.task)?;
         let mut scans = Vec::new();
         for root in roots()?.into_iter().filter(|root| claimed.contains(&root.path)) {
             let scopes = outermost(scopes(&self.store.read()?, &root)?);
@@ -105,6 +106,11 @@ impl Ingester<'_> {
         let mut scans = Vec::new();
         for root in roots.into_iter().filter(|root| root.documents > 0) {
             if self.is_gone(&root.path) {
+                // A file that was ingested by itself and then thrown away must not block every later prune.
+                let files = self.store.read()?.files(root.id, Path::new(""))?;
+                if only.is_none() && files.iter().all(|file| file.path.as_os_str().is_empty()) {
+                    continue;
+                }
                 let message = "the whole root is gone or empty, as after a lost mount, so nothing was pruned; mount it, \
                                name another root, or delete its documents by order";
                 return Err(Error::new(Reason::RootUnavailable, message).about(root.path.display()));

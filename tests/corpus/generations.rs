@@ -1,0 +1,140 @@
+//! Versions, rebuilds, rollbacks, and an index that is lost or damaged.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::support::{reason, wait};
+use super::*;
+
+pub const OLD_SCHEMA: [&str; 2] = ["--set", "index.schema_version=1"];
+pub const WENT: &str = "The whole class went to the harbour before dawn, and nobody spoke on the way there.";
+
+/// Only schema 2 knows that "went" is a form of "go".
+pub fn go_finds_went(daemon: &Daemon) -> bool {
+    let request = api::SearchDocumentsRequest { query: "go harbour".into(), ..Default::default() };
+    !call(daemon.corpus().search_documents(request)).hits.is_empty()
+}
+
+fn one_document() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("archive/1/a.txt", essay(1));
+    ingest(&scratch, &["archive"]);
+    fs::remove_dir_all(scratch.path("archive")).unwrap();
+    scratch
+}
+
+fn index_file(scratch: &Scratch, ending: &str) -> PathBuf {
+    let mut files = walkdir::WalkDir::new(scratch.data().join("index")).into_iter().map(|entry| entry.unwrap().into_path());
+    files.find(|path| path.to_string_lossy().ends_with(ending)).unwrap()
+}
+
+#[test]
+fn an_upgrade_rebuilds_and_a_rollback_holds_across_restarts() {
+    let scratch = Scratch::new();
+    let daemon = scratch.serve(&OLD_SCHEMA);
+    daemon.add("went", WENT);
+    daemon.add("deleted", &essay(1));
+    assert!(!go_finds_went(&daemon));
+    daemon.stop();
+
+    let daemon = scratch.serve(&[]);
+    let index = settled(&daemon);
+    assert_eq!((index.generation, index.schema_version, index.rollback_expire_time.is_some()), (2, 2, true));
+    assert!(go_finds_went(&daemon) && daemon.log().contains("schema changed from 1 to 2"));
+    daemon.add("added", &essay(2));
+    delete(&daemon, Target::Key("deleted".into()));
+
+    let index = call(daemon.admin().roll_back_index(api::RollBackIndexRequest {})).index.unwrap();
+    assert_eq!((index.generation, index.schema_version), (1, 1));
+    daemon.stop();
+    let daemon = scratch.serve(&[]);
+    assert_eq!(settled(&daemon).generation, 1);
+    assert!(!go_finds_went(&daemon) && daemon.status().warnings[0].contains("corpusd reindex"));
+    assert_eq!(source_paths(&daemon.check(&format!("{}\n\n{}", essay(1), essay(2)))), ["added"]);
+    assert_sound(&daemon);
+
+    rebuild(&daemon);
+    assert!(go_finds_went(&daemon));
+    assert_eq!(fs::read_dir(scratch.data().join("index")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_changed_setting_rebuilds_and_says_why() {
+    let scratch = one_document();
+    let daemon = scratch.serve(&["--set", "matching.guaranteed_run=10", "--set", "index.rollback_hours=0"]);
+    let index = settled(&daemon);
+    assert_eq!((index.generation, index.rollback_expire_time), (2, None));
+    assert!(daemon.log().contains("matching.guaranteed_run changed from 12 to 10"));
+    assert_eq!(reason(&wait(daemon.admin().roll_back_index(api::RollBackIndexRequest {})).unwrap_err()), "WRONG_STATE");
+    assert_eq!(source_paths(&daemon.check(&essay(1))), ["1/a.txt"]);
+}
+
+#[test]
+fn a_lost_or_broken_index_is_rebuilt_without_the_files() {
+    let harms: [fn(&Scratch); 4] = [
+        |scratch| fs::remove_dir_all(scratch.data().join("index")).unwrap(),
+        |scratch| fs::write(index_file(scratch, "/meta.json"), "{").unwrap(),
+        |scratch| fs::remove_file(index_file(scratch, ".idx")).unwrap(),
+        |scratch| fs::write(index_file(scratch, ".term"), "").unwrap(),
+    ];
+    for harm in harms {
+        let scratch = one_document();
+        harm(&scratch);
+        assert_eq!(matches(&scratch, &essay(1)), ["1/a.txt"]);
+        scratch.ok(&["verify"]);
+    }
+}
+
+#[test]
+fn verify_finds_a_flipped_bit_and_reindex_mends_it() {
+    let scratch = one_document();
+    let path = index_file(&scratch, ".pos");
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[10] ^= 1;
+    fs::write(&path, bytes).unwrap();
+    let output = scratch.run(&["verify"]).exits(2);
+    assert!((output.stdout + &output.stderr).contains("corpusd reindex"));
+    scratch.ok(&["reindex"]);
+    scratch.ok(&["verify"]);
+}
+
+#[test]
+fn verify_finds_a_damaged_text() {
+    let scratch = one_document();
+    let store = rusqlite::Connection::open(scratch.data().join("store.sqlite")).unwrap();
+    store.execute("UPDATE blobs SET bytes = substr(bytes, 1, 40)", []).unwrap();
+    drop(store);
+    let output = scratch.run(&["verify"]).exits(2);
+    assert!((output.stdout + &output.stderr).contains("1/a.txt"));
+}
+
+#[test]
+fn an_index_that_is_ahead_of_its_store_is_not_trusted() {
+    let scratch = one_document();
+    let store = scratch.data().join("store.sqlite");
+    let older = fs::read(&store).unwrap();
+    scratch.write("more/2/b.txt", essay(2));
+    ingest(&scratch, &["more"]);
+    fs::write(&store, older).unwrap();
+    scratch.write("other/3/c.txt", essay(3));
+    ingest(&scratch, &["other"]);
+    assert_eq!(matches(&scratch, &essay(3)), ["3/c.txt"]);
+    scratch.ok(&["verify"]);
+}
+
+#[test]
+fn newer_data_is_refused_untouched() {
+    let scratch = one_document();
+    let recipe = index_file(&scratch, "recipe.json");
+    let newer = fs::read_to_string(&recipe).unwrap().replace("\"schema_version\":2", "\"schema_version\":77");
+    fs::write(&recipe, &newer).unwrap();
+    assert!(scratch.run(&["status"]).exits(2).stderr.contains("77"));
+    assert_eq!(fs::read_to_string(&recipe).unwrap(), newer);
+
+    let path = scratch.data().join("store.sqlite");
+    rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    let before = fs::read(&path).unwrap();
+    let stderr = scratch.run(&["status"]).exits(2).stderr;
+    assert!(stderr.contains("version 99") && stderr.contains("up to 1"), "{stderr}");
+    assert!(fs::read(&path).unwrap() == before);
+}

@@ -1,0 +1,101 @@
+//! Random operations must leave the documents and matches of a plain model, and of a fresh rebuild.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use super::support::wait;
+use super::*;
+
+/// Few, so that operations collide.
+const TEXTS: u64 = 8;
+const NAMES: u64 = 6;
+const STEPS: usize = 70;
+
+#[derive(Default)]
+struct Model {
+    /// The text of each document, by path.
+    held: BTreeMap<String, u64>,
+    on_disk: BTreeMap<String, u64>,
+    deleted_files: BTreeSet<String>,
+}
+
+impl Model {
+    fn scan(&mut self, restore_deleted: bool) {
+        if restore_deleted {
+            self.deleted_files.retain(|path| !self.on_disk.contains_key(path));
+        }
+        let files = self.on_disk.iter().filter(|(path, _)| !self.deleted_files.contains(*path));
+        self.held.extend(files.map(|(path, &text)| (path.clone(), text)));
+    }
+
+    fn holders(&self, text: u64) -> Vec<String> {
+        self.held.iter().filter(|held| *held.1 == text).map(|held| held.0.clone()).collect()
+    }
+}
+
+fn reports(daemon: &Daemon) -> Vec<api::Report> {
+    (0..TEXTS).map(|text| daemon.check(&essay(text))).collect()
+}
+
+fn run(seed: u64) {
+    let (scratch, mut rng, mut model) = (Scratch::new(), fastrand::Rng::with_seed(seed), Model::default());
+    // Keeps the root from ever looking like a lost mount.
+    scratch.write("archive/anchor.txt", essay(TEXTS));
+    model.on_disk.insert("anchor.txt".into(), TEXTS);
+    ingest(&scratch, &["archive"]);
+    model.scan(false);
+    let mut daemon = scratch.serve(&[]);
+    for step in 0..STEPS {
+        let (name, text) = (rng.u64(..NAMES), rng.u64(..TEXTS));
+        let (key, file) = (format!("key-{name}"), format!("{name}/final.txt"));
+        match rng.u8(..16) {
+            0..=2 => drop((daemon.add(&key, &essay(text)), model.held.insert(key, text))),
+            3 => assert_eq!(delete(&daemon, Target::Key(key.clone())), u32::from(model.held.remove(&key).is_some())),
+            4..=6 => {
+                // A time of its own, so that two files with one text are never taken for a move.
+                let written = fs::File::options().write(true).open(scratch.write(format!("archive/{file}"), essay(text)));
+                written.unwrap().set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(step as u64)).unwrap();
+                model.on_disk.insert(file, text);
+            }
+            7 => drop((fs::remove_file(scratch.path(format!("archive/{file}"))), model.on_disk.remove(&file))),
+            8 => {
+                let held = model.held.remove(&file).is_some();
+                assert_eq!(delete(&daemon, Target::OrderId(name.to_string())), u32::from(held));
+                model.deleted_files.extend(held.then_some(file));
+            }
+            9 | 10 => {
+                let restore = rng.u8(..3) == 0;
+                ingest(&scratch, if restore { &["archive", "--restore-deleted"] } else { &["archive"] });
+                model.scan(restore);
+            }
+            11 => {
+                call(daemon.admin().prune_missing(api::PruneMissingRequest::default()));
+                model.scan(false);
+                model.held.retain(|path, _| path.starts_with("key") || model.on_disk.contains_key(path));
+            }
+            12 => _ = call(daemon.admin().start_reindex(api::StartReindexRequest {})),
+            13 if rng.bool() => _ = call(daemon.admin().cancel_reindex(api::CancelReindexRequest {})),
+            13 | 14 => drop(wait(daemon.admin().roll_back_index(api::RollBackIndexRequest {}))),
+            _ => {
+                daemon.kill();
+                daemon = scratch.serve(&["--set", &format!("index.schema_version={}", rng.u8(1..=2))]);
+            }
+        }
+        assert_eq!(source_paths(&daemon.check(&essay(text))), model.holders(text), "seed {seed}, step {step}");
+    }
+    assert_eq!(paths(&listed(&scratch)), Vec::from_iter(model.held.keys()), "seed {seed}");
+    settled(&daemon);
+    assert_sound(&daemon);
+    let before = reports(&daemon);
+    rebuild(&daemon);
+    for (text, (before, after)) in (0..).zip(before.into_iter().zip(reports(&daemon))) {
+        assert_eq!(source_paths(&before), model.holders(text), "seed {seed}");
+        assert_eq!(before.sources, after.sources, "seed {seed}");
+    }
+}
+
+/// CORPUSD_MODEL_SEEDS asks for a longer run.
+#[test]
+fn random_operations_agree_with_the_model_and_a_fresh_rebuild() {
+    (0..std::env::var("CORPUSD_MODEL_SEEDS").map_or(3, |seeds| seeds.parse().unwrap())).for_each(run);
+}
