@@ -29,7 +29,8 @@ struct Label<'a> {
 
 impl Label<'_> {
     fn validate(&self) -> Result<()> {
-        for (field, value) in [("key", self.key), ("request_id", self.request), ("name", self.name), ("url", self.url)] {
+        for (field, value) in [("key", self.key), ("request_id", self.request), ("name", self.name), ("url", self.url)]
+        {
             if value.len() > LONGEST_NAME {
                 return Err(Error::invalid(format!("{field} is over {LONGEST_NAME} bytes; send a shorter one")));
             }
@@ -39,7 +40,8 @@ impl Label<'_> {
 
     /// A member is known by its archive's key or name, and its own path.
     fn extend(&self, base: &str) -> Option<String> {
-        (!base.is_empty()).then(|| if self.member.is_empty() { base.to_owned() } else { format!("{base}/{}", self.member) })
+        (!base.is_empty())
+            .then(|| if self.member.is_empty() { base.to_owned() } else { format!("{base}/{}", self.member) })
     }
 }
 
@@ -104,11 +106,14 @@ impl Corpus {
                 Outcome::Read(extracted) => Ok(extracted),
                 Outcome::Skipped(error) => Err((Change::Skipped, error)),
                 Outcome::Failed(error) => Err((Change::Failed, error)),
-                Outcome::NeedsOcr => Err((Change::Failed, Error::new(Reason::NoText, "it is a scan that OCR did not read"))),
+                Outcome::NeedsOcr => {
+                    Err((Change::Failed, Error::new(Reason::NoText, "it is a scan that OCR did not read")))
+                }
             };
             if member.path.is_empty() && response.members.is_empty() {
                 let name = if label.name.is_empty() { "the file" } else { label.name };
-                let (document, change) = self.add(label, outcome.map_err(|(_, error)| error.about(name))?, Some(bytes))?;
+                let (document, change) =
+                    self.add(label, outcome.map_err(|(_, error)| error.about(name))?, Some(bytes))?;
                 (response.document, response.change) = (Some(document), change.into());
                 return Ok(());
             }
@@ -130,7 +135,12 @@ impl Corpus {
     }
 
     /// Puts a document in the store, in place of the one with its key.
-    fn keep(&self, label: &Label, content: &Content, original: Option<&[u8]>) -> Result<(api::Document, Change, Record)> {
+    fn keep(
+        &self,
+        label: &Label,
+        content: &Content,
+        original: Option<&[u8]>,
+    ) -> Result<(api::Document, Change, Record)> {
         let key = label.extend(label.key);
         let request = label.extend(label.request).filter(|_| key.is_none());
         self.store.change(|changes| {

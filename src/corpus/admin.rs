@@ -26,8 +26,9 @@ impl Corpus {
         let documents = reader.counters()?.documents;
         let in_store = reader.verify(task)?.into_iter();
         drop(reader);
-        let mut problems: Vec<String> =
-            in_store.map(|problem| format!("the store is damaged: {problem}; restore a backup with `corpusd restore`")).collect();
+        let mut problems: Vec<String> = in_store
+            .map(|problem| format!("the store is damaged: {problem}; restore a backup with `corpusd restore`"))
+            .collect();
         if problems.is_empty() {
             problems = self.indexer.verify()?;
         }
@@ -40,7 +41,9 @@ impl Corpus {
             path = self.config.schedule.backup_folder.clone().unwrap_or_else(|| self.data.join("backups"));
             create_private(&path)?;
         } else if !path.is_absolute() {
-            return Err(Error::invalid("the daemon has a folder of its own, so give an absolute path").about(path.display()));
+            return Err(
+                Error::invalid("the daemon has a folder of its own, so give an absolute path").about(path.display())
+            );
         }
         if path.is_dir() {
             path.push(jiff::Timestamp::now().strftime("corpusd-%Y%m%dT%H%M%S%.3fZ.sqlite").to_string());

@@ -15,7 +15,12 @@ use crate::store::AuditPlace;
 const ROWS_A_CORE: usize = 16;
 
 impl Corpus {
-    pub fn audit(&self, request: api::AuditRequest, task: &Task, emit: &(dyn Fn(api::AuditResponse) + Sync)) -> Result<()> {
+    pub fn audit(
+        &self,
+        request: api::AuditRequest,
+        task: &Task,
+        emit: &(dyn Fn(api::AuditResponse) + Sync),
+    ) -> Result<()> {
         let after: AuditPlace = paging::start(&request.resume_token, |token| {
             serde_json::from_slice(&URL_SAFE_NO_PAD.decode(token).ok()?).ok()
         })?;
@@ -28,7 +33,8 @@ impl Corpus {
         let mut done = total.saturating_sub(remaining.len() as u32);
         let pool = pool(cores())?;
         for ids in remaining.chunks(ROWS_A_CORE * cores()) {
-            let rows: Vec<_> = pool.install(|| ids.par_iter().map(|id| self.audit_row(&id.to_string(), task)).collect());
+            let rows: Vec<_> =
+                pool.install(|| ids.par_iter().map(|id| self.audit_row(&id.to_string(), task)).collect());
             for row in rows {
                 done += 1;
                 if let Some(row) = row? {
@@ -45,12 +51,15 @@ impl Corpus {
         task.proceed()?;
         let Some((document, _)) = self.store.read()?.document(id)? else { return Ok(None) };
         let metadata = document.metadata.clone().unwrap_or_default();
-        let resume_token = URL_SAFE_NO_PAD.encode(serde_json::json!([metadata.order_id, metadata.author_id, id]).to_string());
+        let resume_token =
+            URL_SAFE_NO_PAD.encode(serde_json::json!([metadata.order_id, metadata.author_id, id]).to_string());
         let row = api::AuditResponse { document: Some(document), resume_token, ..Default::default() };
         let report = match self.check_stored(id, true, task) {
             Ok(report) => report,
             Err(error) if error.reason == Reason::NotFound => return Ok(None),
-            Err(error) if error.reason.class() == Class::Input => api::Report { error: Some(error.into()), ..Default::default() },
+            Err(error) if error.reason.class() == Class::Input => {
+                api::Report { error: Some(error.into()), ..Default::default() }
+            }
             Err(error) => return Err(error),
         };
         let words = report.words.unwrap_or_default();
@@ -70,7 +79,8 @@ impl Corpus {
 /// A word counts once, however many of the author's other orders hold it.
 fn same_author_words(sources: &[api::Source]) -> u32 {
     let own = sources.iter().filter(|source| source.same_author && !source.same_order);
-    let mut spans: Vec<api::Span> = own.flat_map(|source| &source.passages).filter_map(|passage| passage.counted_words).collect();
+    let mut spans: Vec<api::Span> =
+        own.flat_map(|source| &source.passages).filter_map(|passage| passage.counted_words).collect();
     spans.sort_by_key(|span| span.start);
     let (mut words, mut reached) = (0, 0);
     for span in spans {

@@ -7,10 +7,13 @@ use crate::ingest::{Field, restate_metadata, validate_metadata};
 use crate::model::Task;
 use crate::reindex::Help;
 use crate::store::{DocumentId, Target};
-use crate::api;
+use crate::{api, check};
 
 fn not_found(what: &str, name: &str) -> Error {
-    Error::new(Reason::NotFound, format!("no document has the {what} {name:?}; `corpusd list` shows those that are held"))
+    Error::new(
+        Reason::NotFound,
+        format!("no document has the {what} {name:?}; `corpusd list` shows those that are held"),
+    )
 }
 
 impl Corpus {
@@ -22,18 +25,26 @@ impl Corpus {
             _ => return Err(Error::invalid("set either id or key")),
         };
         let extracted = if request.include_text { reader.extracted(&document.id)? } else { None };
-        let extraction = extracted.map(|extracted| api::Extraction { text: extracted.text, ..Default::default() });
+        let extraction = extracted.map(|extracted| check::describe(&document.path, &extracted));
         Ok(api::GetDocumentResponse { document: Some(document), extraction })
     }
 
-    pub fn list_documents(&self, request: api::ListDocumentsRequest, task: &Task) -> Result<api::ListDocumentsResponse> {
+    pub fn list_documents(
+        &self,
+        request: api::ListDocumentsRequest,
+        task: &Task,
+    ) -> Result<api::ListDocumentsResponse> {
         let (after, size) = (paging::start(&request.page_token, DocumentId::parse)?, paging::size(request.page_size));
         let mut documents = self.store.read()?.list(&request.filter.unwrap_or_default(), after, size + 1, task)?;
         let next_page_token = paging::cut(&mut documents, size, |last| last.id.clone());
         Ok(api::ListDocumentsResponse { documents, next_page_token })
     }
 
-    pub fn update_document(&self, request: api::UpdateDocumentRequest, _: &Task) -> Result<api::UpdateDocumentResponse> {
+    pub fn update_document(
+        &self,
+        request: api::UpdateDocumentRequest,
+        _: &Task,
+    ) -> Result<api::UpdateDocumentResponse> {
         let metadata = request.metadata.unwrap_or_default();
         validate_metadata(&metadata)?;
         let fields = Field::masked(&request.update_mask.unwrap_or_default().paths, &metadata)?;
@@ -46,7 +57,11 @@ impl Corpus {
     }
 
     /// Deleting what is not there deletes nothing and succeeds, so that a retry is safe.
-    pub fn delete_documents(&self, request: api::DeleteDocumentsRequest, _: &Task) -> Result<api::DeleteDocumentsResponse> {
+    pub fn delete_documents(
+        &self,
+        request: api::DeleteDocumentsRequest,
+        _: &Task,
+    ) -> Result<api::DeleteDocumentsResponse> {
         let targets = match &request.target {
             Some(Named::Id(id)) if !id.is_empty() => Vec::from_iter(DocumentId::parse(id).map(Target::Id)),
             Some(Named::Key(key)) if !key.is_empty() => vec![Target::Key(key), Target::MembersOfKey(key)],

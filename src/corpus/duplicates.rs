@@ -23,7 +23,11 @@ pub(super) struct Found {
 }
 
 impl Corpus {
-    pub fn list_duplicates(&self, request: api::ListDuplicatesRequest, task: &Task) -> Result<api::ListDuplicatesResponse> {
+    pub fn list_duplicates(
+        &self,
+        request: api::ListDuplicatesRequest,
+        task: &Task,
+    ) -> Result<api::ListDuplicatesResponse> {
         let threshold = if request.threshold == 0.0 { DEFAULT_THRESHOLD } else { request.threshold };
         if !(0.5..=1.0).contains(&threshold) {
             return Err(Error::invalid(format!("the threshold must be from 0.5 to 1, not {threshold}")));
@@ -48,7 +52,13 @@ impl Corpus {
             });
             if let [oldest, _, ..] = documents.as_slice() {
                 let (id, exact) = (oldest.id.clone(), cluster.texts.len() == 1);
-                let cluster = api::DuplicateCluster { id, documents, exact, similarity: cluster.similarity, omitted_documents: 0 };
+                let cluster = api::DuplicateCluster {
+                    id,
+                    documents,
+                    exact,
+                    similarity: cluster.similarity,
+                    omitted_documents: 0,
+                };
                 bytes += cluster.encoded_len();
                 response.clusters.push(cluster);
             }

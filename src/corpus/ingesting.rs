@@ -14,7 +14,12 @@ impl Corpus {
         Ingester { data, config, extractor, store, indexer, claims, task, progress }
     }
 
-    pub fn ingest(&self, request: api::IngestRequest, task: &Task, emit: &(dyn Fn(api::IngestResponse) + Sync)) -> Result<()> {
+    pub fn ingest(
+        &self,
+        request: api::IngestRequest,
+        task: &Task,
+        emit: &(dyn Fn(api::IngestResponse) + Sync),
+    ) -> Result<()> {
         let manifest = request.manifest.map(|file| Manifest::parse(&file.name.clone(), &self.file_bytes(file)?));
         let order = Order {
             paths: request.paths.iter().map(PathBuf::from).collect(),
@@ -39,7 +44,11 @@ impl Corpus {
         self.ingester(task, &drop).rescan()
     }
 
-    pub fn list_failed_files(&self, request: api::ListFailedFilesRequest, _: &Task) -> Result<api::ListFailedFilesResponse> {
+    pub fn list_failed_files(
+        &self,
+        request: api::ListFailedFilesRequest,
+        _: &Task,
+    ) -> Result<api::ListFailedFilesResponse> {
         let after = paging::start(&request.page_token, |token| token.parse().ok())?;
         let size = paging::size(request.page_size);
         let mut files = self.store.read()?.failures(after, size + 1)?;
@@ -59,9 +68,15 @@ impl Corpus {
         Ok(())
     }
 
-    pub fn reextract(&self, request: api::ReextractRequest, task: &Task, emit: &(dyn Fn(api::ReextractResponse) + Sync)) -> Result<()> {
+    pub fn reextract(
+        &self,
+        request: api::ReextractRequest,
+        task: &Task,
+        emit: &(dyn Fn(api::ReextractResponse) + Sync),
+    ) -> Result<()> {
         let progress = |progress| emit(api::ReextractResponse { progress: Some(progress), summary: None });
-        let summary = self.ingester(task, &progress).reextract(if request.all { u32::MAX } else { extract::VERSION })?;
+        let summary =
+            self.ingester(task, &progress).reextract(if request.all { u32::MAX } else { extract::VERSION })?;
         emit(api::ReextractResponse { progress: None, summary: Some(summary) });
         Ok(())
     }

@@ -52,7 +52,11 @@ pub struct Corpus {
 impl Corpus {
     /// Takes the folder's lock, migrates the store, brings the index up to date, and starts a needed rebuild.
     pub fn open(data: &Path, config: Config, mode: Mode) -> Result<Arc<Self>> {
-        if mode == Mode::Existing && !data.join(store::FILE).try_exists().map_err(|cause| Error::storage(data, &cause))? {
+        #[cfg(feature = "failpoints")]
+        arm_failpoints();
+        if mode == Mode::Existing
+            && !data.join(store::FILE).try_exists().map_err(|cause| Error::storage(data, &cause))?
+        {
             let message = "there is no corpus here; run `corpusd ingest`, or name another folder with --data";
             return Err(Error::new(Reason::NoCorpus, message).about(data.display()));
         }
@@ -133,8 +137,16 @@ fn lock(data: &Path) -> Result<File> {
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => {
-            Err(Error::new(Reason::DataLocked, "another corpusd is using it; wait for that one, or stop it").about(data.display()))
+            Err(Error::new(Reason::DataLocked, "another corpusd is using it; wait for that one, or stop it")
+                .about(data.display()))
         }
         Err(TryLockError::Error(cause)) => Err(Error::storage(&path, &cause)),
     }
+}
+
+/// Arms the points that the variable FAILPOINTS names, for the life of the process.
+#[cfg(feature = "failpoints")]
+fn arm_failpoints() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| std::mem::forget(fail::FailScenario::setup()));
 }

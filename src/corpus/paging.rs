@@ -14,7 +14,8 @@ pub(super) fn start<T: Default>(token: &str, parse: impl FnOnce(&str) -> Option<
     if token.is_empty() {
         return Ok(T::default());
     }
-    parse(token).ok_or_else(|| Error::invalid("the token is not one that this call gave; leave it empty to start again"))
+    parse(token)
+        .ok_or_else(|| Error::invalid("the token is not one that this call gave; leave it empty to start again"))
 }
 
 /// Cuts one more item than a page holds down to the page, and gives the token for the rest.

@@ -21,16 +21,23 @@ impl Corpus {
         let (index, mut warnings) = self.indexer.status()?;
         let reader = self.store.read()?.frozen()?;
         let counters = reader.counters()?;
-        let (failed_files, outdated_documents) = (reader.count_failures()?, reader.count_read_before(extract::VERSION)?);
+        let (failed_files, outdated_documents) =
+            (reader.count_failures()?, reader.count_read_before(extract::VERSION)?);
         let mut roots = reader.roots()?;
         warnings.extend(roots.iter().filter(|root| root.unavailable).take(WARNED_ROOTS).map(|root| {
-            format!("{} is gone or empty, as after a lost mount; its documents are kept and still match", root.path.display())
+            format!(
+                "{} is gone or empty, as after a lost mount; its documents are kept and still match",
+                root.path.display()
+            )
         }));
         if failed_files > 0 {
-            warnings.push(format!("files that could not be read match nothing: {failed_files}; `corpusd failed` lists them"));
+            warnings.push(format!(
+                "files that could not be read match nothing: {failed_files}; `corpusd failed` lists them"
+            ));
         }
         if outdated_documents > 0 {
-            warnings.push(format!("documents that an older extractor read: {outdated_documents}; run `corpusd reextract`"));
+            warnings
+                .push(format!("documents that an older extractor read: {outdated_documents}; run `corpusd reextract`"));
         }
         if roots.len() > LISTED_ROOTS {
             warnings.push(format!("only the largest {LISTED_ROOTS} of {} roots are listed", roots.len()));

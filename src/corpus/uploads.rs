@@ -37,7 +37,8 @@ impl Upload {
     /// Gives the upload's id, which cannot be guessed.
     pub fn finish(self) -> Result<String> {
         let mut random = [0; 16];
-        getrandom::fill(&mut random).map_err(|cause| Error::new(Reason::Internal, format!("no randomness: {cause}")))?;
+        getrandom::fill(&mut random)
+            .map_err(|cause| Error::new(Reason::Internal, format!("no randomness: {cause}")))?;
         let id = format!("{:032x}", u128::from_le_bytes(random));
         self.file.persist(self.folder.join(&id)).map_err(|failure| Error::storage(&self.folder, &failure.error))?;
         Ok(id)
@@ -67,7 +68,10 @@ impl Corpus {
         let well_formed = file.upload_id.len() == 32 && file.upload_id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let path = self.data.join(FOLDER).join(&file.upload_id);
         if !well_formed || !path.exists() {
-            return Err(Error::new(Reason::NotFound, "no upload has this id, or it is over an hour old; upload the file again"));
+            return Err(Error::new(
+                Reason::NotFound,
+                "no upload has this id, or it is over an hour old; upload the file again",
+            ));
         }
         fs::read(&path).map_err(|cause| Error::storage(&path, &cause))
     }

@@ -177,7 +177,8 @@ impl Shingles<'_> {
         if let Some(shingles) = self.cache.get(&id) {
             return Ok(Rc::clone(shingles));
         }
-        let shingles: Rc<[u64]> = self.reader.text(id)?.map(|text| text::shingles(&Words::of(&text))).unwrap_or_default().into();
+        let shingles: Rc<[u64]> =
+            self.reader.text(id)?.map(|text| text::shingles(&Words::of(&text))).unwrap_or_default().into();
         if self.cached + shingles.len() > CACHED_SHINGLES {
             self.cache.clear();
             self.cached = 0;

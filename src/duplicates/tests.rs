@@ -28,8 +28,11 @@ fn linked(texts: &mut [Vec<u64>], threshold: f64) -> (Forest, usize) {
 
 /// Every pair that shares a shingle, with its similarity. All other pairs have none.
 fn brute_force(texts: &[Vec<u64>]) -> Vec<(usize, usize, f64)> {
-    let mut holders: Vec<(u64, usize)> =
-        texts.iter().enumerate().flat_map(|(number, text)| text.iter().map(move |&shingle| (shingle, number))).collect();
+    let mut holders: Vec<(u64, usize)> = texts
+        .iter()
+        .enumerate()
+        .flat_map(|(number, text)| text.iter().map(move |&shingle| (shingle, number)))
+        .collect();
     holders.sort_unstable();
     let mut pairs = HashSet::new();
     for sharing in holders.chunk_by(|a, b| a.0 == b.0) {
@@ -61,7 +64,11 @@ fn planted_pairs_are_found_and_nothing_under_the_threshold_is_linked() {
         pairs.iter().for_each(|&(a, b, similarity)| truth.join(a, b, similarity));
         let recalled = pairs.iter().filter(|&&(a, b, _)| found.root(a) == found.root(b)).count();
         println!("threshold {threshold}: {recalled} of {} pairs", pairs.len());
-        assert!(pairs.len() > 100 && recalled * 100 >= pairs.len() * 99, "{recalled} of {} at {threshold}", pairs.len());
+        assert!(
+            pairs.len() > 100 && recalled * 100 >= pairs.len() * 99,
+            "{recalled} of {} at {threshold}",
+            pairs.len()
+        );
         for text in 0..texts.len() {
             let root = found.root(text);
             assert_eq!(truth.root(text), truth.root(root), "a link under {threshold}");

@@ -22,14 +22,26 @@ impl Content {
         let words = Words::of(&extracted);
         let sketch = duplicates::sketch(&text::shingles(&words)).map(Vec::from).unwrap_or_default();
         let text = PackedText::new(&extracted, words.len(), sketch)?;
-        Ok(Self { words, bytes: extracted.text.len(), text, format: extracted.format, properties: extracted.properties })
+        Ok(Self {
+            words,
+            bytes: extracted.text.len(),
+            text,
+            format: extracted.format,
+            properties: extracted.properties,
+        })
     }
 
     /// Stores the text, and gives a record that holds it and is otherwise blank or like `old`.
     pub fn record(&self, changes: &mut Changes, old: Option<&Record>) -> Result<Record> {
         let text = changes.keep_text(&self.text)?;
         let base = old.cloned().unwrap_or_else(|| Record::new(text));
-        Ok(Record { text, format: self.format, properties: self.properties.clone(), extractor: extract::VERSION, ..base })
+        Ok(Record {
+            text,
+            format: self.format,
+            properties: self.properties.clone(),
+            extractor: extract::VERSION,
+            ..base
+        })
     }
 }
 

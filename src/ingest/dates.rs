@@ -6,7 +6,18 @@ use jiff::Timestamp;
 use regex::Regex;
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// A spreadsheet counts days from the end of 1899; this is its number for 1970-01-01.
@@ -55,7 +66,9 @@ pub(super) fn parse(text: &str, convention: Option<Convention>) -> Result<i64, U
     let number = |word: &str| word.parse().ok();
     let found = match words[..] {
         [digits] if digits.len() == 8 && digits.is_ascii() => at(&digits[..4], number(&digits[4..6]), &digits[6..]),
-        [year, month, day] if year.len() == 4 && number(year).is_some() => at(year, number(month).or(named(&MONTHS, month)), day),
+        [year, month, day] if year.len() == 4 && number(year).is_some() => {
+            at(year, number(month).or(named(&MONTHS, month)), day)
+        }
         [month, day, year] if named(&MONTHS, month).is_some() => at(year, named(&MONTHS, month), day),
         [day, month, year] if named(&MONTHS, month).is_some() => at(year, named(&MONTHS, month), day),
         [first, second, year] => {
@@ -114,9 +127,21 @@ mod tests {
     #[test]
     fn spellings_of_one_day_agree() {
         for text in [
-            "2024-03-21", "2024/3/21", "20240321", "21.03.2024", "21/03/24", "3/21/2024", "21-Mar-24", "21 March 2024",
-            "Mar 21, 2024", "Thursday, March 21st, 2024", "45372", "2024-03-21T00:00:00Z", "3/21/2024 12:00:00 AM",
-            "2024-03-21 02:00:00.000+02:00", " 21. 3. 2024 0:00 ",
+            "2024-03-21",
+            "2024/3/21",
+            "20240321",
+            "21.03.2024",
+            "21/03/24",
+            "3/21/2024",
+            "21-Mar-24",
+            "21 March 2024",
+            "Mar 21, 2024",
+            "Thursday, March 21st, 2024",
+            "45372",
+            "2024-03-21T00:00:00Z",
+            "3/21/2024 12:00:00 AM",
+            "2024-03-21 02:00:00.000+02:00",
+            " 21. 3. 2024 0:00 ",
         ] {
             assert_eq!(parse(text, None), Ok(MARCH_21), "{text}");
         }
@@ -128,7 +153,8 @@ mod tests {
         assert_eq!(parse("03/04/2024", None), Err(Unclear::Ambiguous));
         assert_eq!(parse("03/04/2024", convention("25/12/2024")), parse("2024-04-03", None));
         assert_eq!(parse("03/04/2024", convention("12/25/2024")), parse("2024-03-04", None));
-        for text in ["", "2024", "2024-02-30", "13/13/2024", "soon", "2024-03-21 25:00", "########", "éééé", "nan"] {
+        for text in ["", "2024", "2024-02-30", "13/13/2024", "soon", "2024-03-21 25:00", "########", "éééé", "nan"]
+        {
             assert_eq!(parse(text, None), Err(Unclear::NotADate), "{text}");
         }
     }

@@ -28,7 +28,8 @@ impl Layout {
         if pattern.len() > LONGEST_PATTERN {
             return Err(wrong("is too long"));
         }
-        let (mut regex, mut names, mut rest) = (String::from("^"), Vec::new(), pattern.trim_start_matches("./").trim_matches('/'));
+        let (mut regex, mut names, mut rest) =
+            (String::from("^"), Vec::new(), pattern.trim_start_matches("./").trim_matches('/'));
         while let Some(next) = rest.chars().next() {
             let (piece, length) = match next {
                 '*' if rest.starts_with("**/") => ("(?:.*/)?".to_owned(), 3),

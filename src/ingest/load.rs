@@ -110,7 +110,13 @@ impl Ingester<'_> {
         };
         let bytes = match loaded {
             Ok(bytes) => bytes,
-            Err(refusal) => return send(0, Some(Part { member: String::new(), modified: None, found: Found::Refused(refusal) }), true),
+            Err(refusal) => {
+                return send(
+                    0,
+                    Some(Part { member: String::new(), modified: None, found: Found::Refused(refusal) }),
+                    true,
+                );
+            }
         };
         let digest = xxh3_64(&bytes);
         // A part is held back until the next one comes, so that a plain file is a single piece.
@@ -122,8 +128,10 @@ impl Ingester<'_> {
                 return Ok(());
             }
             let found = match member.outcome {
-                Outcome::Read(extracted) => Content::new(extracted)
-                    .map_or_else(|error| Found::Refused(Refusal { failed: true, error }), |content| Found::Document(content.into())),
+                Outcome::Read(extracted) => Content::new(extracted).map_or_else(
+                    |error| Found::Refused(Refusal { failed: true, error }),
+                    |content| Found::Document(content.into()),
+                ),
                 Outcome::NeedsOcr => Found::NeedsOcr,
                 Outcome::Skipped(error) => Found::Refused(Refusal { failed: false, error }),
                 Outcome::Failed(error) => Found::Refused(Refusal { failed: true, error }),

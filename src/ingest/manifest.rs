@@ -63,7 +63,8 @@ impl Manifest {
             Ok(text) if !bytes.starts_with(b"PK\x03\x04") => Ok(text),
             _ => Err("it is not a text file; in the spreadsheet, save it as CSV".to_owned()),
         };
-        text.and_then(|text| Self::read(&text)).map_err(|problem| Error::new(Reason::InvalidManifest, problem).about(name))
+        text.and_then(|text| Self::read(&text))
+            .map_err(|problem| Error::new(Reason::InvalidManifest, problem).about(name))
     }
 
     fn read(text: &str) -> Result<Self, String> {
@@ -76,7 +77,12 @@ impl Manifest {
             "no row of headings was found; it needs a column named path, and one or more of order, author, role, date and labels",
         )?;
         let columns: Vec<Option<Column>> = header.iter().map(Column::named).collect();
-        if let Some((twice, _)) = header.iter().zip(&columns).enumerate().find_map(|(at, pair)| (pair.1.is_some() && columns[..at].contains(pair.1)).then_some(pair)) {
+        if let Some((twice, _)) = header
+            .iter()
+            .zip(&columns)
+            .enumerate()
+            .find_map(|(at, pair)| (pair.1.is_some() && columns[..at].contains(pair.1)).then_some(pair))
+        {
             return Err(format!("two columns mean {twice:?}; remove or rename one"));
         }
         let table = Table { columns };
@@ -85,11 +91,18 @@ impl Manifest {
         let mut rows: HashMap<String, Vec<Row>> = HashMap::new();
         for record in body() {
             let line = record.position().map_or(0, csv::Position::line);
-            let Some(row) = table.row(&record, line, convention).map_err(|problem| format!("line {line}: {problem}"))? else { continue };
+            let Some(row) =
+                table.row(&record, line, convention).map_err(|problem| format!("line {line}: {problem}"))?
+            else {
+                continue;
+            };
             let alike = rows.entry(row.path.to_lowercase()).or_default();
             match alike.iter().find(|other| other.path == row.path) {
                 Some(other) if other.metadata != row.metadata => {
-                    return Err(format!("lines {} and {line} say different things about {:?}; keep one", other.line, row.path));
+                    return Err(format!(
+                        "lines {} and {line} say different things about {:?}; keep one",
+                        other.line, row.path
+                    ));
                 }
                 Some(_) => {}
                 None => alike.push(row),
@@ -124,7 +137,9 @@ impl Manifest {
         });
         let columns = (!self.ignored_columns.is_empty()).then(|| {
             let ignored = self.ignored_columns.join(", ");
-            format!("manifest columns that were not read: {ignored}; only path, order, author, role, date and labels are")
+            format!(
+                "manifest columns that were not read: {ignored}; only path, order, author, role, date and labels are"
+            )
         });
         let empty = self.rows.is_empty().then(|| "the manifest has no rows below its headings".to_owned());
         [rows, columns, empty].into_iter().flatten().collect()
@@ -133,7 +148,13 @@ impl Manifest {
 
 fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
     // Valid text in memory, read with rows of any length, gives no errors.
-    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes()).into_records().flatten()
+    ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(text.as_bytes())
+        .into_records()
+        .flatten()
 }
 
 fn is_header(record: &StringRecord) -> bool {
@@ -165,17 +186,23 @@ impl Table {
             return Ok(None);
         }
         if record.iter().skip(self.columns.len()).any(|cell| !cell.trim().is_empty()) {
-            return Err("it has more cells than there are headings; put quotation marks around a cell that holds the separator".into());
+            return Err(
+                "it has more cells than there are headings; put quotation marks around a cell that holds the separator"
+                    .into(),
+            );
         }
         if self.columns.iter().flatten().any(|&column| column != Column::Labels && cell(column).contains('\n')) {
             return Err("a cell runs over several lines; look for a quotation mark that is not closed".into());
         }
-        let role = role_named(cell(Column::Role))
-            .ok_or_else(|| format!("{:?} is not a role; use deliverable, material, template or nothing", cell(Column::Role)))?;
+        let role = role_named(cell(Column::Role)).ok_or_else(|| {
+            format!("{:?} is not a role; use deliverable, material, template or nothing", cell(Column::Role))
+        })?;
         let date = Some(cell(Column::Date)).filter(|date| !date.is_empty()).map(|date| {
             dates::parse(date, convention).map(time::from_millis).map_err(|unclear| match unclear {
                 Unclear::Ambiguous => format!("{date:?} could be day first or month first; write dates as 2024-03-21"),
-                Unclear::NotADate => format!("{date:?} is not a date, or not written as the others are; write dates as 2024-03-21"),
+                Unclear::NotADate => {
+                    format!("{date:?} is not a date, or not written as the others are; write dates as 2024-03-21")
+                }
             })
         });
         let labels = cell(Column::Labels).split([',', ';', '|', '\n']).map(str::trim).filter(|label| !label.is_empty());
@@ -199,7 +226,9 @@ impl Table {
 fn id(cell: &str) -> Result<String, String> {
     let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     if cell.to_lowercase().contains("e+") && cell.replace(',', ".").parse::<f64>().is_ok() {
-        return Err(format!("the spreadsheet has rounded an id to {cell:?}; format that column as text and enter it again"));
+        return Err(format!(
+            "the spreadsheet has rounded an id to {cell:?}; format that column as text and enter it again"
+        ));
     }
     let whole = [".0", ",0", ".00", ",00"].iter().find_map(|end| cell.strip_suffix(end)).filter(|whole| digits(whole));
     Ok(whole.unwrap_or(cell).to_owned())

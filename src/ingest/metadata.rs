@@ -49,7 +49,11 @@ impl Field {
                 "role" => fields.push(Self::Role),
                 "date" => fields.push(Self::Date),
                 "labels" => fields.push(Self::Labels),
-                _ => return Err(Error::invalid(format!("update_mask names {path:?}; use order_id, author_id, role, date or labels"))),
+                _ => {
+                    return Err(Error::invalid(format!(
+                        "update_mask names {path:?}; use order_id, author_id, role, date or labels"
+                    )));
+                }
             }
         }
         Ok(fields)
@@ -94,7 +98,9 @@ pub fn validate_metadata(metadata: &Metadata) -> Result<()> {
         format!("a document can have {MOST_LABELS} labels at most")
     } else if Role::try_from(metadata.role).is_err() {
         format!("{} is not a role; use deliverable, material or template", metadata.role)
-    } else if metadata.date.is_some_and(|date| time::from_seconds(date.seconds).seconds != date.seconds || !(0..1_000_000_000).contains(&date.nanos)) {
+    } else if metadata.date.is_some_and(|date| {
+        time::from_seconds(date.seconds).seconds != date.seconds || !(0..1_000_000_000).contains(&date.nanos)
+    }) {
         "the date is not a time between the years 1 and 9999; send seconds since 1970, not milliseconds".to_owned()
     } else {
         return Ok(());

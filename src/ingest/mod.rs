@@ -103,7 +103,8 @@ impl<'a> Ingester<'a> {
         let mut paths = Vec::new();
         for path in &order.paths {
             if !path.is_absolute() {
-                return Err(Error::invalid("the daemon has a folder of its own, so give an absolute path").about(path.display()));
+                return Err(Error::invalid("the daemon has a folder of its own, so give an absolute path")
+                    .about(path.display()));
             }
             match self.resolve(path) {
                 Ok(path) => paths.push(path),
@@ -145,7 +146,8 @@ impl<'a> Ingester<'a> {
         let _claim = self.claims.take(self.roots_over(std::slice::from_ref(&real))?, self.task)?;
         let mut scans = Vec::new();
         for (known, place) in self.place(vec![real.clone()])? {
-            let below = changed.iter().filter_map(|path| path.strip_prefix(root).or_else(|_| path.strip_prefix(&real)).ok());
+            let below =
+                changed.iter().filter_map(|path| path.strip_prefix(root).or_else(|_| path.strip_prefix(&real)).ok());
             let scopes = below.flat_map(|below| place.iter().map(move |place| place.iter().chain(below).collect()));
             scans.push(self.remembered(known, outermost(scopes.collect()), Reread::Nothing)?);
         }
@@ -187,7 +189,10 @@ impl<'a> Ingester<'a> {
     fn resolve(&self, path: &Path) -> Result<PathBuf> {
         let real = path.canonicalize().map_err(|cause| walk::unreadable(&cause))?;
         if real.starts_with(self.data) {
-            return Err(Error::new(Reason::FileUnreadable, "it lies in corpusd's data folder; keep documents elsewhere"));
+            return Err(Error::new(
+                Reason::FileUnreadable,
+                "it lies in corpusd's data folder; keep documents elsewhere",
+            ));
         }
         Ok(real)
     }
@@ -200,7 +205,8 @@ impl<'a> Ingester<'a> {
     /// For each path the known root that holds it, or else the path itself.
     fn roots_over(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let known = self.known_roots()?;
-        let over = |path: &PathBuf| path.ancestors().find(|above| known.contains_key(*above)).unwrap_or(path).to_owned();
+        let over =
+            |path: &PathBuf| path.ancestors().find(|above| known.contains_key(*above)).unwrap_or(path).to_owned();
         Ok(outermost(paths.iter().map(over).collect()))
     }
 

@@ -41,7 +41,9 @@ impl Ingester<'_> {
             && self.is_gone(&scan.root.path);
         if scan.root.unavailable {
             let root = scan.root.path.display();
-            tally.warnings.push(format!("{root} is gone or empty, as after a lost mount; its documents are kept and still match"));
+            tally.warnings.push(format!(
+                "{root} is gone or empty, as after a lost mount; its documents are kept and still match"
+            ));
             return Ok(());
         }
         let mut known = HashMap::new();
@@ -49,14 +51,17 @@ impl Ingester<'_> {
             known.extend(reader.files(scan.root.id, scope)?.into_iter().map(|row| (row.path.clone(), row)));
         }
         // Nothing is known about what lies in a folder that cannot be listed.
-        let unlisted: HashSet<PathBuf> = seen.iter().filter(|seen| seen.stamp == Stamp::UNREAD).map(|seen| seen.path.clone()).collect();
+        let unlisted: HashSet<PathBuf> =
+            seen.iter().filter(|seen| seen.stamp == Stamp::UNREAD).map(|seen| seen.path.clone()).collect();
         let mut notes = Vec::new();
         for seen in seen {
             self.task.proceed()?;
             let row = known.remove(&seen.path);
             notes.extend(row.as_ref().filter(|row| row.missing).map(|row| Note::Back(row.id)));
             let settled = match &row {
-                Some(row) if row.stamp == seen.stamp && seen.stamp != Stamp::UNREAD => settle(&reader, scan, row, &mut notes, tally)?,
+                Some(row) if row.stamp == seen.stamp && seen.stamp != Stamp::UNREAD => {
+                    settle(&reader, scan, row, &mut notes, tally)?
+                }
                 _ => false,
             };
             if !settled {
@@ -64,7 +69,8 @@ impl Ingester<'_> {
             }
         }
         drop(reader);
-        let gone = known.values().filter(|row| !row.missing && !row.path.ancestors().any(|above| unlisted.contains(above)));
+        let gone =
+            known.values().filter(|row| !row.missing && !row.path.ancestors().any(|above| unlisted.contains(above)));
         notes.extend(gone.map(|row| Note::Gone(row.id)));
         notes.chunks(FILES_A_TRANSACTION).try_for_each(|notes| self.apply(scan, notes))
     }

@@ -29,7 +29,10 @@ pub(super) struct Consumer<'a, T>(&'a Queue<T>);
 
 impl<T> Queue<T> {
     pub fn new() -> Self {
-        Self { state: Mutex::new(State { items: Vec::new(), bytes: 0, producers: 0, closed: false }), changed: Condvar::new() }
+        Self {
+            state: Mutex::new(State { items: Vec::new(), bytes: 0, producers: 0, closed: false }),
+            changed: Condvar::new(),
+        }
     }
 
     pub fn producer(&self) -> Producer<'_, T> {
@@ -69,7 +72,11 @@ impl<T> Iterator for Consumer<'_, T> {
     /// A batch is empty when nothing came in time.
     fn next(&mut self) -> Option<Vec<T>> {
         let mut state = self.0.state.lock();
-        self.0.changed.wait_while_for(&mut state, |state| state.bytes < BATCH_BYTES && state.producers > 0, LONGEST_WAIT);
+        self.0.changed.wait_while_for(
+            &mut state,
+            |state| state.bytes < BATCH_BYTES && state.producers > 0,
+            LONGEST_WAIT,
+        );
         state.bytes = 0;
         self.0.changed.notify_all();
         (state.producers > 0 || !state.items.is_empty()).then(|| std::mem::take(&mut state.items))

@@ -46,7 +46,10 @@ impl<'a> Recorder<'a> {
             let whole = piece.last && !matches!(piece.part, Some(Part { found: Found::NeedsOcr, .. }));
             let (mut reading, stamped) = match self.unfinished.remove(&piece.item) {
                 Some(reading) => (reading, false),
-                None => (begin(changes, scan, item, if whole { item.seen.stamp } else { Stamp::UNREAD }, piece.digest)?, whole),
+                None => (
+                    begin(changes, scan, item, if whole { item.seen.stamp } else { Stamp::UNREAD }, piece.digest)?,
+                    whole,
+                ),
             };
             if let Some(part) = piece.part {
                 words.extend(self.keep(changes, scan, item, &mut reading, part)?);
@@ -60,7 +63,12 @@ impl<'a> Recorder<'a> {
             }
             if !reading.need_ocr.is_empty() {
                 let seen = Seen { path: item.seen.path.clone(), stamp: item.seen.stamp, refusal: None };
-                self.waiting.push(Item { scan: item.scan, seen, file: Some(reading.file), only: Some(reading.need_ocr) });
+                self.waiting.push(Item {
+                    scan: item.scan,
+                    seen,
+                    file: Some(reading.file),
+                    only: Some(reading.need_ocr),
+                });
             } else if !stamped {
                 changes.save_file(reading.file, &item.seen.path, item.seen.stamp, piece.digest)?;
             }
@@ -68,7 +76,14 @@ impl<'a> Recorder<'a> {
         Ok(words)
     }
 
-    fn keep(&mut self, changes: &mut Changes, scan: &Scan, item: &Item, reading: &mut Reading, part: Part) -> Result<Option<(TextId, Words)>> {
+    fn keep(
+        &mut self,
+        changes: &mut Changes,
+        scan: &Scan,
+        item: &Item,
+        reading: &mut Reading,
+        part: Part,
+    ) -> Result<Option<(TextId, Words)>> {
         let Part { member, modified, found } = part;
         let (file, path) = (reading.file, scan.path_of(&item.seen.path, &member));
         let mut old = None;
@@ -132,7 +147,9 @@ fn begin(changes: &mut Changes, scan: &Scan, item: &Item, stamp: Stamp, digest: 
 /// Marks as missing what an archive no longer holds, unless the part that held it could not be read.
 fn note_lost_members(changes: &mut Changes, reading: &Reading) -> Result<()> {
     for old in changes.records(Target::File(reading.file))? {
-        let hidden = |failed: &String| failed.is_empty() || old.member.strip_prefix(failed).is_some_and(|rest| rest.starts_with('/'));
+        let hidden = |failed: &String| {
+            failed.is_empty() || old.member.strip_prefix(failed).is_some_and(|rest| rest.starts_with('/'))
+        };
         if !reading.members.contains(&old.member) && !reading.failed.iter().any(hidden) {
             changes.save(Some(&old), Record { member_missing: true, ..old.clone() })?;
         }

@@ -59,7 +59,8 @@ impl Ingester<'_> {
         let content = match self.read_again(&old) {
             Ok(Some(extracted)) => Content::new(extracted)?,
             Ok(None) => {
-                let error = Error::new(Reason::NotFound, "its file was not kept, as it came in an archive; send that again");
+                let error =
+                    Error::new(Reason::NotFound, "its file was not kept, as it came in an archive; send that again");
                 tally.stray(&old.path, false, error);
                 return Ok(());
             }
@@ -101,7 +102,8 @@ impl Ingester<'_> {
         let _claim = self.claims.take(chosen()?.into_iter().map(|root| root.path).collect(), self.task)?;
         let roots = chosen()?;
         if let Some(only) = only.as_ref().filter(|_| roots.is_empty()) {
-            return Err(Error::new(Reason::NotFound, "it is not an ingested root; `corpusd status` lists them").about(only.display()));
+            return Err(Error::new(Reason::NotFound, "it is not an ingested root; `corpusd status` lists them")
+                .about(only.display()));
         }
         let mut scans = Vec::new();
         for root in roots.into_iter().filter(|root| root.documents > 0) {

@@ -63,7 +63,9 @@ impl Tally {
 
     pub fn warn_of_misfits(&mut self, layout: &str) {
         if let Some((count, example)) = &self.misfits {
-            self.warnings.push(format!("paths that do not fit the layout {layout:?} took nothing from it: {count}, such as {example:?}"));
+            self.warnings.push(format!(
+                "paths that do not fit the layout {layout:?} took nothing from it: {count}, such as {example:?}"
+            ));
         }
     }
 
@@ -73,6 +75,12 @@ impl Tally {
         }
         self.failed.append(&mut self.skipped);
         let orders_inferred = self.orders.len() as u32;
-        api::IngestSummary { missing: self.missing, orders_inferred, problems: self.failed, warnings: self.warnings, ..self.counts }
+        api::IngestSummary {
+            missing: self.missing,
+            orders_inferred,
+            problems: self.failed,
+            warnings: self.warnings,
+            ..self.counts
+        }
     }
 }

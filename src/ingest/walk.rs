@@ -62,7 +62,9 @@ impl Ingester<'_> {
         let walk = walk.sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str())).into_iter();
         let below = |path: &Path| path.strip_prefix(&scan.root.path).unwrap_or(path).to_owned();
         let skipped = |message| Some(Refusal { failed: false, error: Error::new(Reason::UnsupportedFormat, message) });
-        for entry in walk.filter_entry(|entry| entry.path() != self.data && (entry.depth() == 0 || !is_clutter(entry.file_name()))) {
+        for entry in walk
+            .filter_entry(|entry| entry.path() != self.data && (entry.depth() == 0 || !is_clutter(entry.file_name())))
+        {
             self.task.proceed()?;
             if entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()) {
                 continue;
@@ -71,18 +73,28 @@ impl Ingester<'_> {
                 Ok((metadata, entry)) => {
                     let refusal = match metadata.file_type() {
                         kind if kind.is_file() => None,
-                        kind if kind.is_symlink() => skipped("it is a symbolic link; set ingest.follow_links to read it"),
+                        kind if kind.is_symlink() => {
+                            skipped("it is a symbolic link; set ingest.follow_links to read it")
+                        }
                         _ => skipped("it is not a regular file"),
                     };
                     seen.push(Seen { path: below(entry.path()), stamp: stamp(&metadata), refusal });
                 }
                 Err(error) => {
                     let refusal = match error.io_error() {
-                        Some(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => continue,
+                        Some(cause)
+                            if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+                        {
+                            continue;
+                        }
                         Some(cause) => Some(Refusal { failed: true, error: unreadable(cause) }),
                         None => skipped("it is a link to a folder above it"),
                     };
-                    seen.push(Seen { path: error.path().map_or(scope.to_owned(), below), stamp: Stamp::UNREAD, refusal });
+                    seen.push(Seen {
+                        path: error.path().map_or(scope.to_owned(), below),
+                        stamp: Stamp::UNREAD,
+                        refusal,
+                    });
                 }
             }
             if seen.len().is_multiple_of(REPORT_EVERY) {
@@ -95,7 +107,8 @@ impl Ingester<'_> {
     /// A lost mount leaves nothing, or an empty folder, perhaps with the folders of a few orders.
     pub(super) fn is_gone(&self, root: &Path) -> bool {
         let walk = WalkDir::new(root).into_iter();
-        let entries = walk.filter_entry(|entry| entry.path() != self.data && (entry.depth() == 0 || !is_clutter(entry.file_name())));
+        let entries = walk
+            .filter_entry(|entry| entry.path() != self.data && (entry.depth() == 0 || !is_clutter(entry.file_name())));
         entries.flatten().all(|entry| entry.file_type().is_dir())
     }
 }

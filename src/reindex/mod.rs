@@ -197,7 +197,9 @@ impl Indexer {
         let stale = recipe.and_then(|recipe| recipe.difference(&self.wanted)).filter(|_| state.rebuild.is_none());
         let warnings = [
             (!status.ready).then(|| "there is no index yet, so checks and searches cannot be answered".to_owned()),
-            stale.map(|difference| format!("the index does not follow the settings ({difference}); run `corpusd reindex`")),
+            stale.map(|difference| {
+                format!("the index does not follow the settings ({difference}); run `corpusd reindex`")
+            }),
             state.rebuild_error.as_ref().map(|error| format!("the last rebuild failed: {error}")),
             state.feed_error.as_ref().map(|error| format!("the newest documents do not match yet: {error}")),
         ];

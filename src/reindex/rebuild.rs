@@ -51,7 +51,8 @@ impl Indexer {
                 return Err(Error::new(Reason::DaemonUnavailable, "corpusd is stopping; try again when it is back"));
             }
         }
-        let unfinished = self.row(GenerationState::Building)?.and_then(|row| Some((self.generation(row.number).ok()?, row)));
+        let unfinished =
+            self.row(GenerationState::Building)?.and_then(|row| Some((self.generation(row.number).ok()?, row)));
         let (generation, row) = match unfinished.filter(|(generation, _)| *generation.index.recipe() == self.wanted) {
             Some(unfinished) => unfinished,
             None => {
@@ -75,7 +76,10 @@ impl Indexer {
         // A thread cannot regain its priority, and the swap holds locks that writes wait for.
         let filled = thread::scope(|scope| {
             let filling = thread::Builder::new().name("rebuild".to_owned()).spawn_scoped(scope, || self.fill(rebuild));
-            filling.map_err(no_thread)?.join().unwrap_or_else(|_| Err(Error::new(Reason::Internal, "the rebuild panicked")))
+            filling
+                .map_err(no_thread)?
+                .join()
+                .unwrap_or_else(|_| Err(Error::new(Reason::Internal, "the rebuild panicked")))
         });
         let result = filled.and_then(|()| self.swap(rebuild));
         let mut state = self.state.lock();
@@ -99,7 +103,8 @@ impl Indexer {
         if serving {
             yield_to_other_work();
         }
-        let (load, threads) = if serving && in_use { (Load::Background, cores().div_ceil(2)) } else { (Load::Bulk, cores()) };
+        let (load, threads) =
+            if serving && in_use { (Load::Background, cores().div_ceil(2)) } else { (Load::Bulk, cores()) };
         let (generation, pool) = (&rebuild.generation, pool(threads)?);
         generation.prepare_for(load)?;
         let mut head = self.store.read()?.position()?;

@@ -77,7 +77,9 @@ impl Indexer {
                 yield_to_other_work();
                 serving.index.verify_files().is_ok_and(|problems| !problems.is_empty())
             };
-            thread::scope(|scope| thread::Builder::new().spawn_scoped(scope, read).is_ok_and(|t| t.join().unwrap_or(true)))
+            thread::scope(|scope| {
+                thread::Builder::new().spawn_scoped(scope, read).is_ok_and(|t| t.join().unwrap_or(true))
+            })
         };
         // Twice, since a merge can take a file away from under the first reading.
         if damaged() && damaged() {
@@ -123,7 +125,9 @@ impl Indexer {
     pub(super) fn sweep(&self) -> Result<()> {
         let mut rows = self.store.read()?.generations()?;
         let now = time::now_millis();
-        for expired in rows.extract_if(.., |row| row.state == GenerationState::Retired && row.since + self.rollback_millis <= now) {
+        for expired in
+            rows.extract_if(.., |row| row.state == GenerationState::Retired && row.since + self.rollback_millis <= now)
+        {
             self.store.forget_generation(expired.number)?;
         }
         let named = |number: u32| rows.iter().any(|row| row.number == number);

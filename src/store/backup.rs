@@ -54,7 +54,10 @@ pub fn restore(backup: &Path, data: &Path) -> Result<()> {
     let partial = prepare().map_err(|error| match error.reason {
         Reason::Storage => {
             let cause = error.message.split("; ").next().unwrap_or_default();
-            Error::new(Reason::Corrupt, format!("not a whole corpusd backup: {cause}; name a file that `corpusd backup` wrote"))
+            Error::new(
+                Reason::Corrupt,
+                format!("not a whole corpusd backup: {cause}; name a file that `corpusd backup` wrote"),
+            )
         }
         _ => error,
     });

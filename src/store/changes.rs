@@ -31,7 +31,8 @@ impl Store {
     pub fn change<T>(&self, work: impl FnOnce(&mut Changes) -> Result<T>) -> Result<T> {
         self.write(|transaction| {
             let now = time::now_millis();
-            let mut changes = Changes { connection: transaction, now, texts: 0, documents: BTreeMap::new(), erased: false };
+            let mut changes =
+                Changes { connection: transaction, now, texts: 0, documents: BTreeMap::new(), erased: false };
             let result = work(&mut changes)?;
             changes.count()?;
             fail::fail_point!("store-before-commit");

@@ -309,7 +309,11 @@ impl Reader {
     pub fn extracted(&self, id: &str) -> Result<Option<Extracted>> {
         let Some(id) = DocumentId::parse(id) else { return Ok(None) };
         let Some(record) = self.records(Target::Id(id))?.pop() else { return Ok(None) };
-        Ok(self.text(record.text)?.map(|text| Extracted { format: record.format, properties: record.properties, ..text }))
+        Ok(self.text(record.text)?.map(|text| Extracted {
+            format: record.format,
+            properties: record.properties,
+            ..text
+        }))
     }
 
     /// The bytes that an upload was read from, if they were kept.

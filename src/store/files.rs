@@ -70,7 +70,8 @@ impl Reader {
 
     /// The files of a root that hold a failure.
     pub fn failed_files(&self, root: RootId) -> Result<Vec<PathBuf>> {
-        let sql = "SELECT DISTINCT f.path FROM problems p CROSS JOIN files f ON f.id = p.file WHERE failed AND root = ?";
+        let sql =
+            "SELECT DISTINCT f.path FROM problems p CROSS JOIN files f ON f.id = p.file WHERE failed AND root = ?";
         all(self.connection(), sql, [root.0], |row| Ok(path_from(row.get(0)?)))
     }
 
@@ -91,7 +92,8 @@ impl Changes<'_> {
     }
 
     pub fn save_file(&self, id: FileId, path: &Path, stamp: Stamp, digest: u64) -> Result<()> {
-        let sql = "UPDATE files SET path = ?, size = ?, modified = ?, changed = ?, digest = ?, missing = 0 WHERE id = ?";
+        let sql =
+            "UPDATE files SET path = ?, size = ?, modified = ?, changed = ?, digest = ?, missing = 0 WHERE id = ?";
         let values = params![bytes_of(path), stamp.size, stamp.modified, stamp.changed, digest as i64, id.0];
         execute(self.connection, sql, values).map(drop)
     }

@@ -63,7 +63,11 @@ impl Store {
             let now = time::now_millis();
             execute(transaction, "DELETE FROM generations WHERE state = 'retired' AND number != ?", [number])?;
             if keep_previous {
-                execute(transaction, "UPDATE generations SET state = 'retired', since = ? WHERE state = 'serving'", [now])?;
+                execute(
+                    transaction,
+                    "UPDATE generations SET state = 'retired', since = ? WHERE state = 'serving'",
+                    [now],
+                )?;
             } else {
                 execute(transaction, "DELETE FROM generations WHERE state = 'serving'", [])?;
             }

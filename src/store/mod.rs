@@ -173,11 +173,13 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        let cannot_grow = error.sqlite_error().is_some_and(|e| e.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHMSIZE);
+        let cannot_grow =
+            error.sqlite_error().is_some_and(|e| e.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHMSIZE);
         match error.sqlite_error_code() {
-            code if cannot_grow || code == Some(ErrorCode::DiskFull) => {
-                Self::new(Reason::DiskFull, "the disk is full, and this change was not stored; free some space and try again")
-            }
+            code if cannot_grow || code == Some(ErrorCode::DiskFull) => Self::new(
+                Reason::DiskFull,
+                "the disk is full, and this change was not stored; free some space and try again",
+            ),
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(error),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
                 Self::new(Reason::DataLocked, "another program has locked the store; close it and try again")

@@ -22,7 +22,8 @@ pub struct Problem {
 impl Problem {
     /// The mark that keeps a deleted document from returning with the next scan.
     pub(super) fn deleted(file: FileId, record: &Record) -> Self {
-        let error = Error::new(Reason::Deleted, "it was deleted on purpose; ingest with --restore-deleted to add it again");
+        let error =
+            Error::new(Reason::Deleted, "it was deleted on purpose; ingest with --restore-deleted to add it again");
         let (member, path) = (record.member.clone(), record.path.clone());
         Self { file, member, path, failed: false, error, attempted: time::now_millis() }
     }
@@ -66,7 +67,8 @@ impl Reader {
 
     /// Why the file at a path, with or without its root, could not be read or was skipped.
     pub fn failure(&self, path: &str) -> Result<Option<Error>> {
-        let sql = problems_where!("reason != 'DELETED' AND ? IN (p.path, CAST(r.path AS TEXT), r.path || '/' || p.path)");
+        let sql =
+            problems_where!("reason != 'DELETED' AND ? IN (p.path, CAST(r.path AS TEXT), r.path || '/' || p.path)");
         first(self.connection(), sql, [path], |row| Ok(problem(row)?.error))
     }
 

@@ -68,7 +68,9 @@ impl Changes<'_> {
         let id = RootId(self.connection.last_insert_rowid());
         for (inner, inner_path, documents) in inner {
             let prefix = inner_path.strip_prefix(path).unwrap_or(&inner_path);
-            for (table, own_root) in [("documents", "root = ?2"), ("problems", "file IN (SELECT id FROM files WHERE root = ?2)")] {
+            for (table, own_root) in
+                [("documents", "root = ?2"), ("problems", "file IN (SELECT id FROM files WHERE root = ?2)")]
+            {
                 let sql = format!(
                     "UPDATE {table} SET path = iif(member = '' AND (SELECT path FROM files WHERE id = file) = x'',
                      ?1, ?1 || '/' || path) WHERE {own_root}"

@@ -18,12 +18,14 @@ fn an_audit_shows_who_recycled_text_and_can_be_resumed() {
     );
     ingest(&scratch, &["archive"]);
     let daemon = scratch.serve(&[]);
-    let audit = |resume_token: &str| drain(daemon.admin().audit(api::AuditRequest { resume_token: resume_token.into() }));
+    let audit =
+        |resume_token: &str| drain(daemon.admin().audit(api::AuditRequest { resume_token: resume_token.into() }));
     assert_eq!(reason(&audit("").unwrap_err()), "WRONG_STATE", "nothing is a deliverable yet");
     ingest(&scratch, &["archive", "--manifest", "m.csv"]);
 
     let rows = audit("").unwrap();
-    let path = |document: &Option<api::Document>| document.as_ref().map_or(String::new(), |document| document.path.clone());
+    let path =
+        |document: &Option<api::Document>| document.as_ref().map_or(String::new(), |document| document.path.clone());
     let found: Vec<_> = rows.iter().map(|row| format!("{} < {}", path(&row.document), path(&row.top_source))).collect();
     assert_eq!(found, ["first.txt < ", "copied.txt < article.txt", "recycled.txt < first.txt", "short.txt < "]);
     assert!((0.4..0.6).contains(&rows[1].similarity) && rows[1].same_author_words == 0);

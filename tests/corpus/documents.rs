@@ -22,7 +22,10 @@ fn a_key_or_a_request_id_makes_a_retry_harmless() {
         let response: api::AddDocumentResponse = call(daemon.corpus().add_document(request));
         (response.change(), response.document.unwrap().id)
     };
-    for request in [api::AddDocumentRequest { key: "k".into(), ..text(1) }, api::AddDocumentRequest { request_id: "r".into(), ..text(1) }] {
+    for request in [
+        api::AddDocumentRequest { key: "k".into(), ..text(1) },
+        api::AddDocumentRequest { request_id: "r".into(), ..text(1) },
+    ] {
         let (change, id) = add(request.clone());
         assert_eq!(change, Change::Added);
         assert_eq!([add(request.clone()), add(request)], [(Change::Unchanged, id.clone()), (Change::Unchanged, id)]);
@@ -32,7 +35,10 @@ fn a_key_or_a_request_id_makes_a_retry_harmless() {
 
     let first = add(api::AddDocumentRequest { key: "k".into(), ..text(1) }).1;
     assert_eq!(add(api::AddDocumentRequest { key: "k".into(), ..text(2) }), (Change::Updated, first));
-    assert_eq!((daemon.check(&essay(1)).sources.len(), source_paths(&daemon.check(&essay(2)))), (1, vec!["k".to_owned()]));
+    assert_eq!(
+        (daemon.check(&essay(1)).sources.len(), source_paths(&daemon.check(&essay(2)))),
+        (1, vec!["k".to_owned()])
+    );
     assert_sound(&daemon);
 }
 
@@ -43,7 +49,11 @@ fn a_document_survives_a_kill_with_its_text() {
     let added = daemon.add("k", &essay(1));
     daemon.kill();
     let daemon = scratch.serve(&[]);
-    let got = call(daemon.corpus().get_document(api::GetDocumentRequest { key: "k".into(), include_text: true, ..Default::default() }));
+    let got = call(daemon.corpus().get_document(api::GetDocumentRequest {
+        key: "k".into(),
+        include_text: true,
+        ..Default::default()
+    }));
     let extraction = got.extraction.unwrap();
     assert_eq!((got.document, extraction.text, extraction.sentences.len()), (Some(added), essay(1), 15));
     assert_eq!(source_paths(&daemon.check(&essay(1))), ["k"]);
@@ -56,10 +66,14 @@ fn the_members_of_an_archive_are_keyed_and_deleted_through_its_key() {
     daemon.add("bundle/own", &essay(9));
     let content = zip(&[("a.txt", essay(1).as_bytes()), ("empty.txt", b""), ("x/b.txt", essay(2).as_bytes())]);
     let file = api::File { name: "b.zip".into(), content, ..Default::default() };
-    let request = api::AddDocumentRequest { content: Some(Content::File(file)), key: "bundle".into(), ..Default::default() };
+    let request =
+        api::AddDocumentRequest { content: Some(Content::File(file)), key: "bundle".into(), ..Default::default() };
     let members = call(daemon.corpus().add_document(request)).members;
     let outcomes: Vec<_> = members.iter().map(|m| (m.change(), m.document.as_ref().map(|d| d.key.as_str()))).collect();
-    assert_eq!(outcomes, [(Change::Added, Some("bundle/a.txt")), (Change::Failed, None), (Change::Added, Some("bundle/x/b.txt"))]);
+    assert_eq!(
+        outcomes,
+        [(Change::Added, Some("bundle/a.txt")), (Change::Failed, None), (Change::Added, Some("bundle/x/b.txt"))]
+    );
     assert_eq!(source_paths(&daemon.check(&essay(2))), ["b.zip/x/b.txt"]);
     assert_eq!((delete(&daemon, Target::Key("bundle".into())), daemon.status().documents), (2, 1));
 }
@@ -85,7 +99,10 @@ fn pages_and_filters_list_each_document_once() {
         }
     };
     assert_eq!(keys(Default::default()), "0123456");
-    assert_eq!(keys(api::DocumentFilter { order_ids: vec!["even".into(), "'; --".into()], ..Default::default() }), "0246");
+    assert_eq!(
+        keys(api::DocumentFilter { order_ids: vec!["even".into(), "'; --".into()], ..Default::default() }),
+        "0246"
+    );
     assert_eq!(keys(api::DocumentFilter { author_ids: vec!["author of odd".into()], ..Default::default() }), "135");
     assert_eq!(keys(api::DocumentFilter { path_prefix: "3".into(), ..Default::default() }), "3");
     assert_eq!(delete(&daemon, Target::AuthorId("author of odd".into())), 3);
@@ -101,7 +118,11 @@ fn an_update_changes_the_named_fields_and_outlasts_an_ingest() {
     let daemon = scratch.serve(&[]);
     let update = |metadata, mask: &[&str]| {
         let update_mask = Some(pbjson_types::FieldMask { paths: mask.iter().map(|&path| path.into()).collect() });
-        wait(daemon.corpus().update_document(api::UpdateDocumentRequest { id: listed(&scratch).remove(0).id, metadata, update_mask }))
+        wait(daemon.corpus().update_document(api::UpdateDocumentRequest {
+            id: listed(&scratch).remove(0).id,
+            metadata,
+            update_mask,
+        }))
     };
     update(of_order("9"), &["order_id", "labels"]).unwrap();
     assert_eq!(reason(&update(of_order("8"), &["order"]).unwrap_err()), "INVALID_ARGUMENT");

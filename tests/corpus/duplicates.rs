@@ -58,7 +58,8 @@ fn pages_hold_each_cluster_once_and_follow_changes() {
     delete(&daemon, Target::Id(oldest.remove(2)));
     assert_eq!(all(), oldest);
     for threshold in [0.2, 80.0, f64::NAN] {
-        let refusal = wait(daemon.corpus().list_duplicates(api::ListDuplicatesRequest { threshold, ..Default::default() }));
+        let refusal =
+            wait(daemon.corpus().list_duplicates(api::ListDuplicatesRequest { threshold, ..Default::default() }));
         assert_eq!(reason(&refusal.unwrap_err()), "INVALID_ARGUMENT");
     }
 }

@@ -32,7 +32,9 @@ fn texts_in_index_files(scratch: &Scratch) -> (u64, bool) {
     let files: Vec<_> = files(&scratch.data().join("index")).collect();
     let metas = files.iter().filter(|(path, _)| path.ends_with("meta.json"));
     let segments: Vec<serde_json::Value> = metas
-        .flat_map(|(_, bytes)| serde_json::from_slice::<serde_json::Value>(bytes).unwrap()["segments"].as_array().unwrap().clone())
+        .flat_map(|(_, bytes)| {
+            serde_json::from_slice::<serde_json::Value>(bytes).unwrap()["segments"].as_array().unwrap().clone()
+        })
         .collect();
     let postings = files.iter().filter(|(path, _)| path.extension().is_some_and(|ending| ending == "idx")).count();
     (segments.iter().map(|segment| segment["max_doc"].as_u64().unwrap()).sum(), postings > segments.len())
@@ -42,7 +44,8 @@ fn texts_in_index_files(scratch: &Scratch) -> (u64, bool) {
 fn deleted_text_leaves_the_store_its_log_and_both_generations() {
     let scratch = Scratch::new();
     for seed in 0..200 {
-        scratch.write(format!("archive/{}/{seed}.txt", seed % 20), Prose::new(seed).text(100 + seed as usize * 7 % 900));
+        scratch
+            .write(format!("archive/{}/{seed}.txt", seed % 20), Prose::new(seed).text(100 + seed as usize * 7 % 900));
     }
     ingest(&scratch, &["archive"]);
     scratch.ok(&["reindex"]);
@@ -92,7 +95,11 @@ fn a_full_disk_gives_a_clear_error_and_keeps_what_was_acknowledged() {
         scratch.write(format!("second/{seed}/a.txt"), Prose::new(seed).text(1500));
     }
     let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 3000; exec \"$0\" ingest second --data corpusd-data", env!("CARGO_BIN_EXE_corpusd")]);
+    limited.args([
+        "-c",
+        "trap '' XFSZ; ulimit -f 3000; exec \"$0\" ingest second --data corpusd-data",
+        env!("CARGO_BIN_EXE_corpusd"),
+    ]);
     let stderr = support::Output::of(limited.current_dir(scratch.root())).exits(2).stderr;
     assert!(stderr.contains("disk") && stderr.contains("full"), "{stderr}");
     assert_eq!(matches(&scratch, &essay(1)), ["1/a.txt"]);

@@ -24,7 +24,8 @@ fn one_document() -> Scratch {
 }
 
 fn index_file(scratch: &Scratch, ending: &str) -> PathBuf {
-    let mut files = walkdir::WalkDir::new(scratch.data().join("index")).into_iter().map(|entry| entry.unwrap().into_path());
+    let mut files =
+        walkdir::WalkDir::new(scratch.data().join("index")).into_iter().map(|entry| entry.unwrap().into_path());
     files.find(|path| path.to_string_lossy().ends_with(ending)).unwrap()
 }
 

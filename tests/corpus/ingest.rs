@@ -119,12 +119,19 @@ fn each_member_of_an_archive_has_its_outcome() {
     let scratch = Scratch::new();
     let inner = zip(&[("b.txt", essay(2).as_bytes())]);
     let (first, program) = (essay(1), b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0".repeat(9));
-    let members: [(&str, &[u8]); 5] =
-        [("7/a.txt", first.as_bytes()), ("8/inner.zip", &inner), ("9/empty.txt", b""), ("9/tool", &program), ("__MACOSX/._a.txt", b"x")];
+    let members: [(&str, &[u8]); 5] = [
+        ("7/a.txt", first.as_bytes()),
+        ("8/inner.zip", &inner),
+        ("9/empty.txt", b""),
+        ("9/tool", &program),
+        ("__MACOSX/._a.txt", b"x"),
+    ];
     scratch.write("orders.zip", zip(&members));
     let summary = ingest(&scratch, &["orders.zip"]);
     assert_eq!((summary.added, summary.failed, summary.orders_inferred), (2, 1, 2));
-    assert!(summary.problems.iter().any(|problem| problem.path == "9/tool" && problem.change() == api::Change::Skipped));
+    assert!(
+        summary.problems.iter().any(|problem| problem.path == "9/tool" && problem.change() == api::Change::Skipped)
+    );
     assert_eq!(paths(&listed(&scratch)), ["7/a.txt", "8/inner.zip/b.txt"]);
     assert_eq!(counts(&ingest(&scratch, &["orders.zip"])), [0, 0, 2, summary.skipped, 1]);
 
@@ -163,14 +170,22 @@ fn a_layout_and_flags_label_documents_and_a_later_run_keeps_that() {
     scratch.write("archive/w3/1042/final.txt", essay(1));
     scratch.write("archive/notes.txt", essay(2));
     assert_eq!(ingest(&scratch, &["archive"]).orders_inferred, 1);
-    let summary = ingest(&scratch, &["archive", "--layout", "{author}/{order}/**", "--role", "deliverable", "--label", "old"]);
+    let summary =
+        ingest(&scratch, &["archive", "--layout", "{author}/{order}/**", "--role", "deliverable", "--label", "old"]);
     assert_eq!(counts(&summary), [0, 2, 0, 0, 0]);
     assert!(summary.warnings[0].contains("notes.txt"), "{:?}", summary.warnings);
 
     scratch.write("archive/w4/1043/final.txt", essay(3));
     assert_eq!(counts(&ingest(&scratch, &["archive"])), [1, 0, 2, 0, 0]);
-    let labelled: Vec<_> = listed(&scratch).iter().map(metadata).map(|m| (m.author_id.clone(), m.order_id.clone(), m.role, m.labels.len())).collect();
-    assert_eq!(labelled, [("".into(), "".into(), 1, 1), ("w3".into(), "1042".into(), 1, 1), ("w4".into(), "1043".into(), 0, 0)]);
+    let labelled: Vec<_> = listed(&scratch)
+        .iter()
+        .map(metadata)
+        .map(|m| (m.author_id.clone(), m.order_id.clone(), m.role, m.labels.len()))
+        .collect();
+    assert_eq!(
+        labelled,
+        [("".into(), "".into(), 1, 1), ("w3".into(), "1042".into(), 1, 1), ("w4".into(), "1043".into(), 0, 0)]
+    );
     assert!(scratch.run(&["ingest", "archive", "--layout", "{oder}/**"]).exits(2).stderr.contains("{oder}"));
 }
 

@@ -55,7 +55,8 @@ fn metadata(document: &api::Document) -> &api::Metadata {
 }
 
 fn source_paths(report: &api::Report) -> Vec<String> {
-    let mut paths: Vec<_> = report.sources.iter().map(|source| source.document.as_ref().unwrap().path.clone()).collect();
+    let mut paths: Vec<_> =
+        report.sources.iter().map(|source| source.document.as_ref().unwrap().path.clone()).collect();
     paths.sort();
     paths
 }

@@ -40,7 +40,10 @@ fn every_form_gives_the_same_metadata() {
         utf16,
         format!("sep=;\n{}", PLAIN.replace(',', ";")).into(),
         format!("Orders, spring 2024\n,,,,,\n\n{PLAIN},,,,,\n").into(),
-        PLAIN.replace("path,order,author,role", "File Name, Order ID ,Writer,ROLE").replace("template", "Template").into(),
+        PLAIN
+            .replace("path,order,author,role", "File Name, Order ID ,Writer,ROLE")
+            .replace("template", "Template")
+            .into(),
         PLAIN.replace("a/", "archive\\A\\").replace("b/", "./b/").replace('é', "e\u{301}").into(),
         PLAIN.replace("1042", "1042.0").replace("0043", "\"=\"\"0043\"\"\"").into(),
         dated("21/03/2024", "02/04/2024"),

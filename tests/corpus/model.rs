@@ -53,8 +53,12 @@ fn run(seed: u64) {
             3 => assert_eq!(delete(&daemon, Target::Key(key.clone())), u32::from(model.held.remove(&key).is_some())),
             4..=6 => {
                 // A time of its own, so that two files with one text are never taken for a move.
-                let written = fs::File::options().write(true).open(scratch.write(format!("archive/{file}"), essay(text)));
-                written.unwrap().set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(step as u64)).unwrap();
+                let written =
+                    fs::File::options().write(true).open(scratch.write(format!("archive/{file}"), essay(text)));
+                written
+                    .unwrap()
+                    .set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(step as u64))
+                    .unwrap();
                 model.on_disk.insert(file, text);
             }
             7 => drop((fs::remove_file(scratch.path(format!("archive/{file}"))), model.on_disk.remove(&file))),
