@@ -51,13 +51,20 @@ enum Peer {
 
 impl Connection {
     pub fn open(place: &Place, mode: Mode) -> Result<Self> {
-        let Some(url) = place.remote() else {
-            let (data, config) = place.folder.resolve()?;
-            return Self::local(&data, config, mode);
+        let connection = match place.remote() {
+            Some(url) => Self::remote(&url, place)?,
+            None => place.folder.resolve().and_then(|(data, config)| Self::local(&data, config, mode))?,
         };
+        if connection.has_daemon() && !place.folder.settings.set.is_empty() {
+            print::notice("warning: a daemon does this work, under its own settings and not those of --set");
+        }
+        Ok(connection)
+    }
+
+    fn remote(url: &str, place: &Place) -> Result<Self> {
         let config = place.folder.settings.load(None)?;
         let runtime = daemon::runtime()?;
-        let channel = runtime.block_on(dial(&url, place.ca_certificate.as_deref()))?;
+        let channel = runtime.block_on(dial(url, place.ca_certificate.as_deref()))?;
         Ok(Self { config, runtime, transport: transport(channel, authorization()?), peer: Peer::Remote })
     }
 

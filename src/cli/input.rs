@@ -60,7 +60,7 @@ impl Reader {
                 Outcome::NeedsOcr => Err(Error::new(Reason::NoText, "no text without OCR").about(&place)),
             };
             found = true;
-            each(if member.is_empty() { place } else { member }, read);
+            each(place, read);
             Ok(())
         };
         let read = |bytes: Vec<u8>| self.extractor.read(&file, &bytes, Ocr::Now, &Task::default(), &mut on_member);

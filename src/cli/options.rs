@@ -21,7 +21,7 @@ pub struct Settings {
     config: Option<PathBuf>,
     /// Changes one setting, as in limits.ocr_seconds=0
     #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    pub set: Vec<String>,
 }
 
 impl Settings {

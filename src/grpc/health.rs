@@ -11,13 +11,20 @@ use crate::api;
 use crate::service::Service;
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
+/// Each name, and whether it needs the index. Jobs can be queued, and the operator can act, without one.
+const SERVICES: [(&str, bool); 4] = [
+    ("", true),
+    (api::corpus_service_server::SERVICE_NAME, true),
+    (api::job_service_server::SERVICE_NAME, false),
+    (api::admin_service_server::SERVICE_NAME, false),
+];
 
 pub struct Reporter(HealthReporter);
 
 impl Reporter {
     /// Follows the service until it stops.
     pub async fn start(service: Arc<Service>) -> Self {
-        let reporter = HealthReporter::new();
+        let mut reporter = HealthReporter::new();
         let mut ready = service.corpus.ready();
         report(&reporter, ready, true).await;
         let this = Self(reporter.clone());
@@ -29,6 +36,10 @@ impl Reporter {
                 }
             }
             report(&reporter, false, false).await;
+            // This ends the streams of those who watch, which would otherwise use up the grace.
+            for (name, _) in SERVICES {
+                reporter.clear_service_status(name).await;
+            }
         });
         this
     }
@@ -38,15 +49,9 @@ impl Reporter {
     }
 }
 
-/// Jobs can be queued, and the operator can act, while there is no index.
 async fn report(reporter: &HealthReporter, ready: bool, running: bool) {
-    let services = [
-        ("", ready),
-        (api::corpus_service_server::SERVICE_NAME, ready),
-        (api::job_service_server::SERVICE_NAME, running),
-        (api::admin_service_server::SERVICE_NAME, running),
-    ];
-    for (name, serving) in services {
+    for (name, needs_index) in SERVICES {
+        let serving = running && (ready || !needs_index);
         reporter
             .set_service_status(name, if serving { ServingStatus::Serving } else { ServingStatus::NotServing })
             .await;

@@ -1,6 +1,8 @@
 //! The handlers of `JobService`.
 
-use tonic::Request;
+use tokio_stream::StreamExt;
+use tonic::codegen::BoxStream;
+use tonic::{Request, Response};
 
 use super::call::{Reply, Stream, at_once, compute, stream};
 use super::{Handlers, fit};
@@ -56,15 +58,20 @@ impl api::job_service_server::JobService for Handlers {
         at_once(request, |call, request| call.service.jobs()?.review_job(request, &call.task)).await
     }
 
-    type RenderReportStream = Stream<api::RenderReportResponse>;
+    type RenderReportStream = BoxStream<api::RenderReportResponse>;
 
     async fn render_report(&self, request: Request<api::RenderReportRequest>) -> Reply<Self::RenderReportStream> {
-        stream(request, |call, request, emit| {
+        let rendered = compute(request, |call, request| {
             let job = call.service.jobs()?.get_job(api::GetJobRequest { id: request.id.clone() }, &call.task)?;
-            for chunk in report::render(&job, &request)?.chunks(CHUNK_BYTES) {
-                emit(api::RenderReportResponse { chunk: chunk.to_vec() });
-            }
-            Ok(())
-        })
+            let file = report::render(&job, &request)?;
+            Ok((file.chunks(CHUNK_BYTES).map(<[u8]>::to_vec).collect::<Vec<_>>(), call.permit.clone()))
+        });
+        let (chunks, permit) = rendered.await?.into_inner();
+        let pieces = tokio_stream::iter(chunks).map(move |chunk| {
+            // The file is in memory until it has been read, so its call keeps a place until then.
+            let _held = &permit;
+            Ok(api::RenderReportResponse { chunk })
+        });
+        Ok(Response::new(Box::pin(pieces)))
     }
 }

@@ -69,7 +69,10 @@ fn an_uploaded_file_and_a_zip_are_checked() {
     let response =
         call(daemon.corpus().check_submission(api::CheckSubmissionRequest { content, ..Default::default() }));
     let outcomes: Vec<_> = response.members.iter().map(|member| (member.name.as_str(), member.outcome())).collect();
-    assert_eq!(outcomes, [("copy.docx", api::Outcome::Matches), ("own.txt", api::Outcome::NoMatches)]);
+    assert_eq!(
+        outcomes,
+        [("batch.zip/copy.docx", api::Outcome::Matches), ("batch.zip/own.txt", api::Outcome::NoMatches)]
+    );
 }
 
 #[test]

@@ -45,14 +45,16 @@ fn each_input_gets_a_line_in_order_and_a_bad_one_changes_only_the_exit_status() 
     let expected = [
         r#""own.txt" "OUTCOME_NO_MATCHES""#,
         r#""empty.txt" "EMPTY""#,
-        r#""a.docx" "OUTCOME_MATCHES""#,
-        r#""b.txt" "OUTCOME_MATCHES""#,
+        r#""both.zip/a.docx" "OUTCOME_MATCHES""#,
+        r#""both.zip/b.txt" "OUTCOME_MATCHES""#,
         r#""none.txt" "FILE_UNREADABLE""#,
         r#""copy.txt" "OUTCOME_MATCHES""#,
     ];
     assert_eq!(output.lines().iter().map(seen).collect::<Vec<_>>(), expected.repeat(8));
     assert!(output.stderr.contains("x.bin") && output.stderr.contains("none.txt"));
     scratch.ok(&["check", "both.zip"]);
+    let compared = scratch.ok(&["compare", "both.zip", "copy.txt", "--json"]);
+    assert_eq!(compared.lines().iter().map(seen).collect::<Vec<_>>(), expected[2..4]);
     assert_eq!(scratch.status().documents, 1);
 }
 

@@ -66,6 +66,17 @@ fn ingest_takes_metadata_from_the_layout_the_flags_and_a_manifest() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_name_that_is_not_utf8_is_ingested_and_checked() {
+    let scratch = Scratch::new();
+    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xE9 100%.txt");
+    scratch.write(name, Prose::new(5).text(100));
+    let run = |command| crate::support::Output::of(scratch.command(&[command]).arg(name)).exits(0).stdout;
+    assert!(run("ingest").starts_with("1 added"));
+    assert!(run("check").contains("100% reused"));
+}
+
+#[test]
 fn a_failed_file_is_listed_and_retried() {
     let (scratch, mut prose) = (Scratch::new(), Prose::new(2));
     scratch.write("archive/1/good.txt", prose.text(100));

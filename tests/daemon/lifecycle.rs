@@ -2,6 +2,9 @@
 
 use corpusd::api;
 use serde_json::Value;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
 
 use crate::requests::{OpenUpload, has_metric, serving, text};
 use crate::support::{Prose, Scratch, call, reason, until, wait};
@@ -18,8 +21,12 @@ fn sigterm_lets_a_call_finish_and_ends_streams() {
     until("the daemon to be idle", || has_metric(&daemon, "corpusd_active_calls 0"));
     let upload = OpenUpload::begin(&daemon);
     until("the upload to begin", || has_metric(&daemon, "corpusd_active_calls 1"));
+    let mut health = call(HealthClient::new(daemon.channel()).watch(HealthCheckRequest::default()));
+    let mut next_health = || wait(health.message()).unwrap().map(|answer| answer.status());
+    assert_eq!(next_health(), Some(ServingStatus::Serving));
 
     daemon.terminate();
+    assert_eq!([next_health(), next_health()], [Some(ServingStatus::NotServing), None]);
     assert_eq!(reason(&wait(updates.message()).unwrap_err()), "DAEMON_UNAVAILABLE");
     assert!(!upload.finish().unwrap().is_empty());
     assert!(daemon.ended().success());

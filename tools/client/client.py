@@ -8,6 +8,8 @@ import io
 import os
 import sys
 import zipfile
+from collections.abc import Iterable
+from typing import cast
 from xml.sax.saxutils import escape
 
 import grpc
@@ -62,7 +64,8 @@ class Client:
 
 def reason(error: grpc.RpcError) -> str:
     """The stable code of a failed call, such as "PASSWORD_PROTECTED"."""
-    return next((str(value) for key, value in error.trailing_metadata() or () if key == "corpusd-reason"), "")
+    trailers = cast(Iterable[tuple[str, str]], error.trailing_metadata() or ())
+    return dict(trailers).get("corpusd-reason", "")
 
 
 def submission(order: str, name: str, content: bytes) -> corpus_api.CheckSubmissionRequest:

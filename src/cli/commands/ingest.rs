@@ -60,7 +60,7 @@ pub struct Ingest {
 impl Ingest {
     pub fn run(self) -> Outcome {
         let (urls, paths): (Vec<_>, Vec<_>) = self.paths.iter().partition(|path| is_url(path));
-        let paths = paths.into_iter().map(|path| input::absolute(path)).collect::<Result<Vec<_>>>()?;
+        let paths = paths.into_iter().map(|path| api_path(path)).collect::<Result<Vec<_>>>()?;
         let metadata = api::Metadata {
             order_id: self.order.unwrap_or_default(),
             author_id: self.author.unwrap_or_default(),
@@ -149,7 +149,7 @@ impl Reextract {
 
 /// Ingests a folder for `check --archive`, saying so on standard error. False if some file failed.
 pub(super) fn quietly(connection: &Connection, archive: &Path) -> Outcome<bool> {
-    let request = api::IngestRequest { paths: vec![input::absolute(archive)?], ..Default::default() };
+    let request = api::IngestRequest { paths: vec![api_path(archive)?], ..Default::default() };
     let summary = follow(connection, connection.admin().ingest(request), |m| (m.progress, m.summary))?;
     list_problems(&summary);
     print::notice(format_args!("{}: {}", archive.display(), totals(&summary)));
@@ -158,6 +158,12 @@ pub(super) fn quietly(connection: &Connection, archive: &Path) -> Outcome<bool> 
         return Err(Error::invalid("it holds no readable document to check against").about(archive.display()).into());
     }
     Ok(summary.failed == 0)
+}
+
+/// A name that is not UTF-8 travels as a `file:` URL.
+fn api_path(path: &Path) -> Result<String> {
+    let as_url = || url::Url::from_file_path(std::path::absolute(path).ok()?).ok();
+    input::absolute(path).or_else(|error| as_url().map(String::from).ok_or(error))
 }
 
 fn is_url(path: &Path) -> bool {

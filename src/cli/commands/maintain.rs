@@ -71,7 +71,7 @@ impl Verify {
 
 /// Writes a consistent copy of the store, also while a daemon serves.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  corpusd backup /backups/corpusd-monday.db")]
+#[command(after_help = "Example:\n  corpusd backup /backups/monday.sqlite")]
 pub struct Backup {
     /// A new file [default: a dated file in the backup folder]
     file: Option<PathBuf>,
@@ -94,7 +94,7 @@ impl Backup {
 
 /// Makes a new data folder from a backup, and builds its index.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  corpusd restore /backups/corpusd-monday.db --data /var/lib/corpusd")]
+#[command(after_help = "Example:\n  corpusd restore /backups/monday.sqlite --data /var/lib/corpusd")]
 pub struct Restore {
     /// The backup
     file: PathBuf,

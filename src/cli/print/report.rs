@@ -50,6 +50,9 @@ fn summary(out: &mut Printer, report: &api::Report) -> io::Result<()> {
     if !report.complete && report.outcome() == api::Outcome::Matches {
         out.line("  INCOMPLETE: some part was not checked, so more may be reused")?;
     }
+    if report.basis.as_ref().is_some_and(|basis| basis.schema_version > 0 && basis.texts == 0) {
+        out.line("  Warning: the corpus is empty; `corpusd ingest` fills it")?;
+    }
     for flag in &report.flags {
         out.line(format_args!("  Warning: {}", flag.explanation))?;
     }
