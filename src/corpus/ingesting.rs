@@ -22,7 +22,7 @@ impl Corpus {
     ) -> Result<()> {
         let manifest = request.manifest.map(|file| Manifest::parse(&file.name.clone(), &self.file_bytes(file)?));
         let order = Order {
-            paths: request.paths.iter().map(PathBuf::from).collect(),
+            paths: request.paths.iter().map(|path| local_path(path)).collect(),
             flags: request.metadata.unwrap_or_default(),
             layout: request.layout,
             manifest: manifest.transpose()?,
@@ -87,4 +87,10 @@ impl Corpus {
         self.after_erasing()?;
         Ok(api::PruneMissingResponse { deleted })
     }
+}
+
+/// A path that is not UTF-8 cannot be a string of the API, so the command line sends it as a `file:` URL.
+fn local_path(path: &str) -> PathBuf {
+    let url = url::Url::parse(path).ok().filter(|url| url.scheme() == "file");
+    url.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| path.into())
 }

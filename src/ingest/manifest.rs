@@ -205,7 +205,8 @@ impl Table {
                 }
             })
         });
-        let labels = cell(Column::Labels).split([',', ';', '|', '\n']).map(str::trim).filter(|label| !label.is_empty());
+        let labels =
+            cell(Column::Labels).split([',', ';', '|', '\t', '\n']).map(str::trim).filter(|label| !label.is_empty());
         let metadata = Metadata {
             order_id: id(cell(Column::Order))?,
             author_id: id(cell(Column::Author))?,

@@ -21,6 +21,11 @@ const TEXTS_A_COMMIT: usize = 40_000;
 /// A slow load still becomes searchable as it goes.
 const LONGEST_UNCOMMITTED: Duration = Duration::from_secs(30);
 
+/// Each attempt that fails has waited for every merge, so a second is rare and a third rarer.
+const PURGE_ATTEMPTS: usize = 8;
+/// A large writer that no load has asked for in this long gives way to a small one, which commits faster.
+const LOAD_OVER: Duration = Duration::from_secs(20);
+
 /// What spares a generation work while it catches up.
 #[derive(Clone, Copy, Default)]
 pub struct Help<'a> {
@@ -40,6 +45,7 @@ struct Feed {
     /// Opened by the first write, so that a command that only reads starts no threads.
     writer: Option<Writer>,
     load: Load,
+    load_asked: Instant,
     fed: Position,
     committed: Position,
     uncommitted_texts: usize,
@@ -61,8 +67,9 @@ impl Generation {
     }
 
     fn at(number: u32, index: Index, at: Position) -> Self {
-        let (writer, load) = (None, Load::Trickle);
-        let feed = Feed { writer, load, fed: at, committed: at, uncommitted_texts: 0, uncommitted_since: None };
+        let (writer, load, load_asked) = (None, Load::Trickle, Instant::now());
+        let feed =
+            Feed { writer, load, load_asked, fed: at, committed: at, uncommitted_texts: 0, uncommitted_since: None };
         Self { number, index, feed: Mutex::new(feed) }
     }
 
@@ -122,7 +129,13 @@ impl Generation {
             let head = store.read()?.position()?;
             feed.remove(&self.index, store, head)?;
             feed.commit(&self.index)?;
-            feed.writer(&self.index)?.purge()?;
+            for _ in 0..PURGE_ATTEMPTS {
+                if feed.writer(&self.index)?.purge().is_ok() {
+                    break;
+                }
+                // A merge that was under way has the segment, so wait for it. Any other failure shows below.
+                feed.rest(&self.index)?;
+            }
             // The old files can go only once the snapshot has let go of them.
             self.index.reload()?;
             feed.writer(&self.index)?.purge()
@@ -136,13 +149,24 @@ impl Generation {
                 feed.rest(&self.index)?;
                 feed.load = load;
             }
+            feed.load_asked = Instant::now();
             feed.writer(&self.index).map(drop)
         })
     }
 
     /// Commits, waits for merges and closes the writer.
     pub fn rest(&self) -> Result<()> {
-        self.with_feed(|feed| feed.rest(&self.index))
+        self.with_feed(|feed| {
+            feed.load = Load::Trickle;
+            feed.rest(&self.index)
+        })
+    }
+
+    pub fn rest_after_load(&self) -> Result<()> {
+        let feed = self.feed.lock();
+        let over = feed.load != Load::Trickle && feed.load_asked.elapsed() > LOAD_OVER;
+        drop(feed);
+        if over { self.rest() } else { Ok(()) }
     }
 
     /// After a failure nobody knows what the writer holds, so feeding starts again from the last commit.
@@ -187,7 +211,6 @@ impl Feed {
 
     fn rest(&mut self, index: &Index) -> Result<()> {
         self.commit(index)?;
-        self.load = Load::Trickle;
         self.writer.take().map_or(Ok(()), |writer| writer.finish().and_then(|()| index.reload()))
     }
 }

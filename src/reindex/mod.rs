@@ -82,8 +82,14 @@ impl Indexer {
             changed: Condvar::new(),
         });
         let reason = indexer.open_serving()?;
+        let mut unfinished = indexer.row(GenerationState::Building)?;
+        let outdated = |row: &mut GenerationRow| {
+            indexer.generation(row.number).is_ok_and(|generation| *generation.index.recipe() != indexer.wanted)
+        };
+        if let Some(row) = unfinished.take_if(outdated) {
+            indexer.store.forget_generation(row.number)?;
+        }
         indexer.sweep()?;
-        let unfinished = indexer.row(GenerationState::Building)?;
         if let Some(reason) = reason.or_else(|| unfinished.map(|row| row.reason))
             && let Err(error) = indexer.start_rebuild(&reason)
         {
@@ -246,7 +252,7 @@ impl Indexer {
         }
         self.changed.notify_all();
         self.pause_rebuild();
-        if let Err(error) = self.erase().and_then(|_| self.feed(Generation::rest)) {
+        if let Err(error) = self.erase().and(self.feed(Generation::rest)) {
             tracing::warn!(%error, "the index was not closed cleanly; the next start goes on from its last commit");
         }
     }

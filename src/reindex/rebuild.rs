@@ -60,6 +60,7 @@ impl Indexer {
                 (self.create(row.number)?, row)
             }
         };
+        self.sweep()?;
         let number = row.number;
         tracing::info!(generation = number, reason = row.reason, "rebuilding the index");
         let total = AtomicU32::new(self.store.read()?.counters()?.texts);

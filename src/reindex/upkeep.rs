@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use super::rebuild::yield_to_other_work;
-use super::{Help, Indexer, no_thread};
+use super::{Generation, Help, Indexer, no_thread};
 use crate::error::Result;
 use crate::model::time;
 use crate::store::GenerationState;
@@ -59,6 +59,7 @@ impl Indexer {
         if lagging {
             self.publish(Help::default())?;
         }
+        self.feed(Generation::rest_after_load)?;
         if !self.ready() {
             self.start_rebuild("the index is missing or damaged")?;
         }

@@ -96,7 +96,7 @@ CREATE INDEX missing_documents ON documents (root) WHERE missing;
 
 CREATE TABLE generations (
     number   INTEGER PRIMARY KEY AUTOINCREMENT,
-    state    TEXT NOT NULL UNIQUE CHECK (state IN ('building', 'serving', 'retired')),
+    state    TEXT NOT NULL CHECK (state IN ('building', 'serving', 'retired')),
     reason   TEXT NOT NULL,
     since    INTEGER NOT NULL,
     erasures INTEGER NOT NULL,          -- its files hold nothing of the deletes up to this one

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rusqlite::{Transaction, params};
 
-use super::documents::{self, DocumentId, Record, Target};
-use super::{Problem, Reader, RootId, Store, blobs, damaged, execute, first, jobs, value};
+use super::{
+    DocumentId, Problem, Reader, Record, RootId, Store, Target, blobs, damaged, documents, execute, first, jobs, value,
+};
 use crate::api::Change;
 use crate::error::Result;
 use crate::model::time;

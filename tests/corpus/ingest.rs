@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::support::{docx, zip};
+use super::support::{docx, drain, have, zip};
 use super::*;
 
 #[test]
@@ -223,4 +223,28 @@ fn reextracting_reads_files_and_uploads_again() {
     assert_eq!(counts(&scratch.ok(&["reextract", "--json"]).one()), [0, 0, 2, 0, 0]);
     assert_eq!(scratch.status().outdated_documents, 0);
     assert_eq!(listed(&scratch), before);
+}
+
+#[test]
+fn scans_are_read_after_everything_else() {
+    if !have("gs") || !have("tesseract") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let page = "/Helvetica findfont 14 scalefont setfont 60 700 moveto (The harbour was rebuilt after the storm of that winter.) show showpage";
+    let mut scanner = std::process::Command::new("gs");
+    scanner.args(["-q", "-sDEVICE=pdfimage8", "-r150", "-o", "scan.pdf", "-c", page]).current_dir(scratch.root());
+    assert!(scanner.status().unwrap().success());
+    let scan = fs::read(scratch.path("scan.pdf")).unwrap();
+    scratch.write("archive/1/mixed.zip", zip(&[("scan.pdf", &scan), ("typed.txt", essay(1).as_bytes())]));
+    scratch.write("archive/2/typed.txt", essay(2));
+    scratch.config(&format!("[server]\nroots = [{:?}]", scratch.path("archive")));
+    let daemon = scratch.serve(&[]);
+    let paths_to_add = vec![scratch.path("archive").display().to_string()];
+    let messages =
+        drain(daemon.admin().ingest(api::IngestRequest { paths: paths_to_add, ..Default::default() })).unwrap();
+    assert_eq!(counts(messages.last().unwrap().summary.as_ref().unwrap()), [3, 0, 0, 0, 0]);
+    let stored = call(daemon.corpus().list_documents(api::ListDocumentsRequest::default())).documents;
+    assert_eq!((stored[2].path.as_str(), stored[2].words), ("1/mixed.zip/scan.pdf", 10));
+    assert_eq!(counts(&ingest(&scratch, &["archive"])), [0, 0, 3, 0, 0]);
 }
