@@ -46,7 +46,7 @@ impl Default for ServerSettings {
             tls_key: None,
             max_calls: 128,
             max_message_bytes: 64 << 20,
-            max_buffered_bytes: 256 << 20,
+            max_buffered_bytes: 128 << 20,
             stop_grace_seconds: 20,
             log_level: LogLevel::Info,
             log_format: LogFormat::Json,

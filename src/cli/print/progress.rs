@@ -13,6 +13,7 @@ impl Progress {
     }
 
     pub fn show(&self, progress: &api::Progress) {
+        self.0.set_message(super::harmless(&progress.stage));
         let total = u64::from(progress.total);
         if self.0.length() != Some(total) {
             let template =
@@ -20,7 +21,6 @@ impl Progress {
             self.0.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
             self.0.set_length(total);
         }
-        self.0.set_message(super::harmless(&progress.stage));
         self.0.set_position(progress.done.into());
     }
 }
