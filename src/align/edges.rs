@@ -17,9 +17,6 @@ const MOST_SENTENCES: usize = 6;
 const LONGEST_SENTENCE: usize = 80;
 
 pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
-    for found in matches.iter_mut() {
-        trim(shared, found);
-    }
     let counting: Vec<usize> = (0..matches.len()).filter(|&at| matches[at].counts).collect();
     for (number, &at) in counting.iter().enumerate() {
         let room = shared.submission.room_at(matches[at].here.start);
@@ -42,25 +39,60 @@ pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
     matches.sort_by_key(|found| found.here.start);
 }
 
-/// Drops a sentence at either end that the match only touches.
-fn trim(shared: &Shared, found: &mut Match) {
+/// Drops the sentences at either end that are aligned far more thinly than the rest, as chance would align them.
+pub fn trim(shared: &Shared, found: &mut Match) {
     let text = &shared.submission.text;
-    let is_stray = |piece: &Range<usize>| {
-        let sentence = text.sentence_at(piece.start);
-        let exact: usize = found.runs.iter().map(|(run, _)| run.end.min(piece.end).saturating_sub(run.start.max(piece.start))).sum();
-        let content = |word: &usize| text.terms()[*word].content;
-        let linked = found.links.iter().map(|link| link.here).filter(|here| piece.contains(here)).filter(content).count();
-        let words = sentence.clone().filter(content).count().min(LONGEST_SENTENCE / 2);
-        match exact {
-            0 => (linked as f32) < EDGE_SHARE * words as f32 || linked == 0,
-            _ => piece.len() <= STRAY_WORDS && piece.len() < sentence.len(),
+    let content = |words: Range<usize>| text.terms()[words].iter().filter(|term| term.content).count() as f32;
+    let (mut links, mut runs) = (found.links.iter().peekable(), found.runs.iter().map(|(run, _)| run).peekable());
+    let pieces = text.by_sentence(found.here.clone()).map(|words| {
+        let linked = std::iter::from_fn(|| links.next_if(|link| link.here < words.end)).map(|link| content(link.here..link.here + 1)).sum();
+        let mut piece = Piece { linked, exact: 0, content: content(words.clone()), words: words.clone() };
+        while let Some(run) = runs.peek().filter(|run| run.start < words.end) {
+            let part = run.start.max(words.start)..run.end.min(words.end);
+            (piece.exact, piece.linked) = (piece.exact + part.len(), piece.linked + content(part));
+            if runs.next_if(|run| run.end <= words.end).is_none() {
+                break;
+            }
         }
+        piece
+    });
+    let pieces: Vec<Piece> = pieces.collect();
+    let share = pieces.iter().map(|piece| piece.linked).sum::<f32>() / pieces.iter().map(|piece| piece.content).sum::<f32>().max(1.0);
+    let least = EDGE_SHARE.max(EDGE_RELATIVE_SHARE * share);
+    let paragraph_cost = |piece: &Piece, next: Option<&(&Piece, usize)>| {
+        let apart = next.is_some_and(|(next, _)| !text.paragraph_at(piece.words.start).contains(&next.words.start));
+        if apart { PARAGRAPH_COST } else { 0.0 }
     };
-    let pieces: Vec<Range<usize>> = text.by_sentence(found.here.clone()).collect();
-    let (Some(first), Some(last)) = (pieces.iter().find(|piece| !is_stray(piece)), pieces.iter().rfind(|piece| !is_stray(piece))) else {
-        return;
+    // How many pieces to drop: as many as fall shortest of the least share together.
+    let strays = |from_edge: &mut dyn Iterator<Item = &Piece>| {
+        let (mut total, mut lowest, mut count) = (0.0, 0.0, 0);
+        let mut rest = from_edge.zip(1..).peekable();
+        while let Some((piece, number)) = rest.next() {
+            let sentence = text.sentence_at(piece.words.start);
+            if piece.exact > STRAY_WORDS || piece.exact == sentence.len() {
+                break;
+            }
+            total += if piece.exact > 0 { -1.0 } else { piece.linked - least * content(sentence).min(piece.content + LONGEST_SENTENCE as f32 / 4.0) };
+            if total - paragraph_cost(piece, rest.peek()) <= lowest {
+                (lowest, count) = (total - paragraph_cost(piece, rest.peek()), number);
+            }
+        }
+        count
     };
-    found.keep(first.start..last.end);
+    let (first, end) = (strays(&mut pieces.iter()), pieces.len() - strays(&mut pieces.iter().rev()));
+    if first < end {
+        found.keep(pieces[first].words.start..pieces[end - 1].words.end);
+    }
+}
+
+/// The part of a sentence that lies in a match.
+struct Piece {
+    words: Range<usize>,
+    /// How many of its words are in exact runs.
+    exact: usize,
+    /// How many are content words, and how many of those are aligned.
+    content: f32,
+    linked: f32,
 }
 
 impl Match {
@@ -72,7 +104,7 @@ impl Match {
             *run = run.start.max(words.start)..run.end.min(words.end);
             run.start < run.end
         });
-        if words != self.here {
+        if words != self.here && self.all_links().next().is_some() {
             self.there = extent(self.all_links().map(|link| link.there));
             self.here = words;
         }

@@ -103,6 +103,7 @@ impl Submission {
         let mut matches = join::gather(&shared, fragments);
         for found in &mut matches {
             found.counts = found.counts || (found.score >= COUNTING_SCORE && self.is_long_enough(found));
+            edges::trim(&shared, found);
         }
         summaries::gather(&shared, &mut matches);
         matches.retain(|found| found.counts || (found.score >= WEAK_SCORE && self.is_long_enough(found)));

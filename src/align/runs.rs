@@ -1,31 +1,37 @@
 //! Finds the exact runs that are long enough to count by themselves.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
+use super::postings::Class;
 use super::tuning::*;
 use super::{Match, Submission};
 use crate::text::{Analysed, Term, run_hashes};
+
+/// Where the source has a run more than once, the longest match of this many places is taken.
+const MOST_PLACES: usize = 4;
 
 /// Covers every guaranteed run of the submission that the source holds, in time linear in the two texts.
 pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
     let length = submission.settings.guaranteed_run as usize;
     let (a, b) = (submission.text.terms(), source.terms());
-    let (mut seen, mut seeds) = (HashSet::default(), Vec::new());
+    let mut places: HashMap<Class, Vec<usize>> = HashMap::default();
     for (there, hash) in run_hashes(b, length).enumerate() {
-        if let Some(class) = submission.runs.class(hash)
-            && seen.insert(class)
-        {
-            seeds.extend(submission.runs.places(class).iter().map(|&here| (here as usize, there)));
+        if let Some(class) = submission.runs.class(hash) {
+            let theres = places.entry(class).or_default();
+            theres.extend((theres.len() < MOST_PLACES).then_some(there));
         }
     }
-    seeds.sort_unstable();
+    let seeds = places.iter().flat_map(|(&class, theres)| submission.runs.places(class).iter().map(move |&here| (here as usize, theres)));
+    let mut seeds: Vec<(usize, &Vec<usize>)> = seeds.collect();
+    seeds.sort_unstable_by_key(|&(here, _)| here);
 
     let (mut found, mut reached) = (Vec::new(), 0);
-    for (here, there) in seeds {
+    for (here, theres) in seeds {
         if here + length <= reached {
             continue;
         }
-        let same = a[here..].iter().zip(&b[there..]).take_while(|(x, y)| x.word == y.word).count();
+        let same = |there: usize| a[here..].iter().zip(&b[there..]).take_while(|(x, y)| x.word == y.word).count();
+        let Some((same, there)) = theres.iter().rev().map(|&there| (same(there), there)).max_by_key(|&(same, _)| same) else { continue };
         let mut start = here.max(reached);
         while same >= length && start < here + same {
             let piece = start..submission.room_at(start).end.min(here + same);

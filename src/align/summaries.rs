@@ -11,9 +11,7 @@ use super::tuning::*;
 
 /// A summary is one paragraph of about this many words.
 const SUMMARY_WORDS: Range<usize> = 40..250;
-/// It is at most this share of the text that it sums up.
-const MOST_KEPT: f32 = 0.5;
-/// And that text is at most this many times as long.
+/// The text that it sums up is at most this many times as long.
 const MOST_SHRUNK: usize = 20;
 
 /// Replaces the matches within each paragraph that is a summary by one match.
@@ -64,7 +62,7 @@ fn summary(shared: &Shared, paragraph: Range<usize>, group: &[Match]) -> Option<
     for sentence in shared.submission.text.by_sentence(paragraph).filter(drawn).collect::<Vec<_>>() {
         whole.here = whole.here.start.min(sentence.start)..whole.here.end.max(sentence.end);
     }
-    (whole.here.len() as f32 <= MOST_KEPT * whole.there.len() as f32).then_some(Match { score, counts: true, ..whole })
+    (whole.here.len() as f32 <= SUMMARY_LENGTH * whole.there.len() as f32).then_some(Match { score, counts: true, ..whole })
 }
 
 /// How surprising it is that a sentence of the source has these words in common with the paragraph.
