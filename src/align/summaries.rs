@@ -58,7 +58,7 @@ fn summary(shared: &Shared, paragraph: Range<usize>, group: &[Match]) -> Option<
         }
     }
     // The writer's own sentences at either end of the paragraph stay out.
-    let drawn = |sentence: &Range<usize>| shared.share_held(sentence.clone(), &whole.there) >= SUMMARY_SHARE / 2.0;
+    let drawn = |sentence: &Range<usize>| shared.share_held(sentence.clone(), &whole.there) >= SUMMARY_EDGE_SHARE;
     for sentence in shared.submission.text.by_sentence(paragraph).filter(drawn).collect::<Vec<_>>() {
         whole.here = whole.here.start.min(sentence.start)..whole.here.end.max(sentence.end);
     }

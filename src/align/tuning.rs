@@ -3,32 +3,38 @@
 // What a shared word is worth.
 
 /// No word is taken to be rarer than this, since any subject makes its own words common.
-pub const RAREST: f32 = 12.0;
+pub const RAREST: f32 = 10.0;
 /// How far a word's repeats in the two texts raise its chance of being shared by accident.
 pub const REPEAT_WEIGHT: f32 = 0.5;
 /// A shorter text is taken to be this long when its repeats are turned into a rate.
-pub const SHORTEST_TEXT: f32 = 400.0;
+pub const SHORTEST_TEXT: f32 = 300.0;
 /// ln of the number of places near a chain's end at which a chance word could continue it.
 pub const PLACE_COST: f32 = 3.3;
 /// For each neighbouring function word that is the same too.
 pub const NEIGHBOUR_GAIN: f32 = 0.8;
 /// A synonym's gain, as a share of that of the same word.
-pub const SYNONYM_SHARE: f32 = 0.8;
+pub const SYNONYM_SHARE: f32 = 1.0;
+/// How many of a word's commonest senses make synonyms. Rarer ones link almost any two words.
+pub const SYNONYM_SENSES: usize = 4;
+/// How many of them also link it with their hypernyms, and with those hypernyms' other kinds.
+pub const HYPERNYM_SENSES: usize = 1;
+/// How far from a fragment's words a synonym may stand, on each side.
+pub const SYNONYM_REACH: usize = 12;
 /// The table knows only English, so it overrates the words of another language.
 pub const FOREIGN_SHARE: f32 = 0.55;
 
 // Chains.
 
 /// For each word skipped on the side that skips more.
-pub const SKIP_COST: f32 = 0.16;
+pub const SKIP_COST: f32 = 0.19;
 /// For each word skipped on the side that skips fewer.
-pub const SWAP_COST: f32 = 0.01;
+pub const SWAP_COST: f32 = 0.0;
 /// For a step back in the source, as when a sentence is turned passive or shuffled.
 pub const TURN_COST: f32 = 2.5;
 /// The longest step.
 pub const LONGEST_STEP: usize = 36;
 /// A chain ends when it has lost this much since its peak, so a strong start cannot carry it through original text.
-pub const LONGEST_FALL: f32 = 10.0;
+pub const LONGEST_FALL: f32 = 8.0;
 /// A lower score is no fragment.
 pub const FRAGMENT_SCORE: f32 = 11.0;
 /// Synonyms are looked for around fragments with this score.
@@ -37,13 +43,13 @@ pub const SYNONYM_SEARCH_SCORE: f32 = 14.0;
 // Passages.
 
 /// What each further fragment must pay, since one is often found near another by chance.
-pub const JOIN_COST: f32 = 9.0;
+pub const JOIN_COST: f32 = 10.0;
 /// Fragments further apart in the submission are separate passages.
 pub const JOIN_GAP_HERE: usize = 30;
 /// And so are those further apart in the source.
 pub const JOIN_GAP_THERE: usize = 60;
 /// A passage counts from this score.
-pub const COUNTING_SCORE: f32 = 41.0;
+pub const COUNTING_SCORE: f32 = 40.0;
 /// It is listed as weak evidence from this one.
 pub const WEAK_SCORE: f32 = 30.0;
 /// About twice the highest score that chance reaches in a large archive.
@@ -58,35 +64,37 @@ pub const MOSTLY_EXACT: f32 = 0.85;
 /// A sentence at the edge with a lower share of aligned content words is left out.
 pub const EDGE_SHARE: f32 = 0.15;
 /// And so is one whose share is less than this part of the whole passage's.
-pub const EDGE_RELATIVE_SHARE: f32 = 0.4;
+pub const EDGE_RELATIVE_SHARE: f32 = 0.3;
 /// The aligned words that sentences at the edge must have to spare if they lie in another paragraph.
 pub const PARAGRAPH_COST: f32 = 1.0;
 /// What a content word without a counterpart costs a sentence that would join a passage, in the submission.
-pub const MISS_COST_HERE: f32 = 0.9;
+pub const MISS_COST_HERE: f32 = 1.8;
 /// And in the source, of which a rewrite drops more.
-pub const MISS_COST_THERE: f32 = 0.7;
+pub const MISS_COST_THERE: f32 = 1.0;
 /// The least that a word with a counterpart gains.
 pub const LEAST_GAIN: f32 = 0.5;
 /// What a further sentence must gain.
 pub const SENTENCE_COST: f32 = 1.5;
 /// The allowance for the rest of a sentence that a rewrite has begun: people rewrite whole sentences.
-pub const FINISH_GAIN: f32 = 5.0;
+pub const FINISH_GAIN: f32 = 4.0;
 /// How far beyond the passage's source a counterpart may lie.
 pub const EDGE_REACH: usize = 30;
 /// Counted passages this close in the submission are one, if they are near each other in the source.
 pub const MERGE_GAP_HERE: usize = 10;
 /// How near.
-pub const MERGE_GAP_THERE: usize = 80;
+pub const MERGE_GAP_THERE: usize = 120;
 
 // Summaries.
 
 /// The share of a paragraph's content words that the source must hold.
 pub const SUMMARY_SHARE: f32 = 0.6;
+/// The same for one sentence at its edge.
+pub const SUMMARY_EDGE_SHARE: f32 = 0.5;
 /// The score that its scattered fragments must reach together.
-pub const SUMMARY_SCORE: f32 = 45.0;
+pub const SUMMARY_SCORE: f32 = 40.0;
 /// What each of them must pay.
 pub const SUMMARY_JOIN_COST: f32 = 8.0;
 /// The evidence from which a sentence of the source is one that the summary drew on.
-pub const SUMMARY_SENTENCE_SCORE: f32 = 10.0;
+pub const SUMMARY_SENTENCE_SCORE: f32 = 5.0;
 /// A summary is at most this share of the length of the text that it sums up.
 pub const SUMMARY_LENGTH: f32 = 0.3;

@@ -1,0 +1,68 @@
+//! The winnowing guarantee, against brute force.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::support::{Prose, Scratch};
+use crate::*;
+
+/// No pair of these is in the index, so only the fingerprints can find a run of them.
+const FUNCTION_WORDS: [&str; 12] = ["the", "of", "and", "to", "in", "that", "was", "for", "with", "as", "on", "by"];
+
+fn holds_the_guarantee(shortest: usize, guaranteed: usize, seed: u64) {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut random = |length: usize| -> Vec<&str> {
+        // A small alphabet gives ties within windows, and runs that repeat.
+        let alphabet = rng.usize(3..=FUNCTION_WORDS.len());
+        (0..length).map(|_| FUNCTION_WORDS[rng.usize(..alphabet)]).collect()
+    };
+    let documents: Vec<Vec<&str>> = (0..40).map(|_| random(80)).collect();
+    let mut submissions: Vec<Vec<&str>> = (0..60).map(|_| random(50)).collect();
+    let scratch = Scratch::new();
+    scratch.config(&format!("[matching]\nshortest_run = {shortest}\nguaranteed_run = {guaranteed}"));
+    for (number, words) in documents.iter().enumerate() {
+        scratch.write(format!("archive/{number}"), words.join(" "));
+    }
+    scratch.ok(&["ingest", "archive"]);
+    let mut args = ["check", "--json", "--count-anyway", "stock-phrase"].map(String::from).to_vec();
+    for (number, words) in submissions.iter_mut().enumerate() {
+        let length = rng.usize(guaranteed - 1..=guaranteed + 1);
+        let [from, to] = [80, 50].map(|all| [0, all - length, rng.usize(..=all - length)][rng.usize(..3)]);
+        words[to..to + length].copy_from_slice(&documents[number % 40][from..from + length]);
+        args.push(scratch.write(format!("submission-{number}"), words.join(" ")).display().to_string());
+    }
+    let reports: Vec<api::Report> = scratch.ok(&args.iter().map(String::as_str).collect::<Vec<_>>()).lines();
+
+    let mut shared_runs = 0;
+    for (words, report) in submissions.iter().zip(&reports) {
+        for (number, document) in documents.iter().enumerate() {
+            let runs: HashSet<&[&str]> = document.windows(guaranteed).collect();
+            let starts = words.windows(guaranteed).enumerate().filter(|(_, run)| runs.contains(run));
+            let expected: BTreeSet<usize> = starts.flat_map(|(start, _)| start..start + guaranteed).collect();
+            let source = report.sources.iter().filter(|source| source.document.as_ref().unwrap().path == number.to_string());
+            let ranges = source.flat_map(|source| &source.passages).map(|passage| passage.counted_words.unwrap());
+            let found: BTreeSet<usize> = ranges.flat_map(|words| words.start as usize..words.end as usize).collect();
+            assert!(found.is_superset(&expected) && found.is_empty() == expected.is_empty(), "{}: {found:?} for {expected:?}", report.name);
+            shared_runs += usize::from(!expected.is_empty());
+        }
+    }
+    assert!(shared_runs >= 30);
+}
+
+#[test]
+fn every_shared_run_of_the_guaranteed_length_is_found() {
+    holds_the_guarantee(8, 12, 1);
+    holds_the_guarantee(6, 15, 2);
+    holds_the_guarantee(9, 9, 3);
+}
+
+#[test]
+fn a_run_under_the_shortest_never_counts_and_one_in_between_only_if_it_is_rare() {
+    let mut prose = Prose::new(1);
+    let rare: Vec<String> = (0..11).map(|_| prose.word()).collect();
+    let common = "at the end of the day it was time to go";
+    let scratch = archive(&[("1/a.txt", &format!("{} {} {} Then {common} home.", prose.text(200), rare.join(" "), prose.text(200)))]);
+    let mut matched_words = |run: &str| check(&scratch, &format!("{} Its {run} {}", prose.text(100), prose.word()), &[]).words.unwrap().matched;
+    assert_eq!(matched_words(&rare[..7].join(" ")), 0);
+    assert_eq!(matched_words(&rare[..8].join(" ")), 8);
+    assert_eq!(matched_words(common), 0);
+}
