@@ -1,0 +1,121 @@
+//! Zip, tar and gzip.
+
+use std::io::Write;
+
+use flate2::{Compression, write::GzEncoder};
+use serde_json::Value;
+
+use crate::refusal;
+use crate::samples::{GLACIER, HARBOUR, ORCHARD, docx, locked_pdf, paragraph, patched};
+use crate::support::{Scratch, zip};
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut builder = tar::Builder::new(Vec::new());
+    for (name, bytes) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        builder.append_data(&mut header, name, *bytes).unwrap();
+    }
+    builder.into_inner().unwrap()
+}
+
+/// Each member's name, with its text or the reason for its failure; and the standard error.
+fn outcomes(archive: &[u8], settings: &str) -> (Vec<(String, String)>, String) {
+    let scratch = Scratch::new();
+    scratch.config(settings);
+    scratch.write("all", archive);
+    let output = scratch.run(&["extract", "--json", "all"]);
+    let outcome = |line: Value| {
+        let result = line["text"].as_str().or(line["error"]["reason"].as_str());
+        (line["name"].as_str().unwrap().trim_start_matches("all/").to_owned(), result.unwrap().to_owned())
+    };
+    (output.lines().into_iter().map(outcome).collect(), output.stderr)
+}
+
+fn owned<const N: usize>(pairs: [(&str, &str); N]) -> Vec<(String, String)> {
+    pairs.map(|(name, result)| (name.to_owned(), result.to_owned())).into()
+}
+
+#[test]
+fn every_member_has_an_outcome() {
+    let archive = zip(&[
+        ("__MACOSX/._a.docx", b"\0\x05\x16\x07"),
+        ("a.docx", &docx(&paragraph("", HARBOUR), &[])),
+        ("locked.pdf", &locked_pdf()),
+        ("song.mp3", &[0xff, 0xfb, 0, 0, 1, 2, 3, 0, 0, 9]),
+        ("inner.zip", &zip(&[("b.txt", ORCHARD.as_bytes())])),
+        ("../c.txt", GLACIER.as_bytes()),
+    ]);
+    let (members, listed) = outcomes(&archive, "");
+    let expected =
+        [("a.docx", HARBOUR), ("locked.pdf", "PASSWORD_PROTECTED"), ("inner.zip/b.txt", ORCHARD), ("c.txt", GLACIER)];
+    assert_eq!(members, owned(expected));
+    assert!(listed.contains("song.mp3"), "{listed}");
+}
+
+#[test]
+fn a_member_that_the_zip_locks_fails_alone() {
+    let mut archive = zip(&[("a.txt", HARBOUR.as_bytes()), ("b.txt", ORCHARD.as_bytes())]);
+    let directory = archive.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
+    for flags in [6, directory + 8] {
+        archive[flags] |= 1;
+    }
+    assert_eq!(outcomes(&archive, "").0, owned([("a.txt", "PASSWORD_PROTECTED"), ("b.txt", ORCHARD)]));
+}
+
+#[test]
+fn tar_and_gzip_are_opened() {
+    let bundle = tar(&[("a.txt", HARBOUR.as_bytes()), ("d/b.txt.gz", &gzip(ORCHARD.as_bytes()))]);
+    for archive in [gzip(&bundle), bundle] {
+        assert_eq!(outcomes(&archive, "").0, owned([("a.txt", HARBOUR), ("d/b.txt.gz/b.txt", ORCHARD)]));
+    }
+}
+
+#[test]
+fn two_members_of_one_name_are_both_read() {
+    let (members, _) = outcomes(&tar(&[("a.txt", HARBOUR.as_bytes()), ("a.txt", ORCHARD.as_bytes())]), "");
+    assert_eq!(members, owned([("a.txt", HARBOUR), ("a.txt (2)", ORCHARD)]));
+}
+
+#[test]
+fn an_office_file_is_never_an_archive() {
+    let sheet = zip(&[("[Content_Types].xml", b"<Types/>"), ("xl/notes.txt", HARBOUR.as_bytes())]);
+    let book = zip(&[("mimetype", b"application/epub+zip"), ("a.txt", HARBOUR.as_bytes())]);
+    for file in [sheet, book] {
+        assert_eq!(refusal("a.zip", file, "").reason, "UNSUPPORTED_FORMAT");
+    }
+}
+
+#[test]
+fn bombs_are_refused() {
+    let filler = vec![b'a'; 40 << 20];
+    let small = zip(&[("a.txt", &filler[..20 << 20])]);
+    let names: Vec<_> = (0..3).map(|number| format!("{number}.bin")).collect();
+    for bomb in [
+        zip(&[("a.txt", &filler)]),
+        zip(&[("word/document.xml", &filler)]),
+        zip(&names.iter().map(|name| (name.as_str(), &filler[..15 << 20])).collect::<Vec<_>>()),
+        gzip(&filler),
+    ] {
+        let failure = refusal("bomb", bomb, "");
+        assert!(failure.reason == "TOO_LARGE" && failure.message.contains("zip bomb"), "{failure:?}");
+    }
+    let understated = patched(&small, &(20u32 << 20).to_le_bytes(), &9u32.to_le_bytes());
+    assert_eq!(refusal("bomb", understated, "").reason, "CORRUPT_FILE");
+}
+
+#[test]
+fn each_limit_names_its_setting() {
+    let inner = zip(&[("a.txt", HARBOUR.as_bytes()), ("b.txt", ORCHARD.as_bytes())]);
+    let outer = zip(&[("inner.zip", &inner)]);
+    for setting in ["max_archive_members", "max_expanded_bytes", "max_archive_depth", "max_file_bytes"] {
+        let failure = refusal("all.zip", &outer, &format!("[limits]\n{setting} = 1"));
+        assert!(failure.reason == "TOO_LARGE" && failure.message.contains(setting), "{failure:?}");
+    }
+}

@@ -1,0 +1,122 @@
+//! Pages that hold no readable text of their own.
+
+use std::os::unix::fs::symlink;
+use std::process::Command;
+use std::{env, fs};
+
+use corpusd::api::{FlagKind, Outcome, Report};
+
+use crate::samples::{GLACIER, Grey, HARBOUR, ORCHARD, docx, line_at, paragraph, pdf, set};
+use crate::support::{Output, Scratch, have, zip};
+use crate::{compare, extract, has_flag, words};
+
+const SCAN: &str = "q 612 0 0 792 0 0 cm /Scan Do Q\n";
+const PASTED_PAGE: &str = r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="5760000" cy="7920000"/>
+    <a:blip r:embed="page.png"/></wp:inline></w:drawing></w:r></w:p>"#;
+
+/// A page with the harbour text, as an image file of one of Ghostscript's kinds.
+fn photograph(device: &str) -> Vec<u8> {
+    let scratch = Scratch::new();
+    scratch.write("page.pdf", pdf(&[set(HARBOUR, 600)], None));
+    let arguments = ["-q", &format!("-sDEVICE={device}"), "-r200", "-dTextAlphaBits=4", "-o", "image", "page.pdf"];
+    Output::of(Command::new("gs").args(arguments).current_dir(scratch.root())).exits(0);
+    fs::read(scratch.path("image")).unwrap()
+}
+
+fn scanned_page() -> Grey {
+    let (file, width, height) = (photograph("pgmraw"), 1700, 2200);
+    (width, height, file[file.len() - width * height..].to_vec())
+}
+
+/// Compares a file with the harbour text, with only these programs on PATH.
+fn compare_with_only(programs: &[&str], file: &[u8]) -> Report {
+    let scratch = Scratch::new();
+    scratch.write("essay", file);
+    scratch.write("source.txt", HARBOUR);
+    for program in programs {
+        let found = env::split_paths(&env::var_os("PATH").unwrap()).map(|at| at.join(program)).find(|at| at.exists());
+        symlink(found.unwrap(), scratch.path(program)).unwrap();
+    }
+    Output::of(scratch.command(&["compare", "--json", "essay", "source.txt"]).env("PATH", scratch.root()))
+        .exits(0)
+        .one()
+}
+
+#[test]
+fn a_typed_cover_and_five_scans_are_never_a_clean_result() {
+    let pages: Vec<_> = [set(ORCHARD, 700)].into_iter().chain(vec![SCAN.to_owned(); 5]).collect();
+    let pasted = docx(&(paragraph("", ORCHARD) + &PASTED_PAGE.repeat(5)), &[("image", "page.png", b"\x89PNG\r\n")]);
+    for (file, count) in [(pdf(&pages, None), "5 of 6 pages not checked"), (pasted, "5 of 5 pages not checked")] {
+        let report = compare_with_only(&[], &file);
+        assert_eq!((report.outcome(), report.complete), (Outcome::Incomplete, false));
+        let explanation = &report.flags[0].explanation;
+        assert!(explanation.contains(count) && explanation.contains("install Tesseract"), "{explanation}");
+    }
+}
+
+#[test]
+fn a_scan_without_tesseract_says_what_to_install() {
+    for file in [pdf(&[SCAN.to_owned()], None), b"\x89PNG\r\n\x1a\n".to_vec()] {
+        let scratch = Scratch::new();
+        scratch.write("scan", file);
+        let message = Output::of(scratch.command(&["extract", "scan"]).env("PATH", "")).exits(1).stderr;
+        assert!(message.contains("no text") && message.contains("install Tesseract"), "{message}");
+    }
+}
+
+#[test]
+fn ocr_reads_scanned_pages_with_or_without_ghostscript() {
+    if !have("tesseract") || !have("gs") {
+        return;
+    }
+    let file = pdf(&[set(ORCHARD, 700), SCAN.to_owned()], Some(&scanned_page()));
+    for programs in [&["tesseract", "gs"][..], &["tesseract"]] {
+        let report = compare_with_only(programs, &file);
+        assert!(report.complete && has_flag(&report, FlagKind::Ocr), "{programs:?}");
+        assert!(report.words.unwrap().matched as usize >= words(HARBOUR).len() - 2, "{programs:?}");
+    }
+}
+
+#[test]
+fn ocr_reads_image_files_and_pasted_pages() {
+    if !have("tesseract") || !have("gs") {
+        return;
+    }
+    let pasted = docx(PASTED_PAGE, &[("image", "page.png", &photograph("pnggray"))]);
+    for file in [photograph("jpeggray"), photograph("tiffgray"), pasted] {
+        let report = compare("scan", file, HARBOUR);
+        assert!(report.similarity > 0.9 && has_flag(&report, FlagKind::Ocr));
+    }
+}
+
+#[test]
+fn a_bulk_load_reads_scans_and_skips_pictures() {
+    if !have("tesseract") || !have("gs") {
+        return;
+    }
+    let (scratch, picture) = (Scratch::new(), photograph("pnggray"));
+    scratch.write("archive/1/scan.pdf", pdf(&[SCAN.to_owned()], Some(&scanned_page())));
+    scratch.write("archive/1/photo.png", &picture);
+    scratch.write("archive/2/all.zip", zip(&[("photo.png", &picture), ("essay.txt", ORCHARD.as_bytes())]));
+    scratch.write("copy.txt", HARBOUR);
+    scratch.ok(&["ingest", "archive"]);
+    assert_eq!(scratch.status().documents, 2);
+    assert_eq!(scratch.check(&["copy.txt"]).sources[0].document.as_ref().unwrap().path, "1/scan.pdf");
+}
+
+#[test]
+fn the_ocr_layer_of_a_scan_is_no_disguise() {
+    let content = format!("{SCAN}{}3 Tr {}", line_at(72, 30, "Scanned"), set(HARBOUR, 600));
+    assert_eq!(extract("a.pdf", pdf(&[content], None)).flags, []);
+}
+
+#[test]
+fn glyphs_that_map_to_the_wrong_letters_are_flagged_or_read_by_ocr() {
+    let file = pdf(&[set(&format!("{HARBOUR} {GLACIER}"), 600).replace("/F ", "/Wrong ")], None);
+    let report = compare_with_only(&[], &file);
+    assert!(report.outcome() == Outcome::Incomplete && has_flag(&report, FlagKind::UnreadableText));
+    if have("tesseract") && have("gs") {
+        let report = compare("a.pdf", &file, HARBOUR);
+        assert!(report.outcome() == Outcome::Matches && report.complete && has_flag(&report, FlagKind::Ocr));
+    }
+}
