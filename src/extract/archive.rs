@@ -1,5 +1,6 @@
 //! Walks zip, tar and gzip files, nested too, within the limits. Nothing is written to disk.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::io::{self, Cursor, Read};
 
@@ -20,6 +21,8 @@ const HARMLESS_BYTES: u64 = 32 << 20;
 /// After this many members that are bombs, the rest of the archive is not worth opening.
 const MOST_BOMBS: u32 = 8;
 const TAR_HEADER_BYTES: u64 = 512;
+/// The most that may stand between the contents of two members.
+const TAR_NAME_BYTES: u64 = 1 << 20;
 
 pub fn is_bomb(packed: u64, expanded: u64) -> bool {
     expanded > HARMLESS_BYTES && expanded / BOMB_RATIO > packed
@@ -144,10 +147,12 @@ impl Walk<'_> {
 
     fn tar(&mut self, place: &Place, stream: impl Read) -> Result<(), Stop> {
         let broken = |error| Stop::Broken(io_error(error));
-        for entry in tar::Archive::new(stream).entries().map_err(broken)? {
+        let allowance = Cell::new(TAR_NAME_BYTES);
+        for entry in tar::Archive::new(Rationed { stream, allowance: &allowance }).entries().map_err(broken)? {
             let entry = entry.map_err(broken)?;
             let (kind, size) = (entry.header().entry_type(), entry.size());
-            self.spend(size.saturating_add(TAR_HEADER_BYTES))?;
+            self.spend(size.saturating_add(TAR_HEADER_BYTES + entry.path_bytes().len() as u64))?;
+            allowance.set(size.saturating_add(TAR_NAME_BYTES));
             if kind.is_dir() || kind.is_pax_global_extensions() {
                 continue;
             }
@@ -248,6 +253,22 @@ fn millis(time: zip::DateTime) -> Option<i64> {
         [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(|part| part as i8);
     let civil = jiff::civil::DateTime::new(time.year() as i16, month, day, hour, minute, second, 0).ok()?;
     Some(jiff::tz::Offset::UTC.to_timestamp(civil).ok()?.as_millisecond())
+}
+
+/// The tar reader holds a member's name and attributes in memory however long they are, so its input is rationed.
+struct Rationed<'a, R> {
+    stream: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer)?;
+        let left =
+            self.allowance.get().checked_sub(count as u64).ok_or_else(|| io::Error::other("a header is too long"))?;
+        self.allowance.set(left);
+        Ok(count)
+    }
 }
 
 /// A gzip stream states no size in advance, so it is watched as it expands.

@@ -95,11 +95,7 @@ fn is_binary(bytes: &[u8]) -> bool {
 
 /// True for UTF-8, also with a few damaged bytes: legacy text hardly ever forms a valid sequence by chance.
 fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    // The last character may be cut off.
-    if str::from_utf8(bytes)
-        .err()
-        .is_none_or(|error| error.error_len().is_none() && !bytes[..error.valid_up_to()].is_ascii())
-    {
+    if str::from_utf8(bytes).is_ok() {
         return true;
     }
     let (mut good, mut bad) = (0, 0);

@@ -10,6 +10,8 @@ const WIDE_STEP: f32 = 1.25;
 const WIDEST_SPACING: f32 = 3.0;
 /// A line that fills less of its column than this was ended on purpose.
 const SHORT_LINE: f32 = 0.7;
+/// A full line may fall short of the edge by this share of the column.
+const RAGGED: f32 = 0.15;
 /// Even a newspaper's column holds more.
 const SHORT_BYTES: usize = 20;
 /// A column's edge and spacing are taken from this many lines on each side.
@@ -52,9 +54,9 @@ fn breaks_after(lines: &[Placed], index: usize) -> bool {
         return true;
     }
     let is_indented = overlap(line, next) && next.left > line.left + line.size * 0.8;
-    // In a hanging indent, as in a reference list, the line after the indented one stays in or comes back out too.
+    // In a hanging indent, as in a reference list, the indented line is short, or the next one stays in.
     let stays_in = lines.get(index + 2).is_some_and(|(_, after)| after.left > next.left - next.size * 0.3);
-    if is_closed && is_indented && !stays_in {
+    if is_closed && is_indented && !stays_in && next.right > right - (right - line.left) * RAGGED {
         return true;
     }
     let steps = around.array_windows().filter_map(|[above, below]| self::step(*above, *below));

@@ -195,6 +195,8 @@ impl<'a> Device<'a> for Sheet {
         let is_tiny = size < f64::from(TINY_POINTS) * (corner.x.max(corner.y) * 2.0 / PAGE_POINTS).min(1.0);
         let is_artifact = self.marked.last().is_some_and(|marked| marked.is_artifact);
         let stretch_of = |glyph: &PositionedGlyph| axes(props.transform * glyph.transform()).0.length() / height;
+        // A run is in one font, where finding the letter for a code is slow.
+        let mut letters = [None; 128];
         for (index, source) in glyphs.iter().enumerate() {
             // A stand-in for a missing font is stretched glyph by glyph, which says nothing of the advance.
             let stretch = stretch_of(source);
@@ -212,8 +214,14 @@ impl<'a> Device<'a> for Sheet {
             let (left, y) = ((place.dot(along) + half_width) as f32, (place.dot(down) + half_height) as f32);
             let size = (size as f32).max(0.01);
             let glyph = Glyph { letter: ' ', left, right: left + width as f32, y, size, turn, hiding, is_artifact };
-            match source.as_unicode() {
-                Some(BfString::Char(letter)) => self.drawn.glyphs.push(Glyph { letter, ..glyph }),
+            let known = letters.get_mut(source.char_code() as usize);
+            match known.as_deref().copied().flatten().map(BfString::Char).or_else(|| source.as_unicode()) {
+                Some(BfString::Char(letter)) => {
+                    if let Some(known) = known {
+                        *known = Some(letter);
+                    }
+                    self.drawn.glyphs.push(Glyph { letter, ..glyph });
+                }
                 Some(BfString::String(letters)) => self.push(glyph, &letters),
                 None => {
                     // Old TeX fonts name no characters, and their codes are mostly ASCII.

@@ -26,6 +26,8 @@ use crate::text::is_language;
 
 /// A page with fewer letters holds a stamp, a header or a caption at most.
 const FEW_LETTERS: usize = 120;
+/// Enough text to tell language from the output of a broken font.
+const SAMPLE_BYTES: usize = 800;
 /// A page whose pictures cover this share, or that has this many small shapes, may show text that it does not hold.
 const SCAN_COVER: f64 = 0.35;
 const OUTLINED_SHAPES: usize = 300;
@@ -72,6 +74,17 @@ fn rewritten(bytes: &[u8]) -> Option<Pdf> {
     Pdf::new(fresh).ok().filter(|pdf| !pdf.pages().is_empty())
 }
 
+fn length(page: &Page) -> usize {
+    page.lines.iter().map(|line| line.text.len()).sum()
+}
+
+/// Judging words takes time, so the whole page is judged only if a sample of its lines fails.
+fn reads_as_language(page: &Page) -> bool {
+    let passes =
+        |step| is_language(&page.lines.iter().step_by(step).map(|line| &*line.text).collect::<Vec<_>>().join("\n"));
+    passes(1 + length(page) / SAMPLE_BYTES) || passes(1)
+}
+
 fn damaged() -> Page {
     Page { unread: Some("they are damaged; ask for the file again".to_owned()), ..Page::default() }
 }
@@ -89,8 +102,8 @@ impl<'a> PageReader<'a> {
         self.draw(source, 1.0, &mut sheet);
         let drawn = sheet.finish();
         let own = lines::page(&drawn.glyphs, width, height);
-        let text = own.lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
-        let is_garbled = drawn.unmapped * 2 > drawn.glyphs.len().max(FEW_LETTERS) || !is_language(&text);
+
+        let is_garbled = drawn.unmapped * 2 > drawn.glyphs.len().max(FEW_LETTERS) || !reads_as_language(&own);
         let is_bare = drawn.glyphs.iter().filter(|glyph| glyph.hiding.is_none()).nth(FEW_LETTERS).is_none();
         let is_scan = is_bare && drawn.picture_cover > SCAN_COVER;
         let is_outlined = is_bare && drawn.small_shapes > OUTLINED_SHAPES;
@@ -100,7 +113,7 @@ impl<'a> PageReader<'a> {
             return if is_lost { damaged() } else { own };
         }
         match self.recognise(source, number, is_scan, tools) {
-            Ok(read) if read.lines.iter().map(|line| line.text.len()).sum::<usize>() > text.len() * 3 / 2 => read,
+            Ok(read) if length(&read) > length(&own) * 3 / 2 => read,
             Ok(read) if is_garbled && !read.lines.is_empty() => read,
             Ok(_) if !is_garbled => own,
             outcome => {

@@ -60,6 +60,8 @@ const SCRAP_WORDS: usize = 20;
 const ENTRY_WORDS: usize = 100;
 /// Hardly any title has more lower-case words, and most paragraphs do.
 const TITLE_WORDS: usize = 28;
+/// A title may be a whole sentence, with this many of the words that mark prose.
+const SENTENCE_TITLE_PROSE: usize = 7;
 /// A longer line was not wrapped, so the next line starts something new.
 const WRAPPED_BYTES: usize = 160;
 
@@ -209,7 +211,7 @@ fn grade(piece: &str) -> Grade {
     let piece = &piece.split_whitespace().collect::<Vec<_>>().join(" ");
     let is_lower = |word: &&str| word.starts_with(char::is_lowercase);
     let lower = piece.split(' ').filter(is_lower).count();
-    if words > ENTRY_WORDS || lower > TITLE_WORDS + 10 || prose > 3 {
+    if words > ENTRY_WORDS || lower > TITLE_WORDS + 10 || prose > SENTENCE_TITLE_PROSE {
         return Grade::Prose;
     }
     let (opens, year, imprints) = (OPENING.is_match(piece), YEAR.is_match(piece), IMPRINT.find_iter(piece).count());
@@ -217,7 +219,8 @@ fn grade(piece: &str) -> Grade {
     // A sentence names a year and a journal too, but it does not set them off with full stops.
     let has_parts = piece.contains(". ") || piece.contains("http") || piece.starts_with('[');
     match (opens, year, imprints) {
-        (true, true, 1..) => Grade::Entry,
+        (true, true, 2..) => Grade::Entry,
+        (true, true, 1) if prose <= SENTENCE_TITLE_PROSE / 2 => Grade::Entry,
         (true, true, 0) | (true, false, 1..) if prose <= 1 => Grade::Likely,
         (false, true, 1..) | (false, false, 2..) if prose <= 1 && lower <= TITLE_WORDS && has_parts => Grade::Likely,
         (_, true, _) | (_, _, 1..) if prose == 0 && (is_title_like || piece.starts_with('[')) => Grade::Likely,
