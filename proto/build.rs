@@ -2,11 +2,8 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-const FILES: [&str; 3] = [
-    "corpusd/v1/corpus_service.proto",
-    "corpusd/v1/job_service.proto",
-    "corpusd/v1/admin_service.proto",
-];
+const FILES: [&str; 3] =
+    ["corpusd/v1/corpus_service.proto", "corpusd/v1/job_service.proto", "corpusd/v1/admin_service.proto"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto/corpusd");

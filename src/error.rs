@@ -107,8 +107,7 @@ impl Error {
 
     /// A failure to read a user's file.
     pub fn unreadable(path: &Path, cause: &io::Error) -> Self {
-        Self::new(Reason::FileUnreadable, format!("{cause}; check the path and its permissions"))
-            .about(path.display())
+        Self::new(Reason::FileUnreadable, format!("{cause}; check the path and its permissions")).about(path.display())
     }
 
     /// A failure to read or write corpusd's own files.

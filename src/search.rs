@@ -15,7 +15,13 @@ const SNIPPET_WORDS: usize = 32;
 const LEAD_WORDS: usize = 6;
 
 /// The hits numbered `wanted`. A page's token is the number of its first hit.
-pub fn page(index: &Snapshot, store: &Reader, request: &api::SearchDocumentsRequest, wanted: Range<usize>, task: &Task) -> Result<api::SearchDocumentsResponse> {
+pub fn page(
+    index: &Snapshot,
+    store: &Reader,
+    request: &api::SearchDocumentsRequest,
+    wanted: Range<usize>,
+    task: &Task,
+) -> Result<api::SearchDocumentsResponse> {
     let query = Query::parse(&request.query)?;
     // The index knows no metadata, so a filter may need more of its texts than a page holds.
     let (mut found, mut seen, mut depth) = (Vec::new(), 0, wanted.end + 1);
@@ -24,7 +30,8 @@ pub fn page(index: &Snapshot, store: &Reader, request: &api::SearchDocumentsRequ
         for &(text, score) in texts.iter().skip(seen) {
             task.proceed()?;
             let holders = store.holders(text)?.into_iter();
-            let selected = holders.filter(|holder| request.filter.as_ref().is_none_or(|filter| store::selects(filter, holder)));
+            let selected =
+                holders.filter(|holder| request.filter.as_ref().is_none_or(|filter| store::selects(filter, holder)));
             found.extend(selected.map(|holder| (text, score, holder)));
             if found.len() > wanted.end {
                 break;
@@ -51,7 +58,8 @@ fn snippet(text: &str, words: &Words, query: &Query) -> (String, Vec<api::Span>)
     let mut places: Vec<(Range<usize>, usize)> = Vec::new();
     for (number, phrase) in query.wanted.iter().enumerate() {
         let windows = terms.windows(phrase.len()).enumerate();
-        let equal = windows.filter(|(_, window)| window.iter().zip(phrase).all(|(a, b)| a.root == b.root || a.stem == b.stem));
+        let equal =
+            windows.filter(|(_, window)| window.iter().zip(phrase).all(|(a, b)| a.root == b.root || a.stem == b.stem));
         places.extend(equal.map(|(at, _)| (at..at + phrase.len(), number)));
     }
     places.sort_by_key(|(place, _)| place.start);
@@ -70,7 +78,12 @@ fn snippet(text: &str, words: &Words, query: &Query) -> (String, Vec<api::Span>)
     let offset = spans[start].start;
     let snippet = ByteSpan { start: offset, end: spans[end - 1].end }.of(text);
     let points = CodePoints::new(snippet);
-    let mut highlights: Vec<api::Span> = shown.iter().map(|place| points.span(ByteSpan { start: spans[place.start].start - offset, end: spans[place.end - 1].end - offset })).collect();
+    let mut highlights: Vec<api::Span> = shown
+        .iter()
+        .map(|place| {
+            points.span(ByteSpan { start: spans[place.start].start - offset, end: spans[place.end - 1].end - offset })
+        })
+        .collect();
     highlights.dedup_by(|next, kept| {
         let overlaps = next.start < kept.end;
         kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };

@@ -59,9 +59,8 @@ pub fn find(shared: &Shared, runs: &[Match]) -> Vec<Match> {
 fn hits(shared: &Shared, taken: &[bool]) -> Vec<Hit> {
     let (a, b) = (shared.submission.text.terms(), shared.source.terms());
     let most = most_hits_a_root(shared);
-    let same_function_word = |here: usize, there: usize| {
-        a.get(here).zip(b.get(there)).is_some_and(|(x, y)| x.word == y.word && !x.content)
-    };
+    let same_function_word =
+        |here: usize, there: usize| a.get(here).zip(b.get(there)).is_some_and(|(x, y)| x.word == y.word && !x.content);
     let mut gains = vec![f32::NAN; shared.counts.len()];
     let mut hits = Vec::with_capacity(2 * shared.words.len());
     for &(there, class) in &shared.words {
@@ -75,8 +74,8 @@ fn hits(shared: &Shared, taken: &[bool]) -> Vec<Hit> {
         }
         for &here in places.iter().filter(|&&here| *gain > 0.0 && !taken[here as usize - shared.focus.start]) {
             let (i, j) = (here as usize, there as usize);
-            let neighbours =
-                u8::from(same_function_word(i.wrapping_sub(1), j.wrapping_sub(1))) + u8::from(same_function_word(i + 1, j + 1));
+            let neighbours = u8::from(same_function_word(i.wrapping_sub(1), j.wrapping_sub(1)))
+                + u8::from(same_function_word(i + 1, j + 1));
             hits.push(Hit { here, there, gain: *gain + NEIGHBOUR_GAIN * f32::from(neighbours) });
         }
     }
@@ -92,7 +91,8 @@ fn most_hits_a_root(shared: &Shared) -> usize {
     let products = (0..).zip(&shared.counts).map(|(class, &count)| shared.places_here(class).len() * count as usize);
     let mut products: Vec<usize> = products.collect();
     products.sort_unstable();
-    let first_over = products.into_iter().find(|&product| allowed.checked_sub(product).map(|left| allowed = left).is_none());
+    let first_over =
+        products.into_iter().find(|&product| allowed.checked_sub(product).map(|left| allowed = left).is_none());
     first_over.map_or(usize::MAX, |product| product - 1)
 }
 
@@ -109,8 +109,12 @@ fn chain(shared: &Shared, hits: &[Hit]) -> Vec<Cell> {
         for &last in &latest[band(near.start)..=band(near.end - 1)] {
             let mut at = last;
             for _ in 0..MOST_PREDECESSORS {
-                let Some(cell) = cells.get(at as usize).filter(|cell| cell.hit.there as usize + LONGEST_STEP >= there) else { break };
-                if near.contains(&(cell.hit.here as usize)) && cell.hit.here != hit.here && cell.hit.there != hit.there {
+                let Some(cell) = cells.get(at as usize).filter(|cell| cell.hit.there as usize + LONGEST_STEP >= there)
+                else {
+                    break;
+                };
+                if near.contains(&(cell.hit.here as usize)) && cell.hit.here != hit.here && cell.hit.there != hit.there
+                {
                     let score = cell.score - step_cost(cell.hit, hit);
                     if score > best.score && score + hit.gain >= cell.peak - LONGEST_FALL {
                         best = Cell { score, peak: cell.peak, before: at, ..best };
@@ -135,7 +139,8 @@ fn step_cost(from: Hit, to: Hit) -> f32 {
 
 /// Reads the chains back, best first. A chain stops at words that a better one has taken.
 fn fragments(shared: &Shared, cells: &[Cell], mut taken: Vec<bool>) -> Vec<Match> {
-    let mut ends: Vec<&Cell> = cells.iter().filter(|cell| cell.score >= FRAGMENT_SCORE && cell.score >= cell.peak).collect();
+    let mut ends: Vec<&Cell> =
+        cells.iter().filter(|cell| cell.score >= FRAGMENT_SCORE && cell.score >= cell.peak).collect();
     ends.sort_by(|a, b| b.score.total_cmp(&a.score));
     let (mut found, mut used, offset) = (Vec::new(), HashSet::default(), shared.focus.start);
     for end in ends {
@@ -145,7 +150,10 @@ fn fragments(shared: &Shared, cells: &[Cell], mut taken: Vec<bool>) -> Vec<Match
         let (mut best, mut kept) = (0.0, 0);
         used.clear();
         for &Cell { hit, .. } in path {
-            let crosses = |later: Hit| taken[hit.here.min(later.here) as usize - offset..hit.here.max(later.here) as usize - offset].contains(&true);
+            let crosses = |later: Hit| {
+                taken[hit.here.min(later.here) as usize - offset..hit.here.max(later.here) as usize - offset]
+                    .contains(&true)
+            };
             if later.is_some_and(crosses) {
                 break;
             }
@@ -182,14 +190,25 @@ fn fragment(shared: &Shared, mut links: Vec<Link>, score: f32, taken: &[bool]) -
         let free = room.contains(&here) && taken.get(here.wrapping_sub(shared.focus.start)) == Some(&false);
         (free && b.get(there).is_some_and(|term| term.word == a[here].word)).then_some(Link { here, there })
     };
-    let mut all: Vec<Link> = (1..).map_while(|back| equal(first.here.wrapping_sub(back), first.there.wrapping_sub(back))).collect();
+    let mut all: Vec<Link> =
+        (1..).map_while(|back| equal(first.here.wrapping_sub(back), first.there.wrapping_sub(back))).collect();
     all.reverse();
     all.extend(links);
     all.extend((1..).map_while(|on| equal(last.here + on, last.there + on)));
-    Match { here: extent(all.iter().map(|link| link.here)), there: extent(all.iter().map(|link| link.there)), score, runs: Vec::new(), links: all, counts: false }
+    Match {
+        here: extent(all.iter().map(|link| link.here)),
+        there: extent(all.iter().map(|link| link.there)),
+        score,
+        runs: Vec::new(),
+        links: all,
+        counts: false,
+    }
 }
 
 /// The least range that holds all of `words`.
 pub fn extent(words: impl Iterator<Item = usize>) -> Range<usize> {
-    words.map(|word| word..word + 1).reduce(|all, next| all.start.min(next.start)..all.end.max(next.end)).unwrap_or(0..0)
+    words
+        .map(|word| word..word + 1)
+        .reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
+        .unwrap_or(0..0)
 }

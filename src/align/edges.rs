@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use super::Match;
 use super::chains::extent;
 use super::join::can_join;
 use super::postings::within;
 use super::shared::{Shared, Side};
 use super::tuning::*;
-use super::Match;
 
 /// An exact run goes on into the next sentence by this many words by chance.
 const STRAY_WORDS: usize = 2;
@@ -45,7 +45,9 @@ pub fn trim(shared: &Shared, found: &mut Match) {
     let content = |words: Range<usize>| text.terms()[words].iter().filter(|term| term.content).count() as f32;
     let (mut links, mut runs) = (found.links.iter().peekable(), found.runs.iter().map(|(run, _)| run).peekable());
     let pieces = text.by_sentence(found.here.clone()).map(|words| {
-        let linked = std::iter::from_fn(|| links.next_if(|link| link.here < words.end)).map(|link| content(link.here..link.here + 1)).sum();
+        let linked = std::iter::from_fn(|| links.next_if(|link| link.here < words.end))
+            .map(|link| content(link.here..link.here + 1))
+            .sum();
         let mut piece = Piece { linked, exact: 0, content: content(words.clone()), words: words.clone() };
         while let Some(run) = runs.peek().filter(|run| run.start < words.end) {
             let part = run.start.max(words.start)..run.end.min(words.end);
@@ -57,7 +59,8 @@ pub fn trim(shared: &Shared, found: &mut Match) {
         piece
     });
     let pieces: Vec<Piece> = pieces.collect();
-    let share = pieces.iter().map(|piece| piece.linked).sum::<f32>() / pieces.iter().map(|piece| piece.content).sum::<f32>().max(1.0);
+    let share = pieces.iter().map(|piece| piece.linked).sum::<f32>()
+        / pieces.iter().map(|piece| piece.content).sum::<f32>().max(1.0);
     let least = EDGE_SHARE.max(EDGE_RELATIVE_SHARE * share);
     let paragraph_cost = |piece: &Piece, next: Option<&(&Piece, usize)>| {
         let apart = next.is_some_and(|(next, _)| !text.paragraph_at(piece.words.start).contains(&next.words.start));
@@ -72,7 +75,11 @@ pub fn trim(shared: &Shared, found: &mut Match) {
             if piece.exact > STRAY_WORDS || piece.exact == sentence.len() {
                 break;
             }
-            total += if piece.exact > 0 { -1.0 } else { piece.linked - least * content(sentence).min(piece.content + LONGEST_SENTENCE as f32 / 4.0) };
+            total += if piece.exact > 0 {
+                -1.0
+            } else {
+                piece.linked - least * content(sentence).min(piece.content + LONGEST_SENTENCE as f32 / 4.0)
+            };
             if total - paragraph_cost(piece, rest.peek()) <= lowest {
                 (lowest, count) = (total - paragraph_cost(piece, rest.peek()), number);
             }
@@ -112,16 +119,19 @@ impl Match {
 }
 
 fn grow(shared: &Shared, found: &mut Match, room: Range<usize>) {
-    let (mut used_here, mut used_there): (Vec<usize>, Vec<usize>) = found.all_links().map(|link| (link.here, link.there)).unzip();
+    let (mut used_here, mut used_there): (Vec<usize>, Vec<usize>) =
+        found.all_links().map(|link| (link.here, link.there)).unzip();
     used_here.sort_unstable();
     used_there.sort_unstable();
     let source = 0..shared.source.words.len();
     // A copy ends where its run does, unless the text beyond has evidence of its own.
-    let exact = found.is_mostly_exact();
+    let words = |side, words: &Range<usize>| shared.text(side).terms()[words.clone()].iter().map(|term| term.word);
+    let exact = found.is_mostly_exact() || words(Side::Here, &found.here).eq(words(Side::There, &found.there));
     for _ in 0..2 {
         let reach = found.there.start.saturating_sub(EDGE_REACH)..(found.there.end + EDGE_REACH).min(source.end);
         let here = Growth { shared, side: Side::Here, other: reach, used: &used_there, exact }.of(&found.here, &room);
-        let there = Growth { shared, side: Side::There, other: here.clone(), used: &used_here, exact }.of(&found.there, &source);
+        let there = Growth { shared, side: Side::There, other: here.clone(), used: &used_here, exact }
+            .of(&found.there, &source);
         if (&here, &there) == (&found.here, &found.there) {
             break;
         }

@@ -51,7 +51,11 @@ pub fn can_join(shared: &Shared, first: &Match, next: &Match, gap_here: usize, g
     }
     let ends_exactly = first.runs.last().is_some_and(|(run, _)| run.end == first.here.end);
     let starts_exactly = next.runs.first().is_some_and(|(run, _)| run.start == next.here.start);
-    let own = |piece: Range<usize>| piece.len() >= OWN_SENTENCE && piece.len() + 2 >= text.sentence_at(piece.start).len() && !is_supported(shared, piece, first, next);
+    let own = |piece: Range<usize>| {
+        piece.len() >= OWN_SENTENCE
+            && piece.len() + 2 >= text.sentence_at(piece.start).len()
+            && !is_supported(shared, piece, first, next)
+    };
     if ends_exactly && starts_exactly && text.by_sentence(gap).any(own) {
         return false;
     }
@@ -74,8 +78,16 @@ fn repeats(first: &Match, next: &Match) -> bool {
     used.sort_unstable();
     let is_used = |there: usize| {
         used.binary_search(&there).is_ok()
-            || first.runs.iter().rev().take(RECENT / 10).any(|(run, start)| (*start..start + run.len()).contains(&there))
+            || first
+                .runs
+                .iter()
+                .rev()
+                .take(RECENT / 10)
+                .any(|(run, start)| (*start..start + run.len()).contains(&there))
     };
-    let (again, all) = next.all_links().take(RECENT).fold((0, 0), |(again, all), link| (again + usize::from(is_used(link.there)), all + 1));
+    let (again, all) = next
+        .all_links()
+        .take(RECENT)
+        .fold((0, 0), |(again, all), link| (again + usize::from(is_used(link.there)), all + 1));
     3 * again > 2 * all
 }

@@ -126,7 +126,7 @@ impl Submission {
 
     /// Whether the match, with the equal words beside it, is more than a run too short to count.
     fn is_long_enough(&self, found: &Match) -> bool {
-        found.here.len() >= self.settings.shortest_run as usize
+        self.text.words.as_written(found.here.clone()) >= self.settings.shortest_run as usize
     }
 }
 
@@ -140,7 +140,8 @@ impl Match {
     }
 
     fn all_links(&self) -> impl Iterator<Item = Link> {
-        let of_run = |(run, there): &(Range<usize>, usize)| run.clone().zip(*there..).map(|(here, there)| Link { here, there });
+        let of_run =
+            |(run, there): &(Range<usize>, usize)| run.clone().zip(*there..).map(|(here, there)| Link { here, there });
         self.runs.iter().flat_map(of_run).chain(self.links.iter().copied())
     }
 

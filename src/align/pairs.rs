@@ -44,7 +44,8 @@ impl Submission {
         let mut links: Vec<Link> = found.all_links().collect();
         links.sort_unstable();
         let linked = |words: &Range<usize>| {
-            &links[links.partition_point(|link| link.here < words.start)..links.partition_point(|link| link.here < words.end)]
+            &links[links.partition_point(|link| link.here < words.start)
+                ..links.partition_point(|link| link.here < words.end)]
         };
         let mut rough: Vec<(Range<usize>, Range<usize>)> = Vec::new();
         for sentence in self.text.by_sentence(found.here.clone()) {
@@ -63,7 +64,12 @@ impl Submission {
         for at in 1..rough.len() {
             let [first, second] = [at - 1, at].map(|at| extent(linked(&rough[at].0).iter().map(|link| link.there)));
             let whole = rough[at].1.clone();
-            if rough[at - 1].1.end == whole.end && !first.is_empty() && first.end <= second.start && whole.contains(&first.end) && rough[at - 1].1.start < first.end {
+            if rough[at - 1].1.end == whole.end
+                && !first.is_empty()
+                && first.end <= second.start
+                && whole.contains(&first.end)
+                && rough[at - 1].1.start < first.end
+            {
                 (rough[at - 1].1.end, rough[at].1.start) = (first.end, first.end);
             }
         }
@@ -80,13 +86,21 @@ impl Submission {
     }
 
     /// The source's sentence that most of the links lead to, and its neighbours if many lead there too.
-    fn counterpart(&self, source: &Analysed, found: &Match, here: &Range<usize>, links: &[Link], after: usize) -> Range<usize> {
+    fn counterpart(
+        &self,
+        source: &Analysed,
+        found: &Match,
+        here: &Range<usize>,
+        links: &[Link],
+        after: usize,
+    ) -> Range<usize> {
         let clip = |words: Range<usize>| words.start.max(found.there.start)..words.end.min(found.there.end);
         let mut theres: Vec<usize> = links.iter().map(|link| link.there).collect();
         if theres.is_empty() {
             let words = &self.text.terms()[here.clone()];
             let near = clip(after.saturating_sub(4 * LONGEST_PIECE)..after + 4 * LONGEST_PIECE);
-            let held = |there: &usize| words.iter().any(|term| term.content && term.root == source.terms()[*there].root);
+            let held =
+                |there: &usize| words.iter().any(|term| term.content && term.root == source.terms()[*there].root);
             theres = near.filter(held).collect();
         }
         theres.retain(|there| found.there.contains(there));
@@ -107,7 +121,13 @@ impl Submission {
         clip(there.start.max(middle.saturating_sub(LONGEST_PIECE))..there.end.min(middle + LONGEST_PIECE))
     }
 
-    fn grade<'a>(&self, source: &Analysed, here: Range<usize>, there: Range<usize>, weights: impl Fn() -> &'a Weights) -> Pair {
+    fn grade<'a>(
+        &self,
+        source: &Analysed,
+        here: Range<usize>,
+        there: Range<usize>,
+        weights: impl Fn() -> &'a Weights,
+    ) -> Pair {
         let (a, b) = (&self.text.terms()[here.clone()], &source.terms()[there.clone()]);
         if same_words(a, b) {
             return Pair { here, there, grade: Grade::Verbatim, score: 1.0, common: Vec::new() };

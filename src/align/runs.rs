@@ -21,7 +21,9 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
             theres.extend((theres.len() < MOST_PLACES).then_some(there));
         }
     }
-    let seeds = places.iter().flat_map(|(&class, theres)| submission.runs.places(class).iter().map(move |&here| (here as usize, theres)));
+    let seeds = places
+        .iter()
+        .flat_map(|(&class, theres)| submission.runs.places(class).iter().map(move |&here| (here as usize, theres)));
     let mut seeds: Vec<(usize, &Vec<usize>)> = seeds.collect();
     seeds.sort_unstable_by_key(|&(here, _)| here);
 
@@ -31,8 +33,13 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
             continue;
         }
         let same = |there: usize| a[here..].iter().zip(&b[there..]).take_while(|(x, y)| x.word == y.word).count();
-        let Some((same, there)) = theres.iter().rev().map(|&there| (same(there), there)).max_by_key(|&(same, _)| same) else { continue };
+        let Some((same, there)) = theres.iter().rev().map(|&there| (same(there), there)).max_by_key(|&(same, _)| same)
+        else {
+            continue;
+        };
         let mut start = here.max(reached);
+        let guaranteed = submission.text.words.as_written(here..here + same) >= length;
+        let uncovered = here + same - start.min(here + same);
         while same >= length && start < here + same {
             let piece = start..submission.room_at(start).end.min(here + same);
             let there = there + (start - here);
@@ -40,7 +47,7 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
                 there: there..there + piece.len(),
                 score: score(&a[piece.clone()]),
                 // What a wall leaves of a run must stand on its own evidence.
-                counts: piece.len() >= length.min(here + same - here.max(reached)),
+                counts: guaranteed && piece.len() >= length.min(uncovered),
                 runs: vec![(piece.clone(), there)],
                 links: Vec::new(),
                 here: piece.clone(),

@@ -62,7 +62,11 @@ fn summary(shared: &Shared, paragraph: Range<usize>, group: &[Match]) -> Option<
     for sentence in shared.submission.text.by_sentence(paragraph).filter(drawn).collect::<Vec<_>>() {
         whole.here = whole.here.start.min(sentence.start)..whole.here.end.max(sentence.end);
     }
-    (whole.here.len() as f32 <= SUMMARY_LENGTH * whole.there.len() as f32).then_some(Match { score, counts: true, ..whole })
+    (whole.here.len() as f32 <= SUMMARY_LENGTH * whole.there.len() as f32).then_some(Match {
+        score,
+        counts: true,
+        ..whole
+    })
 }
 
 /// How surprising it is that a sentence of the source has these words in common with the paragraph.

@@ -16,14 +16,16 @@ pub fn hits(shared: &Shared, fragments: &[Match], taken: &[bool]) -> Vec<Hit> {
     for fragment in fragments.iter().filter(|fragment| fragment.score >= SYNONYM_SEARCH_SCORE) {
         let mut linked: Vec<usize> = fragment.links.iter().map(|link| link.there).collect();
         linked.sort_unstable();
-        let theres = fragment.there.start.saturating_sub(SYNONYM_REACH)..(fragment.there.end + SYNONYM_REACH).min(b.len());
+        let theres =
+            fragment.there.start.saturating_sub(SYNONYM_REACH)..(fragment.there.end + SYNONYM_REACH).min(b.len());
         let mut senses: Vec<(Sense, usize)> = theres
             .filter(|there| b[*there].content && linked.binary_search(there).is_err())
             .flat_map(|there| meanings(&b[there]).map(move |sense| (sense, there)))
             .collect();
         senses.sort_unstable();
 
-        let heres = fragment.here.start.saturating_sub(SYNONYM_REACH).max(shared.focus.start)..(fragment.here.end + SYNONYM_REACH).min(shared.focus.end);
+        let heres = fragment.here.start.saturating_sub(SYNONYM_REACH).max(shared.focus.start)
+            ..(fragment.here.end + SYNONYM_REACH).min(shared.focus.end);
         for here in heres.filter(|&here| a[here].content && !taken[here - shared.focus.start]) {
             let next = fragment.links.partition_point(|link| link.here < here);
             let beside = &fragment.links[next.saturating_sub(1)..fragment.links.len().min(next + 1)];

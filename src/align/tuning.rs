@@ -19,7 +19,7 @@ pub const SYNONYM_SENSES: usize = 4;
 /// How many of them also link it with their hypernyms, and with those hypernyms' other kinds.
 pub const HYPERNYM_SENSES: usize = 1;
 /// How far from a fragment's words a synonym may stand, on each side.
-pub const SYNONYM_REACH: usize = 12;
+pub const SYNONYM_REACH: usize = 16;
 /// The table knows only English, so it overrates the words of another language.
 pub const FOREIGN_SHARE: f32 = 0.55;
 
@@ -36,7 +36,7 @@ pub const LONGEST_STEP: usize = 36;
 /// A chain ends when it has lost this much since its peak, so a strong start cannot carry it through original text.
 pub const LONGEST_FALL: f32 = 8.0;
 /// A lower score is no fragment.
-pub const FRAGMENT_SCORE: f32 = 11.0;
+pub const FRAGMENT_SCORE: f32 = 10.0;
 /// Synonyms are looked for around fragments with this score.
 pub const SYNONYM_SEARCH_SCORE: f32 = 14.0;
 
@@ -87,7 +87,7 @@ pub const MERGE_GAP_THERE: usize = 120;
 // Summaries.
 
 /// The share of a paragraph's content words that the source must hold.
-pub const SUMMARY_SHARE: f32 = 0.6;
+pub const SUMMARY_SHARE: f32 = 0.7;
 /// The same for one sentence at its edge.
 pub const SUMMARY_EDGE_SHARE: f32 = 0.5;
 /// The score that its scattered fragments must reach together.

@@ -73,7 +73,8 @@ impl Check {
         let (aligned, templates) = Default::default();
         let mut search = Search { check: self, archive, task, reach, aligned, templates, fullness };
 
-        let mut sure = runs.into_iter().map(|(text, evidence)| search.lead(text, evidence)).collect::<Result<Vec<_>>>()?;
+        let mut sure =
+            runs.into_iter().map(|(text, evidence)| search.lead(text, evidence)).collect::<Result<Vec<_>>>()?;
         let mut likely = HashMap::default();
         for candidate in regions.iter().flat_map(|region| region.iter().take(misses)) {
             likely.insert(candidate.text, search.lead(candidate.text, vec![candidate.words.clone()])?);
@@ -117,7 +118,8 @@ impl Search<'_> {
     }
 
     fn try_as_template(&mut self, lead: &Lead) -> Result<()> {
-        let is_template = |holder: &&api::Document| holder.metadata.as_ref().is_some_and(|m| m.role() == api::Role::Template);
+        let is_template =
+            |holder: &&api::Document| holder.metadata.as_ref().is_some_and(|m| m.role() == api::Role::Template);
         if let Some(template) = lead.holders.iter().find(is_template)
             && self.check.sets_aside(SetAsideReason::Template)
             && self.templates.insert(lead.text)
@@ -134,11 +136,15 @@ impl Search<'_> {
         self.task.proceed()?;
         let options = &self.check.options;
         holders.retain(|holder| options.sources.as_ref().is_none_or(|filter| store::selects(filter, holder)));
-        let is_template = |holder: &api::Document| holder.metadata.as_ref().is_some_and(|m| m.role() == api::Role::Template);
+        let is_template =
+            |holder: &api::Document| holder.metadata.as_ref().is_some_and(|m| m.role() == api::Role::Template);
         if holders.is_empty() || (self.check.sets_aside(SetAsideReason::Template) && holders.iter().any(is_template)) {
             return Ok(None);
         }
-        if evidence.iter().all(|words| self.fullness[words.clone()].iter().all(|&full| usize::from(full) >= MOST_HOLDERS)) {
+        if evidence
+            .iter()
+            .all(|words| self.fullness[words.clone()].iter().all(|&full| usize::from(full) >= MOST_HOLDERS))
+        {
             self.check.sources_cut = true;
             return Ok(None);
         }
@@ -152,15 +158,22 @@ impl Search<'_> {
         let Some(source) = self.archive.store.text(text)? else { return Ok(None) };
 
         let around = evidence.iter().chain(self.reach.get(&text));
-        let (start, end) = around.fold((usize::MAX, 0), |(start, end), words| (start.min(words.start), end.max(words.end)));
+        let (start, end) =
+            around.fold((usize::MAX, 0), |(start, end), words| (start.min(words.start), end.max(words.end)));
         let focus = start.saturating_sub(FOCUS_WORDS)..(end + FOCUS_WORDS).min(self.fullness.len());
-        let counting = holders.iter().filter(|holder| !self.check.is_draft(holder) && !options.exclude_document_ids.contains(&holder.id)).count();
+        let counting = holders
+            .iter()
+            .filter(|holder| !self.check.is_draft(holder) && !options.exclude_document_ids.contains(&holder.id))
+            .count();
         let shared = self.check.add_source_near(holders, &Analysed::new(source), focus);
         self.aligned.insert(text, shared);
 
         let phrase_weight = MOST_HOLDERS.div_ceil(MOST_PHRASE_HOLDERS * self.check.basis.stock_phrase_holders as usize);
-        for found in self.check.findings.last().filter(|_| shared && counting > 0).iter().flat_map(|finding| &finding.passages) {
-            let dispensable = found.words.len() <= LONGEST_STOCK_PHRASE || self.check.zones.reason(found.words.start).is_some();
+        for found in
+            self.check.findings.last().filter(|_| shared && counting > 0).iter().flat_map(|finding| &finding.passages)
+        {
+            let dispensable =
+                found.words.len() <= LONGEST_STOCK_PHRASE || self.check.zones.reason(found.words.start).is_some();
             let weight = if dispensable { phrase_weight } else { counting } as u16;
             self.fullness[found.words.clone()].iter_mut().for_each(|full| *full = full.saturating_add(weight));
         }

@@ -38,7 +38,8 @@ pub(super) fn regions(text: &Analysed, points: &CodePoints) -> Vec<api::Region> 
         };
         Some((region.span, kind))
     });
-    let mut all: Vec<_> = labelled.chain(text.quotations().iter().map(|&span| (span, api::RegionKind::Quotation))).collect();
+    let mut all: Vec<_> =
+        labelled.chain(text.quotations().iter().map(|&span| (span, api::RegionKind::Quotation))).collect();
     all.sort_unstable();
     all.into_iter().map(|(span, kind)| api::Region { kind: kind.into(), span: Some(points.span(span)) }).collect()
 }

@@ -74,6 +74,7 @@ fn fit_report(report: &mut api::Report, max_bytes: usize) {
         let lists = report.sources.iter_mut().map(|source| &mut source.passages);
         lists.chain(report.set_aside.iter_mut().map(|aside| &mut aside.passages)).for_each(|list| list.truncate(most));
     }
-    let explanation = format!("To fit one message, this report leaves out some of: {}. The score is whole.", left_out.join("; "));
+    let explanation =
+        format!("To fit one message, this report leaves out some of: {}. The score is whole.", left_out.join("; "));
     report.flags.push(api::Flag { kind: api::FlagKind::ReportCut.into(), explanation, spans: Vec::new() });
 }

@@ -11,7 +11,12 @@ const HIGH_QUOTED_SHARE: f64 = 0.4;
 /// A cover page and a long reference list stay under this in all but the shortest papers.
 const HIGH_SET_ASIDE_SHARE: f64 = 0.5;
 
-fn flag(kind: FlagKind, explanation: String, spans: impl IntoIterator<Item = ByteSpan>, points: &CodePoints) -> api::Flag {
+fn flag(
+    kind: FlagKind,
+    explanation: String,
+    spans: impl IntoIterator<Item = ByteSpan>,
+    points: &CodePoints,
+) -> api::Flag {
     api::Flag { kind: kind.into(), explanation, spans: spans.into_iter().map(|span| points.span(span)).collect() }
 }
 
@@ -33,7 +38,10 @@ pub fn of_text(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
         }
     };
     add(FlagKind::Homoglyphs, text.words.look_alikes(), &|count| {
-        format!("Look-alike characters stand in for ordinary letters in {}. They were read as the letters that they resemble.", counted(count, "word"))
+        format!(
+            "Look-alike characters stand in for ordinary letters in {}. They were read as the letters that they resemble.",
+            counted(count, "word")
+        )
     });
     add(FlagKind::InvisibleCharacters, text.words.with_invisibles(), &|count| {
         format!("Invisible characters break up {}. They were ignored.", counted(count, "word"))
@@ -42,17 +50,26 @@ pub fn of_text(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
     add(FlagKind::HiddenText, hidden.iter().map(|hidden| hidden.span).collect(), &|count| {
         let ways: std::collections::BTreeSet<Hiding> = hidden.iter().map(|hidden| hidden.how).collect();
         let ways: Vec<&str> = ways.into_iter().map(hiding_name).collect();
-        format!("Text that a reader cannot see stands in {} ({}). It was read as blank space and not counted.", counted(count, "place"), ways.join(", "))
+        format!(
+            "Text that a reader cannot see stands in {} ({}). It was read as blank space and not counted.",
+            counted(count, "place"),
+            ways.join(", ")
+        )
     });
     let page = |number: &u32| {
         let start = *layout.pages.get((*number as usize).checked_sub(1)?)?;
         Some(ByteSpan { start, end: layout.pages.get(*number as usize).copied().unwrap_or(text.text().len() as u32) })
     };
     let scans = layout.ocr_pages.iter().map(|number| page(number).unwrap_or(ByteSpan::new(0, text.text().len())));
-    add(FlagKind::Ocr, scans.collect(), &|count| format!("OCR read {}, and may have misread some words.", counted(count, "page")));
+    add(FlagKind::Ocr, scans.collect(), &|count| {
+        format!("OCR read {}, and may have misread some words.", counted(count, "page"))
+    });
     if layout.unread.iter().all(|unread| unread.garbled.is_empty()) {
         add(FlagKind::UnreadableText, not_language(text), &|count| {
-            format!("The text in {} is not language, so it could not be checked. Ask for the original file.", counted(count, "place"))
+            format!(
+                "The text in {} is not language, so it could not be checked. Ask for the original file.",
+                counted(count, "place")
+            )
         });
     }
     flags.extend(layout.unread.iter().map(|unread| {
@@ -74,26 +91,38 @@ fn hiding_name(how: Hiding) -> &'static str {
 
 /// The paragraphs that are not language, or the whole text if it is not.
 fn not_language(text: &Analysed) -> Vec<ByteSpan> {
-    let garbled = |words: &Range<usize>| !is_english(&text.terms()[words.clone()]) && !is_language(text.span_of(words.clone()).of(text.text()));
+    let garbled = |words: &Range<usize>| {
+        !is_english(&text.terms()[words.clone()]) && !is_language(text.span_of(words.clone()).of(text.text()))
+    };
     let body = 0..text.words.body_len();
     // Symbol soup has few words for its length.
     if (text.text().len() > 20 * body.len() && !is_language(text.text())) || garbled(&body) {
         return vec![ByteSpan::new(0, text.text().len())];
     }
     let paragraph = |word: usize| (word < body.end).then(|| text.paragraph_at(word));
-    std::iter::successors(paragraph(0), |before| paragraph(before.end)).filter(garbled).map(|words| text.span_of(words)).collect()
+    std::iter::successors(paragraph(0), |before| paragraph(before.end))
+        .filter(garbled)
+        .map(|words| text.span_of(words))
+        .collect()
 }
 
 /// `set_aside` tells for each word whether matches in it do not count.
 pub fn of_shares(text: &Analysed, points: &CodePoints, set_aside: &[bool]) -> Vec<api::Flag> {
     let body = text.words.body_len();
-    let percent = |words: usize, high: f64| Some(words as f64 / body.max(1) as f64).filter(|&share| share > high).map(|share| (100.0 * share).round());
+    let percent = |words: usize, high: f64| {
+        Some(words as f64 / body.max(1) as f64).filter(|&share| share > high).map(|share| (100.0 * share).round())
+    };
     let quoted = percent(text.quoted_words(0..body), HIGH_QUOTED_SHARE).map(|percent| {
-        let explanation = format!("{percent}% of the text is quoted. Quotation marks do not make copied text the writer's own.");
+        let explanation =
+            format!("{percent}% of the text is quoted. Quotation marks do not make copied text the writer's own.");
         flag(FlagKind::HighQuotedShare, explanation, text.quotations().iter().copied(), points)
     });
     // Headers repeat on every page, but more furniture than body is as odd as the rest.
-    let aside = set_aside[..body].iter().filter(|&&aside| aside).count().max(set_aside[body..].iter().filter(|&&aside| aside).count() / 2);
+    let aside = set_aside[..body]
+        .iter()
+        .filter(|&&aside| aside)
+        .count()
+        .max(set_aside[body..].iter().filter(|&&aside| aside).count() / 2);
     let aside = percent(aside.min(body.max(1)), HIGH_SET_ASIDE_SHARE).map(|_| {
         let mut end = 0;
         let stretches = set_aside.chunk_by(|a, b| a == b).filter_map(|same| {

@@ -72,7 +72,10 @@ impl Check {
         if words < fewest as usize {
             let error = match text.text().trim() {
                 "" => Error::new(Reason::Empty, "the text is empty; send the submission's content"),
-                _ => Error::new(Reason::TooShort, format!("{words} visible words are too few to judge; send at least {fewest}")),
+                _ => Error::new(
+                    Reason::TooShort,
+                    format!("{words} visible words are too few to judge; send at least {fewest}"),
+                ),
             };
             return Err(if name.is_empty() { error } else { error.about(name) });
         }
@@ -132,9 +135,12 @@ impl Check {
         let matches = self.submission.align(source, focus);
         let (strong, weak): (Vec<Match>, Vec<Match>) = matches.into_iter().partition(|found| found.counts);
         for found in weak {
-            let place = self.weak.partition_point(|listed| listed.passages.first().is_some_and(|p| p.score >= found.score));
+            let place =
+                self.weak.partition_point(|listed| listed.passages.first().is_some_and(|p| p.score >= found.score));
             let holder = holders.iter().find(|holder| !self.is_draft(holder));
-            if let Some(holder) = holder.filter(|_| place < WEAK_MATCHES_LISTED && self.zones.reason(found.here.start).is_none()) {
+            if let Some(holder) =
+                holder.filter(|_| place < WEAK_MATCHES_LISTED && self.zones.reason(found.here.start).is_none())
+            {
                 self.weak.insert(place, self.finding(vec![holder.clone()], source, &[found]));
                 self.weak.truncate(WEAK_MATCHES_LISTED);
             }
@@ -191,7 +197,10 @@ pub fn sent_document(name: &str, text: &Analysed, metadata: api::Metadata) -> ap
 /// A template that was sent with a request, ready for any number of checks.
 pub fn sent_template(template: &Named) -> (api::Document, Analysed) {
     let text = Analysed::new(template.extracted.clone());
-    (sent_document(&template.name, &text, api::Metadata { role: api::Role::Template.into(), ..Default::default() }), text)
+    (
+        sent_document(&template.name, &text, api::Metadata { role: api::Role::Template.into(), ..Default::default() }),
+        text,
+    )
 }
 
 /// Checks one text against one other, with no corpus.

@@ -50,9 +50,13 @@ impl Sides<'_> {
     /// Cuts a match where a reviewer would judge its parts differently: at a quotation that the writer
     /// marked, and between paragraphs that differ in kind or citation.
     fn parts<'p>(&self, pairs: &'p [Pair]) -> Vec<&'p [Pair]> {
-        let marked = |pair: &Pair| pair.grade == Grade::Verbatim && self.here.is_quoted(&pair.here) && !self.there.is_quoted(&pair.there);
+        let marked = |pair: &Pair| {
+            pair.grade == Grade::Verbatim && self.here.is_quoted(&pair.here) && !self.there.is_quoted(&pair.there)
+        };
         let judged = |part: &[Pair]| (kind(part) == Grade::Paraphrased, self.is_cited(part));
-        let pieces = pairs.chunk_by(|a, b| !self.here.blank_line_before(b.here.start) && (marked(a) == marked(b) || a.grade != b.grade));
+        let pieces = pairs.chunk_by(|a, b| {
+            !self.here.blank_line_before(b.here.start) && (marked(a) == marked(b) || a.grade != b.grade)
+        });
         let mut parts: Vec<Range<usize>> = Vec::new();
         for piece in pieces {
             let start = parts.last().map_or(0, |last| last.end);
@@ -92,8 +96,14 @@ impl Sides<'_> {
             confidence: whole.confidence().into(),
             explanation: explanation(pairs, whole.confidence()),
             counted_words: Some(word_range(&here)),
-            submission_differences: self.here.others(changed.clone().map(|pair| pair.here.clone()), changed.clone().flat_map(|pair| &pair.common).map(|common| common.0)),
-            source_differences: self.there.others(changed.clone().map(|pair| pair.there.clone()), changed.flat_map(|pair| &pair.common).map(|common| common.1)),
+            submission_differences: self.here.others(
+                changed.clone().map(|pair| pair.here.clone()),
+                changed.clone().flat_map(|pair| &pair.common).map(|common| common.0),
+            ),
+            source_differences: self.there.others(
+                changed.clone().map(|pair| pair.there.clone()),
+                changed.flat_map(|pair| &pair.common).map(|common| common.1),
+            ),
             submission_page: self.here.page(here_span),
             source_page: self.there.page(there_span),
             source_excerpt: self.include_text.then(|| self.there.excerpt(&there, there_span)),
@@ -135,7 +145,9 @@ impl<'a> Side<'a> {
     fn cites_at(&self, words: &Range<usize>) -> bool {
         const REACH: usize = 60;
         let (text, sentence) = (self.text.text(), self.text.sentence_at(words.start));
-        let span = self.text.span_of(sentence.start.max(words.start.saturating_sub(REACH))..sentence.end.min(words.end + REACH));
+        let span = self
+            .text
+            .span_of(sentence.start.max(words.start.saturating_sub(REACH))..sentence.end.min(words.end + REACH));
         let after = text[span.end as usize..].trim_start_matches(' ');
         let bracketed = &after[..after.floor_char_boundary(200)].split_inclusive([')', ']']).next().unwrap_or_default();
         has_citation(span.of(text)) || (after.starts_with(['(', '[']) && has_citation(bracketed))
@@ -146,7 +158,11 @@ impl<'a> Side<'a> {
     }
 
     /// The spans of the words in `ranges` that are not among `common`, with neighbours joined.
-    fn others(&self, ranges: impl Iterator<Item = Range<usize>>, common: impl Iterator<Item = usize>) -> Vec<api::Span> {
+    fn others(
+        &self,
+        ranges: impl Iterator<Item = Range<usize>>,
+        common: impl Iterator<Item = usize>,
+    ) -> Vec<api::Span> {
         let (mut words, mut common): (Vec<usize>, Vec<usize>) = (ranges.flatten().collect(), common.collect());
         common.sort_unstable();
         words.sort_unstable();
@@ -154,11 +170,14 @@ impl<'a> Side<'a> {
         words.retain(|word| common.binary_search(word).is_err());
         let spans = self.text.words.spans();
         let joined = words.chunk_by(|&a, &b| a + 1 == b && spans[a].end <= spans[b].start);
-        joined.map(|run| self.points.span(ByteSpan { start: spans[run[0]].start, end: spans[run[run.len() - 1]].end })).collect()
+        joined
+            .map(|run| self.points.span(ByteSpan { start: spans[run[0]].start, end: spans[run[run.len() - 1]].end }))
+            .collect()
     }
 
     fn excerpt(&self, words: &Range<usize>, passage: ByteSpan) -> api::Excerpt {
-        let around = words.start.saturating_sub(CONTEXT_WORDS)..(words.end + CONTEXT_WORDS).min(self.text.words.body_len());
+        let around =
+            words.start.saturating_sub(CONTEXT_WORDS)..(words.end + CONTEXT_WORDS).min(self.text.words.body_len());
         let context = if words.end <= around.end { self.text.span_of(around) } else { passage };
         let span = ByteSpan { start: context.start.min(passage.start), end: context.end.max(passage.end) };
         api::Excerpt { start: self.points.offset(span.start), text: span.of(self.text.text()).to_owned() }
@@ -170,12 +189,14 @@ fn word_range(words: &Range<usize>) -> api::Span {
 }
 
 fn source_extent(pairs: &[Pair]) -> Range<usize> {
-    pairs.iter().map(|pair| pair.there.start).min().unwrap_or(0)..pairs.iter().map(|pair| pair.there.end).max().unwrap_or(0)
+    pairs.iter().map(|pair| pair.there.start).min().unwrap_or(0)
+        ..pairs.iter().map(|pair| pair.there.end).max().unwrap_or(0)
 }
 
 /// Verbatim only if every sentence is; otherwise paraphrased if most words are, and else edited.
 fn kind(pairs: &[Pair]) -> Grade {
-    let words = |grade: Grade| pairs.iter().filter(|pair| pair.grade == grade).map(|pair| pair.here.len()).sum::<usize>();
+    let words =
+        |grade: Grade| pairs.iter().filter(|pair| pair.grade == grade).map(|pair| pair.here.len()).sum::<usize>();
     match (words(Grade::Verbatim), words(Grade::Edited), words(Grade::Paraphrased)) {
         (_, 0, 0) => Grade::Verbatim,
         (verbatim, edited, paraphrased) if paraphrased >= verbatim + edited => Grade::Paraphrased,
@@ -193,11 +214,14 @@ fn api_kind(grade: Grade) -> MatchKind {
 
 fn explanation(pairs: &[Pair], confidence: Confidence) -> String {
     let words: usize = pairs.iter().map(|pair| pair.here.len()).sum();
-    let kept: usize = pairs.iter().map(|pair| if pair.grade == Grade::Verbatim { pair.here.len() } else { pair.common.len() }).sum();
+    let kept: usize =
+        pairs.iter().map(|pair| if pair.grade == Grade::Verbatim { pair.here.len() } else { pair.common.len() }).sum();
     let evidence = match kind(pairs) {
         Grade::Verbatim => format!("All {words} words are the same as in the source."),
         Grade::Edited => format!("{kept} of {words} words are the same as in the source, in the same order."),
-        Grade::Paraphrased => format!("The wording differs, but the same uncommon words stand together in both texts; {kept} of {words} words are the same and in order."),
+        Grade::Paraphrased => format!(
+            "The wording differs, but the same uncommon words stand together in both texts; {kept} of {words} words are the same and in order."
+        ),
     };
     let weight = match confidence {
         Confidence::Certain => "A run this long does not arise by chance.",

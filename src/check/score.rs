@@ -34,8 +34,10 @@ fn words(span: Option<api::Span>) -> Range<usize> {
 pub fn total(report: &mut api::Report) {
     const UNMATCHED: u8 = 4;
     let counts = report.words.get_or_insert_default();
-    let (mut kinds, mut attributions) = (vec![UNMATCHED; counts.counted as usize], vec![UNMATCHED; counts.counted as usize]);
-    let mark = |marks: &mut [u8], span, rank: u8| marks[words(span)].iter_mut().for_each(|mark| *mark = rank.min(*mark));
+    let (mut kinds, mut attributions) =
+        (vec![UNMATCHED; counts.counted as usize], vec![UNMATCHED; counts.counted as usize]);
+    let mark =
+        |marks: &mut [u8], span, rank: u8| marks[words(span)].iter_mut().for_each(|mark| *mark = rank.min(*mark));
     for passage in report.sources.iter().flat_map(|source| &source.passages) {
         mark(&mut attributions, passage.counted_words, 2 * u8::from(!passage.quoted) + u8::from(!passage.cited));
         for pair in &passage.sentences {
@@ -61,7 +63,8 @@ pub fn total(report: &mut api::Report) {
 /// The report's similarity without the passages that have these ids.
 pub fn similarity_without(report: &api::Report, dismissed: &[u32]) -> f64 {
     let dismissed: foldhash::HashSet<u32> = dismissed.iter().copied().collect();
-    let kept = report.sources.iter().flat_map(|source| &source.passages).filter(|passage| !dismissed.contains(&passage.id));
+    let kept =
+        report.sources.iter().flat_map(|source| &source.passages).filter(|passage| !dismissed.contains(&passage.id));
     share(union(kept.map(|passage| words(passage.counted_words))) as u32, report.words.map_or(0, |words| words.counted))
 }
 
@@ -70,10 +73,15 @@ pub fn roll_up(name: String, members: &[api::Report]) -> api::Report {
     let sum = |of: fn(&api::WordCounts) -> u32| members.iter().filter_map(|member| member.words.as_ref()).map(of).sum();
     let words = api::WordCounts { total: sum(|w| w.total), counted: sum(|w| w.counted), matched: sum(|w| w.matched) };
     let unattributed = members.iter().filter_map(|member| member.breakdown).map(|split| split.unattributed).sum();
-    let unchecked: Vec<&str> = members.iter().filter(|member| !member.complete).map(|member| member.name.as_str()).collect();
+    let unchecked: Vec<&str> =
+        members.iter().filter(|member| !member.complete).map(|member| member.name.as_str()).collect();
     let flag = unchecked.first().map(|first| api::Flag {
         kind: api::FlagKind::PagesNotChecked.into(),
-        explanation: format!("{} of {} members were not checked in full, the first being {first}.", unchecked.len(), members.len()),
+        explanation: format!(
+            "{} of {} members were not checked in full, the first being {first}.",
+            unchecked.len(),
+            members.len()
+        ),
         spans: Vec::new(),
     });
     api::Report {

@@ -21,7 +21,8 @@ impl Check {
     pub fn unexplained(&self) -> Vec<Range<usize>> {
         let mut open = self.counted_words();
         let judge = Judge::new(self);
-        for finding in self.findings.iter().filter(|finding| self.listed(finding).any(|holder| !self.is_draft(holder))) {
+        for finding in self.findings.iter().filter(|finding| self.listed(finding).any(|holder| !self.is_draft(holder)))
+        {
             for found in finding.passages.iter().filter(|found| judge.reason(finding, found).is_none()) {
                 open[found.words.clone()].fill(false);
             }
@@ -49,7 +50,8 @@ impl Check {
         let mut aside_words: Vec<bool> = self.everything().map(|word| self.zones.reason(word).is_some()).collect();
         for (number, finding) in self.findings.iter().chain(&self.weak).enumerate() {
             let weak = (number >= self.findings.len()).then_some(SetAsideReason::WeakEvidence);
-            let reasons: Vec<_> = finding.passages.iter().map(|found| weak.or_else(|| judge.reason(finding, found))).collect();
+            let reasons: Vec<_> =
+                finding.passages.iter().map(|found| weak.or_else(|| judge.reason(finding, found))).collect();
             for holder in self.listed(finding) {
                 let mut by_reason: BTreeMap<Option<SetAsideReason>, Vec<&Found>> = BTreeMap::new();
                 for (found, reason) in finding.passages.iter().zip(&reasons) {
@@ -62,7 +64,10 @@ impl Check {
                 for (reason, found) in by_reason {
                     let passages = found.iter().map(|found| renumbered(&found.passage, &counted_before)).collect();
                     match reason {
-                        None => sources.push((judge.groups.get(number).copied(), self.source(finding, holder, &found, passages, counted))),
+                        None => sources.push((
+                            judge.groups.get(number).copied(),
+                            self.source(finding, holder, &found, passages, counted),
+                        )),
                         Some(reason) => set_aside.push(api::SetAside {
                             reason: reason.into(),
                             explanation: self.explanation(reason),
@@ -80,7 +85,11 @@ impl Check {
     /// Moves each weak match among the findings, so that a document still has one entry.
     fn count_weak_matches(&mut self) {
         for weak in std::mem::take(&mut self.weak) {
-            match self.findings.iter_mut().find(|finding| !finding.template && weak.holders.iter().all(|holder| finding.holders.contains(holder))) {
+            match self
+                .findings
+                .iter_mut()
+                .find(|finding| !finding.template && weak.holders.iter().all(|holder| finding.holders.contains(holder)))
+            {
                 Some(finding) => {
                     finding.passages.extend(weak.passages);
                     finding.passages.sort_by_key(|found| found.words.start);
@@ -90,7 +99,14 @@ impl Check {
         }
     }
 
-    fn source(&self, finding: &Finding, holder: &api::Document, found: &[&Found], passages: Vec<api::Passage>, counted: u32) -> api::Source {
+    fn source(
+        &self,
+        finding: &Finding,
+        holder: &api::Document,
+        found: &[&Found],
+        passages: Vec<api::Passage>,
+        counted: u32,
+    ) -> api::Source {
         let metadata = holder.metadata.clone().unwrap_or_default();
         let matched_words = score::union(found.iter().map(|found| found.words.clone())) as u32;
         let source_words = score::union(found.iter().map(|found| found.source_words.clone()));
@@ -107,7 +123,13 @@ impl Check {
         }
     }
 
-    fn assemble(&self, sources: Vec<api::Source>, set_aside: Vec<api::SetAside>, counted: u32, aside_words: &[bool]) -> api::Report {
+    fn assemble(
+        &self,
+        sources: Vec<api::Source>,
+        set_aside: Vec<api::SetAside>,
+        counted: u32,
+        aside_words: &[bool],
+    ) -> api::Report {
         let (text, points) = (self.text(), CodePoints::new(self.text().text()));
         let mut flags = flags::of_text(text, &points);
         let complete = !flags.iter().any(flags::means_unchecked);
@@ -132,7 +154,8 @@ impl Check {
             (report.text, report.regions) = (text.text().to_owned(), describe::regions(text, &points));
         }
         let counting = report.sources.iter_mut().flat_map(|source| &mut source.passages);
-        for (passage, id) in counting.chain(report.set_aside.iter_mut().flat_map(|aside| &mut aside.passages)).zip(1..) {
+        for (passage, id) in counting.chain(report.set_aside.iter_mut().flat_map(|aside| &mut aside.passages)).zip(1..)
+        {
             passage.id = id;
         }
         score::total(&mut report);
@@ -148,11 +171,17 @@ impl Check {
             SetAsideReason::PageFurniture => "It lies in a page header, a footer or a web page's navigation.".into(),
             SetAsideReason::TableCells => "It lies in short table cells, which hold labels and figures.".into(),
             SetAsideReason::Template => "A template or assignment brief holds this text.".into(),
-            SetAsideReason::StockPhrase => format!("It is a stock phrase: {holders} or more unrelated documents hold it."),
+            SetAsideReason::StockPhrase => {
+                format!("It is a stock phrase: {holders} or more unrelated documents hold it.")
+            }
             SetAsideReason::SameOrder => "The source is a deliverable of the same order.".into(),
             SetAsideReason::Quoted => "It is quoted, and this check leaves quotations out.".into(),
-            SetAsideReason::TooShort => format!("It is under the {} words that this check asks for.", self.options.shortest_match),
-            SetAsideReason::WeakEvidence | SetAsideReason::Unspecified => "The texts share some wording, but too little to rule out chance.".into(),
+            SetAsideReason::TooShort => {
+                format!("It is under the {} words that this check asks for.", self.options.shortest_match)
+            }
+            SetAsideReason::WeakEvidence | SetAsideReason::Unspecified => {
+                "The texts share some wording, but too little to rule out chance.".into()
+            }
         }
     }
 }
@@ -168,13 +197,26 @@ struct Judge<'a> {
 impl<'a> Judge<'a> {
     fn new(check: &'a Check) -> Self {
         let mut holding: HashMap<usize, Vec<usize>> = HashMap::default();
-        if check.findings.len() >= check.basis.stock_phrase_holders as usize && check.sets_aside(SetAsideReason::StockPhrase) {
-            let passages = || check.findings.iter().enumerate().flat_map(|(number, finding)| finding.passages.iter().map(move |found| (number, &found.words)));
-            let mut middles: Vec<usize> = passages().filter(|(_, words)| words.len() <= LONGEST_STOCK_PHRASE).map(|(_, words)| middle(words)).collect();
+        if check.findings.len() >= check.basis.stock_phrase_holders as usize
+            && check.sets_aside(SetAsideReason::StockPhrase)
+        {
+            let passages = || {
+                check
+                    .findings
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(number, finding)| finding.passages.iter().map(move |found| (number, &found.words)))
+            };
+            let mut middles: Vec<usize> = passages()
+                .filter(|(_, words)| words.len() <= LONGEST_STOCK_PHRASE)
+                .map(|(_, words)| middle(words))
+                .collect();
             middles.sort_unstable();
             middles.dedup();
             for (number, words) in passages() {
-                let inside = middles[middles.partition_point(|&word| word < words.start)..].iter().take_while(|&&word| word < words.end);
+                let inside = middles[middles.partition_point(|&word| word < words.start)..]
+                    .iter()
+                    .take_while(|&&word| word < words.end);
                 inside.for_each(|&word| holding.entry(word).or_default().push(number));
             }
         }
@@ -202,7 +244,8 @@ impl<'a> Judge<'a> {
         let (mut groups, mut orders, mut authors) = (HashSet::default(), HashSet::default(), HashSet::default());
         let unrelated = numbers.iter().filter(|&&number| {
             let finding = &self.check.findings[number];
-            let overlap = |found: &Found| found.words.end.min(words.end).saturating_sub(found.words.start.max(words.start));
+            let overlap =
+                |found: &Found| found.words.end.min(words.end).saturating_sub(found.words.start.max(words.start));
             let near = &finding.passages[finding.passages.partition_point(|found| found.words.end <= middle(words))..];
             let metadata = finding.holders.first().and_then(|holder| holder.metadata.as_ref());
             near.first().is_some_and(|found| 3 * overlap(found) >= 2 * words.len())
@@ -229,7 +272,8 @@ fn near_copies(findings: &[Finding]) -> Vec<usize> {
     let groups = findings.iter().enumerate().map(|(number, finding)| {
         let probes = finding.sketch.iter().take(PROBES);
         let mut known = probes.clone().filter_map(|shingle| leaders.get(shingle)).flatten();
-        let leader = known.find(|&&other| sketch_similarity(&finding.sketch, &findings[other].sketch) >= NEAR_COPY).copied();
+        let leader =
+            known.find(|&&other| sketch_similarity(&finding.sketch, &findings[other].sketch) >= NEAR_COPY).copied();
         leader.unwrap_or_else(|| {
             probes.for_each(|&shingle| leaders.entry(shingle).or_default().push(number));
             number
@@ -267,7 +311,8 @@ fn grouped(mut sources: Vec<(Option<usize>, api::Source)>) -> Vec<api::Source> {
     sources.sort_by_key(|source| Reverse(source.matched_words));
     let mut rest = sources.as_mut_slice();
     while let Some(most) = rest.first().map(|source| source.matched_words) {
-        let (alike, others) = rest.split_at_mut(rest.partition_point(|source| source.matched_words >= most - most / 10));
+        let (alike, others) =
+            rest.split_at_mut(rest.partition_point(|source| source.matched_words >= most - most / 10));
         alike.sort_by(|a, b| age(&a.document).cmp(&age(&b.document)));
         rest = others;
     }

@@ -41,7 +41,10 @@ impl Zones {
 
     pub fn add_template(&mut self, matches: impl Iterator<Item = Range<usize>>) {
         for words in matches {
-            self.reasons[words].iter_mut().filter(|word| is_counted(**word)).for_each(|word| *word = Some(SetAsideReason::Template));
+            self.reasons[words]
+                .iter_mut()
+                .filter(|word| is_counted(**word))
+                .for_each(|word| *word = Some(SetAsideReason::Template));
         }
     }
 

@@ -53,7 +53,11 @@ enum Searched {
 }
 
 impl Corpus {
-    pub fn check_submission(&self, request: api::CheckSubmissionRequest, task: &Task) -> Result<api::CheckSubmissionResponse> {
+    pub fn check_submission(
+        &self,
+        request: api::CheckSubmissionRequest,
+        task: &Task,
+    ) -> Result<api::CheckSubmissionResponse> {
         let submitted = self.read_submission(request, task)?;
         let response = self.check_all(&[submitted], &[], task)?.pop().unwrap_or_default();
         match response.report.as_ref().and_then(|report| report.error.clone()) {
@@ -67,12 +71,18 @@ impl Corpus {
         let (mut batch, mut peers) = (Vec::new(), Vec::new());
         for request in request.submissions {
             let submitted = self.read_submission(request, task)?;
-            for (text, extracted) in submitted.texts.iter().filter_map(|text| Some((text, text.extracted.as_ref().ok()?))) {
+            for (text, extracted) in
+                submitted.texts.iter().filter_map(|text| Some((text, text.extracted.as_ref().ok()?)))
+            {
                 let analysed = Arc::new(Analysed::new(Arc::clone(extracted)));
-                let name = if text.name.is_empty() { format!("submission {}", batch.len() + 1) } else { text.name.clone() };
+                let name =
+                    if text.name.is_empty() { format!("submission {}", batch.len() + 1) } else { text.name.clone() };
                 // A stored document is found through the index.
                 if submitted.stored.is_none() {
-                    peers.push(Peer { document: check::sent_document(&name, &analysed, submitted.metadata()), text: analysed });
+                    peers.push(Peer {
+                        document: check::sent_document(&name, &analysed, submitted.metadata()),
+                        text: analysed,
+                    });
                 }
             }
             batch.push(submitted);
@@ -90,7 +100,9 @@ impl Corpus {
     }
 
     pub fn explain_match(&self, request: api::ExplainMatchRequest, task: &Task) -> Result<api::ExplainMatchResponse> {
-        let text = Arc::new(Analysed::new(extract::plain(request.text, &self.config.limits).map_err(|error| error.about("the text"))?));
+        let text = Arc::new(Analysed::new(
+            extract::plain(request.text, &self.config.limits).map_err(|error| error.about("the text"))?,
+        ));
         let basis = api::Basis { order_id: request.order_id, ..Default::default() };
         let check = Check::new(String::new(), text, basis, &self.config.matching)?;
         let archive = Archive { index: &self.snapshot()?, store: &self.store.read()?, is_itself: &|_| false };
@@ -100,18 +112,33 @@ impl Corpus {
     fn check_all(&self, batch: &[Submitted], peers: &[Peer], task: &Task) -> Result<Vec<api::CheckSubmissionResponse>> {
         let admission = batch.iter().any(|submitted| submitted.request.add.is_some()).then(|| ADMISSION.lock());
         let search = |submitted: &Submitted| {
-            submitted.texts.iter().map(|text| match self.search(submitted, text, peers, task) {
-                Err(error) if error.reason.class() == Class::Input => Ok(Searched::Done(Box::new(check::failed(&text.name, error)))),
-                searched => searched,
-            }).collect::<Result<Vec<_>>>()
+            submitted
+                .texts
+                .iter()
+                .map(|text| match self.search(submitted, text, peers, task) {
+                    Err(error) if error.reason.class() == Class::Input => {
+                        Ok(Searched::Done(Box::new(check::failed(&text.name, error))))
+                    }
+                    searched => searched,
+                })
+                .collect::<Result<Vec<_>>>()
         };
         let searched = batch.iter().map(search).collect::<Result<Vec<_>>>()?;
-        let added = batch.iter().zip(&searched).map(|(submitted, searched)| self.add_checked(submitted, searched)).collect::<Result<Vec<_>>>()?;
+        let added = batch
+            .iter()
+            .zip(&searched)
+            .map(|(submitted, searched)| self.add_checked(submitted, searched))
+            .collect::<Result<Vec<_>>>()?;
         drop(admission);
 
         let responses = batch.iter().zip(searched).zip(added).map(|((submitted, searched), added)| {
-            let mut members = searched.into_iter().map(|searched| self.finish(searched, task)).collect::<Result<Vec<_>>>()?;
-            let report = if submitted.is_archive { Some(check::roll_up(submitted.name.clone(), &members)) } else { members.pop() };
+            let mut members =
+                searched.into_iter().map(|searched| self.finish(searched, task)).collect::<Result<Vec<_>>>()?;
+            let report = if submitted.is_archive {
+                Some(check::roll_up(submitted.name.clone(), &members))
+            } else {
+                members.pop()
+            };
             Ok(api::CheckSubmissionResponse { report, members, skipped_members: submitted.skipped.clone(), added })
         });
         responses.collect()
@@ -125,14 +152,26 @@ impl Corpus {
             author_id: request.author_id.clone(),
             ..Default::default()
         };
-        let mut check = Check::new(text.name.clone(), Arc::new(Analysed::new(Arc::clone(&extracted))), basis, &self.config.matching)?;
+        let mut check = Check::new(
+            text.name.clone(),
+            Arc::new(Analysed::new(Arc::clone(&extracted))),
+            basis,
+            &self.config.matching,
+        )?;
         for (document, template) in &submitted.templates {
             check.add_template(document.clone(), template);
         }
         let key = request.add.as_ref().map(|add| add.key.as_str()).filter(|key| !key.is_empty());
-        let has_key = |own: &str, key: &str| own == key || (submitted.is_archive && own.strip_prefix(key).is_some_and(|rest| rest.starts_with('/')));
-        let is_itself = |document: &api::Document| submitted.stored.as_ref() == Some(&document.id) || key.is_some_and(|key| has_key(&document.key, key));
-        check.search(&Archive { index: &self.snapshot()?, store: &self.store.read()?.frozen()?, is_itself: &is_itself }, task)?;
+        let has_key = |own: &str, key: &str| {
+            own == key || (submitted.is_archive && own.strip_prefix(key).is_some_and(|rest| rest.starts_with('/')))
+        };
+        let is_itself = |document: &api::Document| {
+            submitted.stored.as_ref() == Some(&document.id) || key.is_some_and(|key| has_key(&document.key, key))
+        };
+        check.search(
+            &Archive { index: &self.snapshot()?, store: &self.store.read()?.frozen()?, is_itself: &is_itself },
+            task,
+        )?;
         for peer in peers.iter().filter(|peer| !Arc::ptr_eq(&peer.text.extracted, &extracted)) {
             task.proceed()?;
             check.add_source(vec![peer.document.clone()], &peer.text);
@@ -160,9 +199,17 @@ impl Corpus {
 
     fn add_checked(&self, submitted: &Submitted, searched: &[Searched]) -> Result<Vec<api::Document>> {
         let Some(add) = &submitted.request.add else { return Ok(Vec::new()) };
-        let checked = submitted.texts.iter().zip(searched).filter(|(_, searched)| !matches!(searched, Searched::Done(report) if report.error.is_some()));
+        let checked = submitted
+            .texts
+            .iter()
+            .zip(searched)
+            .filter(|(_, searched)| !matches!(searched, Searched::Done(report) if report.error.is_some()));
         let stored = checked.map(|(text, _)| {
-            let key = if add.key.is_empty() || text.member.is_empty() { add.key.clone() } else { format!("{}/{}", add.key, text.member) };
+            let key = if add.key.is_empty() || text.member.is_empty() {
+                add.key.clone()
+            } else {
+                format!("{}/{}", add.key, text.member)
+            };
             let extracted = Extracted::clone(&*text.extracted.clone()?);
             Ok(self.add_extracted(&key, &text.name, extracted, submitted.original.as_deref(), submitted.metadata())?.0)
         });
@@ -177,7 +224,10 @@ impl Corpus {
         task.enter(Stage::Extracting)?;
         let template = |file: api::File| {
             let name = if file.name.is_empty() { "template".to_owned() } else { file.name.clone() };
-            Ok(check::sent_template(&Named { extracted: self.extractor.read_one(&name, &self.file_bytes(file)?, task)?, name }))
+            Ok(check::sent_template(&Named {
+                extracted: self.extractor.read_one(&name, &self.file_bytes(file)?, task)?,
+                name,
+            }))
         };
         let templates = std::mem::take(&mut request.templates).into_iter().map(template).collect::<Result<_>>()?;
         let content = request.content.take();
@@ -185,8 +235,12 @@ impl Corpus {
         let mut submitted = Submitted { request, name, texts, is_archive: false, skipped, original, stored, templates };
         match content {
             Some(Content::DocumentId(id)) => self.read_stored(&mut submitted, id)?,
-            _ if submitted.request.only_older => return Err(Error::invalid("only_older needs document_id; or set options.sources.before")),
-            Some(Content::Text(text)) => submitted.push("", extract::plain(text, &self.config.limits).map_err(|error| error.about("the text"))),
+            _ if submitted.request.only_older => {
+                return Err(Error::invalid("only_older needs document_id; or set options.sources.before"));
+            }
+            Some(Content::Text(text)) => {
+                submitted.push("", extract::plain(text, &self.config.limits).map_err(|error| error.about("the text")))
+            }
             Some(Content::File(file)) => self.read_file(&mut submitted, file, task)?,
             None => return Err(Error::invalid("there is nothing to check; set text, file or document_id")),
         }
@@ -203,14 +257,26 @@ impl Corpus {
             match member.outcome {
                 Outcome::Read(extracted) => submitted.push(&member.path, Ok(extracted)),
                 Outcome::Skipped(_) if !member.path.is_empty() => submitted.skipped.push(member.path),
-                Outcome::Skipped(error) | Outcome::Failed(error) => submitted.push(&member.path, Err(error.about(about))),
-                Outcome::NeedsOcr => submitted.push(&member.path, Err(Error::new(Reason::NoText, "no text: it is a scan that OCR did not read").about(about))),
+                Outcome::Skipped(error) | Outcome::Failed(error) => {
+                    submitted.push(&member.path, Err(error.about(about)))
+                }
+                Outcome::NeedsOcr => submitted.push(
+                    &member.path,
+                    Err(Error::new(Reason::NoText, "no text: it is a scan that OCR did not read").about(about)),
+                ),
             }
             Ok(())
         })?;
         if submitted.texts.is_empty() {
             submitted.is_archive = false;
-            submitted.push("", Err(Error::new(Reason::NoText, "no text: the archive holds no document; send the documents themselves").about(name)));
+            submitted.push(
+                "",
+                Err(Error::new(
+                    Reason::NoText,
+                    "no text: the archive holds no document; send the documents themselves",
+                )
+                .about(name)),
+            );
         }
         submitted.original = (submitted.request.add.is_some() && !submitted.is_archive).then_some(bytes);
         Ok(())
@@ -222,10 +288,12 @@ impl Corpus {
         }
         let store = self.store.read()?.frozen()?;
         let (Some((document, _)), Some(extracted)) = (store.document(&id)?, store.extracted(&id)?) else {
-            return Err(Error::new(Reason::NotFound, "there is no such document; list the documents to see their ids").about(id));
+            return Err(Error::new(Reason::NotFound, "there is no such document; list the documents to see their ids")
+                .about(id));
         };
         let (request, metadata) = (&mut submitted.request, document.metadata.unwrap_or_default());
-        for (own, stored) in [(&mut request.order_id, metadata.order_id), (&mut request.author_id, metadata.author_id)] {
+        for (own, stored) in [(&mut request.order_id, metadata.order_id), (&mut request.author_id, metadata.author_id)]
+        {
             if own.is_empty() {
                 *own = stored;
             }
@@ -242,7 +310,8 @@ impl Corpus {
 
 impl Submitted {
     fn push(&mut self, member: &str, extracted: Result<Extracted>) {
-        let name = [self.name.as_str(), member].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
+        let name =
+            [self.name.as_str(), member].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
         self.texts.push(Text { name, member: member.to_owned(), extracted: extracted.map(Arc::new) });
     }
 
@@ -250,14 +319,23 @@ impl Submitted {
     fn metadata(&self) -> api::Metadata {
         let given = self.request.add.as_ref().and_then(|add| add.metadata.clone()).unwrap_or_default();
         let or = |given: &String, own: &String| if given.is_empty() { own.clone() } else { given.clone() };
-        api::Metadata { order_id: or(&given.order_id, &self.request.order_id), author_id: or(&given.author_id, &self.request.author_id), ..given }
+        api::Metadata {
+            order_id: or(&given.order_id, &self.request.order_id),
+            author_id: or(&given.author_id, &self.request.author_id),
+            ..given
+        }
     }
 }
 
 impl Corpus {
-    pub fn search_documents(&self, request: api::SearchDocumentsRequest, task: &Task) -> Result<api::SearchDocumentsResponse> {
+    pub fn search_documents(
+        &self,
+        request: api::SearchDocumentsRequest,
+        task: &Task,
+    ) -> Result<api::SearchDocumentsResponse> {
         let start = super::paging::start(&request.page_token, |token| token.parse::<u32>().ok())? as usize;
-        let size = if request.page_size == 0 { crate::search::DEFAULT_HITS } else { super::paging::size(request.page_size) };
+        let size =
+            if request.page_size == 0 { crate::search::DEFAULT_HITS } else { super::paging::size(request.page_size) };
         crate::search::page(&self.snapshot()?, &self.store.read()?.frozen()?, &request, start..start + size, task)
     }
 }

@@ -75,7 +75,8 @@ impl Snapshot {
     pub fn rewrite_candidates(&self, terms: &[Term], task: &Task) -> Result<Vec<Vec<Candidate>>> {
         let texts = self.texts() + IMAGINED_TEXTS;
         let commonest = (texts / COMMONEST_SHARE).max(IMAGINED_TEXTS);
-        let mut keys: Vec<(usize, Key)> = (1..=WIDEST_PAIR).flat_map(|apart| self.layout.pair_keys(terms, apart)).collect();
+        let mut keys: Vec<(usize, Key)> =
+            (1..=WIDEST_PAIR).flat_map(|apart| self.layout.pair_keys(terms, apart)).collect();
         keys.sort_by_key(|&(at, _)| at);
         let mut running = vec![Running::default(); self.slots()];
         let (mut last_seen, mut slots) = (HashMap::<Key, usize>::default(), Vec::new());

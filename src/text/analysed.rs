@@ -100,7 +100,9 @@ impl Analysed {
 
     /// `words`, cut where sentences end.
     pub fn by_sentence(&self, words: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let piece = move |start: usize| (start < words.end).then(|| start..self.sentence_at(start).end.clamp(start + 1, words.end));
+        let piece = move |start: usize| {
+            (start < words.end).then(|| start..self.sentence_at(start).end.clamp(start + 1, words.end))
+        };
         std::iter::successors(piece(words.start), move |before| piece(before.end))
     }
 

@@ -11,9 +11,10 @@ pub fn quotations(extracted: &Extracted, sentences: &[Sentence]) -> Vec<ByteSpan
     let body = visible.body();
     let blocks = extracted.layout.regions.iter().filter(|region| region.kind == RegionKind::Quotation);
     let mut found: Vec<ByteSpan> = blocks.map(|region| region.span).collect();
+    let mut unclosed = None;
     for paragraph in sentences.chunk_by(|_, next| !next.starts_paragraph) {
         let span = ByteSpan { start: paragraph[0].span.start, end: paragraph[paragraph.len() - 1].span.end };
-        in_paragraph(span.of(&body), span.start as usize, &mut found);
+        in_paragraph(span.of(&body), span.start as usize, &mut unclosed, &mut found);
     }
     found.sort_unstable();
     found.dedup_by(|next, kept| {
@@ -33,7 +34,8 @@ enum Mark {
     Single,
 }
 
-fn in_paragraph(text: &str, offset: usize, found: &mut Vec<ByteSpan>) {
+/// `unclosed` is where a quotation of an earlier paragraph began, if no double mark has come since.
+fn in_paragraph(text: &str, offset: usize, unclosed: &mut Option<usize>, found: &mut Vec<ByteSpan>) {
     let (mut double, mut single) = (None, None);
     let mut before = ' ';
     for (at, c) in text.char_indices() {
@@ -50,6 +52,9 @@ fn in_paragraph(text: &str, offset: usize, found: &mut Vec<ByteSpan>) {
                 && !previous.is_alphanumeric()
                 && !next.is_whitespace()
                 && !".,;".contains(previous));
+        if let Some(start) = unclosed.take_if(|_| mark == Mark::Double).filter(|_| !opens && end == text.len()) {
+            found.push(ByteSpan::new(start, offset + end));
+        }
         let open = if mark == Mark::Double { &mut double } else { &mut single };
         match *open {
             Some(start) if mark == Mark::Double || (!next.is_alphanumeric() && !previous.is_whitespace()) => {
@@ -60,7 +65,6 @@ fn in_paragraph(text: &str, offset: usize, found: &mut Vec<ByteSpan>) {
             _ => {}
         }
     }
-    found.extend(
-        double.map(|start| ByteSpan::new(offset + start, offset + text.len())),
-    );
+    found.extend(double.map(|start| ByteSpan::new(offset + start, offset + text.len())));
+    *unclosed = double.map(|start| offset + start).or(*unclosed);
 }

@@ -70,6 +70,12 @@ impl Words {
         self.body
     }
 
+    /// How many of `words` a reader would count, to whom a contraction is one word.
+    pub fn as_written(&self, words: Range<usize>) -> usize {
+        let second_half = |&at: &usize| !self.terms[at].content && self.spans[at - 1].end == self.spans[at].start;
+        words.len() - (words.start + 1..words.end).filter(second_half).count()
+    }
+
     /// The body's words that start within `span`.
     pub fn within(&self, span: ByteSpan) -> Range<usize> {
         let body = &self.spans[..self.body];

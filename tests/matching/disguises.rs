@@ -5,10 +5,14 @@ use corpusd::api::{FlagKind, MatchKind, Outcome};
 use crate::support::slice;
 use crate::*;
 
-const PLAIN: &str = "The harbour master ordered every trawler to remain at anchor until the storm had passed over the cape.";
+const PLAIN: &str =
+    "The harbour master ordered every trawler to remain at anchor until the storm had passed over the cape.";
 
 fn restyled(first: u32) -> String {
-    PLAIN.chars().map(|c| if c.is_ascii_lowercase() { char::from_u32(first + c as u32 - 97).unwrap() } else { c }).collect()
+    PLAIN
+        .chars()
+        .map(|c| if c.is_ascii_lowercase() { char::from_u32(first + c as u32 - 97).unwrap() } else { c })
+        .collect()
 }
 
 #[test]
@@ -40,7 +44,8 @@ fn honest_text_raises_no_flag() {
 #[test]
 fn contractions_quotes_and_dashes_do_not_hide_a_copy() {
     let source = "She said \"we do not know\" -- and it is true that they have never seen the well-kept ship's log.";
-    let report = compare("SHE said “we don’t know” — and it''s true that they've never seen the well‑kept ship’s log.", source);
+    let report =
+        compare("SHE said “we don’t know” — and it''s true that they've never seen the well‑kept ship’s log.", source);
     assert_eq!((report.similarity, passages(&report)[0].kind()), (1.0, MatchKind::Verbatim));
 }
 
@@ -49,5 +54,8 @@ fn text_that_is_not_language_is_never_clean() {
     let shifted = |c: char| if c.is_ascii_lowercase() { ((c as u8 - 97 + 3) % 26 + 97) as char } else { c };
     let garbled: String = format!("{PLAIN} ").repeat(3).chars().map(shifted).collect();
     let report = compare(&format!("{}\n\n{garbled}", crate::support::Prose::new(1).text(200)), PLAIN);
-    assert_eq!((report.outcome(), report.complete, flags(&report)), (Outcome::Incomplete, false, vec![FlagKind::UnreadableText]));
+    assert_eq!(
+        (report.outcome(), report.complete, flags(&report)),
+        (Outcome::Incomplete, false, vec![FlagKind::UnreadableText])
+    );
 }

@@ -55,7 +55,8 @@ fn only_the_same_orders_deliverables_are_set_aside() {
     let text = [draft, shared, article, recycled].join("\n\n");
 
     let report = check(&scratch, &text, &["--order", "7", "--author", "w1"]);
-    let mut marks: Vec<_> = paths(&report).into_iter().zip(&report.sources).map(|(path, s)| (path, s.same_author, s.same_order)).collect();
+    let mut marks: Vec<_> =
+        paths(&report).into_iter().zip(&report.sources).map(|(path, s)| (path, s.same_author, s.same_order)).collect();
     marks.sort_unstable();
     assert_eq!(marks, [("5/other.txt", false, false), ("7/article.txt", false, true), ("9/final.txt", true, false)]);
     assert_eq!((report.similarity, reasons(&report)), (0.75, vec![SetAsideReason::SameOrder]));
@@ -66,7 +67,8 @@ fn only_the_same_orders_deliverables_are_set_aside() {
 fn twenty_drafts_do_not_crowd_out_a_reworded_source() {
     let mut prose = Prose::new(4);
     let original = prose.paragraph(4);
-    let reworded: Vec<String> = original.split(' ').enumerate().map(|(n, word)| if n % 5 == 2 { prose.word() } else { word.into() }).collect();
+    let reworded: Vec<String> =
+        original.split(' ').enumerate().map(|(n, word)| if n % 5 == 2 { prose.word() } else { word.into() }).collect();
     let essay = format!("{}\n\n{}", prose.text(300), reworded.join(" "));
     let scratch = Scratch::new();
     for draft in 0..80 {
@@ -133,7 +135,10 @@ fn an_essay_cut_into_short_cells_is_set_aside_and_flagged() {
     let scratch = archive(&[("1/a.txt", &essay)]);
     scratch.write("table.html", format!("<!doctype html><html><body><table>{rows}</table></body></html>"));
     let report = scratch.check(&["table.html"]);
-    assert_eq!((report.similarity, reasons(&report), flags(&report)), (0.0, vec![SetAsideReason::TableCells], vec![FlagKind::HighSetAsideShare]));
+    assert_eq!(
+        (report.similarity, reasons(&report), flags(&report)),
+        (0.0, vec![SetAsideReason::TableCells], vec![FlagKind::HighSetAsideShare])
+    );
     assert_eq!(scratch.check(&["table.html", "--count-anyway", "table-cells"]).similarity, 1.0);
 }
 
@@ -145,11 +150,15 @@ fn a_match_that_falls_just_short_is_listed_as_weak() {
     let mut listed = 0;
     for kept in 5..=15 {
         // Every other function word is changed, so that no long run is left.
-        let words = source.split(' ').take(kept).enumerate().map(|(n, word)| if n % 2 == 0 { "upon every" } else { word });
+        let words =
+            source.split(' ').take(kept).enumerate().map(|(n, word)| if n % 2 == 0 { "upon every" } else { word });
         let text = format!("{} {}", words.collect::<Vec<_>>().join(" "), prose.text(100));
         let report = check(&scratch, &text, &[]);
         if let [weak] = &report.set_aside[..] {
-            assert_eq!((weak.reason(), weak.passages[0].confidence(), report.similarity), (SetAsideReason::WeakEvidence, Confidence::Weak, 0.0));
+            assert_eq!(
+                (weak.reason(), weak.passages[0].confidence(), report.similarity),
+                (SetAsideReason::WeakEvidence, Confidence::Weak, 0.0)
+            );
             assert!(check(&scratch, &text, &["--count-anyway", "weak-evidence"]).similarity > 0.0);
             listed += 1;
         }
@@ -163,14 +172,19 @@ fn bare_quoted_cited_and_both_are_four_groups() {
     let sentence = prose.sentence_of(20);
     let bare = sentence.trim_end_matches('.');
     let scratch = archive(&[("1/a.txt", &format!("{} {sentence} {}", prose.text(100), prose.text(100)))]);
-    let uses = [sentence.clone(), format!("“{sentence}”"), format!("{bare} (Author, 2020)."), format!("\"{bare}\" (Author, 2020, p. 4).")];
+    let uses = [
+        sentence.clone(),
+        format!("“{sentence}”"),
+        format!("{bare} (Author, 2020)."),
+        format!("\"{bare}\" (Author, 2020, p. 4)."),
+    ];
     let text = format!("{}\n\n{}", uses.join("\n\n"), prose.text(200));
     let report = check(&scratch, &text, &[]);
     let marks: Vec<_> = passages(&report).iter().map(|passage| (passage.quoted, passage.cited)).collect();
     assert_eq!(marks, [(false, false), (true, false), (false, true), (true, true)]);
     let split = report.breakdown.unwrap();
     assert_eq!([split.unattributed, split.quoted_only, split.cited_only, split.quoted_and_cited], [20; 4]);
-    assert_eq!(report.similarity, 4.0 * report.similarity_unattributed);
+    assert!((report.similarity - 4.0 * report.similarity_unattributed).abs() < 1e-9);
     let without = check(&scratch, &text, &["--set-aside-quoted"]);
     assert_eq!((without.words.unwrap().matched, reasons(&without)), (40, vec![SetAsideReason::Quoted]));
 }

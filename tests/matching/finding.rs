@@ -36,7 +36,11 @@ fn one_sentence_in_an_original_text_is_found_with_exact_spans() {
 fn a_mosaic_of_ten_sources_names_them_all() {
     let mut prose = Prose::new(2);
     let sentences: Vec<String> = (0..10).map(|_| prose.sentence()).collect();
-    let files: Vec<_> = sentences.iter().enumerate().map(|(n, own)| (format!("{n}/a.txt"), format!("{} {own}", prose.text(300)))).collect();
+    let files: Vec<_> = sentences
+        .iter()
+        .enumerate()
+        .map(|(n, own)| (format!("{n}/a.txt"), format!("{} {own}", prose.text(300))))
+        .collect();
     let files: Vec<_> = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
     let submission = sentences.join(" ");
     let report = check(&archive(&files), &submission, &[]);
@@ -73,9 +77,18 @@ fn a_sentence_turned_passive_split_or_with_synonyms_is_found() {
     let mut prose = Prose::new(5);
     let scratch = archive(&[("1/a.txt", &format!("{} {GLACIER} {}", prose.text(300), prose.text(300)))]);
     for (reworded, pairs) in [
-        ("Throughout the dry summer the retreating glacier was measured with steel poles and a borrowed theodolite by volunteers from the alpine club.", 1),
-        ("Volunteers from the alpine club measured the retreating glacier. They used steel poles and a borrowed theodolite throughout the dry summer.", 2),
-        ("Volunteers from the alpine society gauged the receding glacier with steel rods and a borrowed theodolite during the arid summer.", 1),
+        (
+            "Throughout the dry summer the retreating glacier was measured with steel poles and a borrowed theodolite by volunteers from the alpine club.",
+            1,
+        ),
+        (
+            "Volunteers from the alpine club measured the retreating glacier. They used steel poles and a borrowed theodolite throughout the dry summer.",
+            2,
+        ),
+        (
+            "Volunteers from the alpine society gauged the receding glacier with steel rods and a borrowed theodolite during the arid summer.",
+            1,
+        ),
     ] {
         let submission = format!("{} {reworded} {}", prose.text(200), prose.text(200));
         let report = check(&scratch, &submission, &[]);
@@ -93,7 +106,8 @@ fn an_edited_sentence_names_the_words_that_differ() {
     let report = compare(&edited, GLACIER);
     let passage = passages(&report)[0];
     assert_eq!(passage.kind(), MatchKind::Edited);
-    let differing = |text: &str, spans: &[api::Span]| spans.iter().map(|&span| slice(text, Some(span))).collect::<Vec<_>>();
+    let differing =
+        |text: &str, spans: &[api::Span]| spans.iter().map(|&span| slice(text, Some(span))).collect::<Vec<_>>();
     assert_eq!(differing(&edited, &passage.submission_differences), ["bamboo"]);
     assert_eq!(differing(GLACIER, &passage.source_differences), ["steel"]);
 }

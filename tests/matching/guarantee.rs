@@ -38,10 +38,15 @@ fn holds_the_guarantee(shortest: usize, guaranteed: usize, seed: u64) {
             let runs: HashSet<&[&str]> = document.windows(guaranteed).collect();
             let starts = words.windows(guaranteed).enumerate().filter(|(_, run)| runs.contains(run));
             let expected: BTreeSet<usize> = starts.flat_map(|(start, _)| start..start + guaranteed).collect();
-            let source = report.sources.iter().filter(|source| source.document.as_ref().unwrap().path == number.to_string());
+            let source =
+                report.sources.iter().filter(|source| source.document.as_ref().unwrap().path == number.to_string());
             let ranges = source.flat_map(|source| &source.passages).map(|passage| passage.counted_words.unwrap());
             let found: BTreeSet<usize> = ranges.flat_map(|words| words.start as usize..words.end as usize).collect();
-            assert!(found.is_superset(&expected) && found.is_empty() == expected.is_empty(), "{}: {found:?} for {expected:?}", report.name);
+            assert!(
+                found.is_superset(&expected) && found.is_empty() == expected.is_empty(),
+                "{}: {found:?} for {expected:?}",
+                report.name
+            );
             shared_runs += usize::from(!expected.is_empty());
         }
     }
@@ -60,8 +65,13 @@ fn a_run_under_the_shortest_never_counts_and_one_in_between_only_if_it_is_rare()
     let mut prose = Prose::new(1);
     let rare: Vec<String> = (0..11).map(|_| prose.word()).collect();
     let common = "at the end of the day it was time to go";
-    let scratch = archive(&[("1/a.txt", &format!("{} {} {} Then {common} home.", prose.text(200), rare.join(" "), prose.text(200)))]);
-    let mut matched_words = |run: &str| check(&scratch, &format!("{} Its {run} {}", prose.text(100), prose.word()), &[]).words.unwrap().matched;
+    let scratch = archive(&[(
+        "1/a.txt",
+        &format!("{} {} {} Then {common} home.", prose.text(200), rare.join(" "), prose.text(200)),
+    )]);
+    let mut matched_words = |run: &str| {
+        check(&scratch, &format!("{} Its {run} {}", prose.text(100), prose.word()), &[]).words.unwrap().matched
+    };
     assert_eq!(matched_words(&rare[..7].join(" ")), 0);
     assert_eq!(matched_words(&rare[..8].join(" ")), 8);
     assert_eq!(matched_words(common), 0);

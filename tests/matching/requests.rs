@@ -16,12 +16,17 @@ fn copies_sent_at_the_same_moment_find_each_other_and_a_retry_does_not_find_itse
     let daemon = scratch.serve(&[]);
     let send = |text: &str, key: &str| {
         let add = Some(api::AddAfterCheck { key: key.to_owned(), metadata: None });
-        call(daemon.corpus().check_submission(api::CheckSubmissionRequest { add, ..text_request(text) })).report.unwrap()
+        call(daemon.corpus().check_submission(api::CheckSubmissionRequest { add, ..text_request(text) }))
+            .report
+            .unwrap()
     };
     let [essay, other] = [1, 2].map(|seed| Prose::new(seed).text(300));
     let mut found: Vec<usize> = std::thread::scope(|scope| {
         let (send, essay) = (&send, &essay);
-        ["a", "b", "c"].map(|key| scope.spawn(move || send(essay, key).sources.len())).map(|sent| sent.join().unwrap()).to_vec()
+        ["a", "b", "c"]
+            .map(|key| scope.spawn(move || send(essay, key).sources.len()))
+            .map(|sent| sent.join().unwrap())
+            .to_vec()
     });
     found.sort_unstable();
     assert_eq!(found, [0, 1, 2]);
@@ -37,7 +42,10 @@ fn a_batch_is_checked_against_itself_and_goes_on_past_a_bad_submission() {
     let submissions = [essay.as_str(), "Too short.", &other, &essay].map(text_request).to_vec();
     let results = call(daemon.corpus().check_batch(api::CheckBatchRequest { submissions })).results;
     let reports: Vec<api::Report> = results.into_iter().map(|result| result.report.unwrap()).collect();
-    assert_eq!(reports.iter().map(paths).collect::<Vec<_>>(), [vec!["submission 4"], vec![], vec![], vec!["submission 1"]]);
+    assert_eq!(
+        reports.iter().map(paths).collect::<Vec<_>>(),
+        [vec!["submission 4"], vec![], vec![], vec!["submission 1"]]
+    );
     assert_eq!((reports[1].error.as_ref().unwrap().reason.as_str(), reports[1].complete), ("TOO_SHORT", false));
 }
 
@@ -57,7 +65,8 @@ fn a_stored_document_is_checked_against_the_others_or_only_the_older() {
 fn the_same_input_gives_the_same_report_and_other_documents_do_not_move_it() {
     let mut prose = Prose::new(1);
     let source = prose.text(400);
-    let reworded: Vec<String> = source.split(' ').enumerate().map(|(n, word)| if n % 4 == 1 { prose.word() } else { word.into() }).collect();
+    let reworded: Vec<String> =
+        source.split(' ').enumerate().map(|(n, word)| if n % 4 == 1 { prose.word() } else { word.into() }).collect();
     let (scratch, text) = (archive(&[("1/a.txt", &source)]), reworded.join(" "));
     let report = check(&scratch, &text, &[]);
     assert!(report.similarity > 0.9);
@@ -75,7 +84,11 @@ fn the_same_input_gives_the_same_report_and_other_documents_do_not_move_it() {
 fn a_shortest_match_sets_shorter_passages_aside() {
     let mut prose = Prose::new(1);
     let [short, long] = [15, 40].map(|words| prose.sentence_of(words));
-    let report = check(&archive(&[("1/a.txt", &short), ("2/b.txt", &long)]), &format!("{short} {long}"), &["--shortest-match", "16"]);
+    let report = check(
+        &archive(&[("1/a.txt", &short), ("2/b.txt", &long)]),
+        &format!("{short} {long}"),
+        &["--shortest-match", "16"],
+    );
     assert_eq!((paths(&report), reasons(&report)), (vec!["2/b.txt"], vec![SetAsideReason::TooShort]));
 }
 
@@ -118,9 +131,13 @@ fn search_takes_stems_phrases_exclusions_filters_and_pages() {
     assert_eq!(found(api::SearchDocumentsRequest { filter, page_size: 1, ..query("marsh") }), ["2/b.txt"]);
 
     let first = search(api::SearchDocumentsRequest { page_size: 1, ..query("rise") });
-    let second = search(api::SearchDocumentsRequest { page_size: 1, page_token: first.next_page_token, ..query("rise") });
+    let second =
+        search(api::SearchDocumentsRequest { page_size: 1, page_token: first.next_page_token, ..query("rise") });
     assert_eq!((second.hits.len(), second.next_page_token.as_str()), (1, ""));
     assert_ne!(first.hits[0].document, second.hits[0].document);
     let hit = search(query("go tide")).hits.remove(0);
-    assert_eq!(hit.highlights.iter().map(|&span| slice(&hit.snippet, Some(span))).collect::<Vec<_>>(), ["went", "tides"]);
+    assert_eq!(
+        hit.highlights.iter().map(|&span| slice(&hit.snippet, Some(span))).collect::<Vec<_>>(),
+        ["went", "tides"]
+    );
 }
