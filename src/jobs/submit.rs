@@ -142,11 +142,8 @@ impl Jobs {
             }
             let mut check = table::input(tx, earlier_number)?;
             let own_documents = table::own_documents(tx, earlier_number)?;
-            if let Some(add) = check.add.as_mut() {
-                super::worker::give_key(add, &earlier.id);
-            }
-            // The earlier job stored the submission, which must not be stored again or match itself.
-            if earlier.state() == JobState::Done && check.add.take().is_some() {
+            // A recheck needs only the check scope, so it stores nothing; nor may it match what the earlier job stored.
+            if check.add.take().is_some() {
                 check.options.get_or_insert_default().exclude_document_ids.extend_from_slice(&own_documents);
             }
             let job = api::Job {

@@ -26,13 +26,6 @@ struct Claim {
     task: Task,
 }
 
-/// Without a key, a repeated attempt would store the submission twice and match it against itself.
-pub(super) fn give_key(add: &mut api::AddAfterCheck, job_id: &str) {
-    if add.key.is_empty() {
-        add.key = format!("job-{job_id}");
-    }
-}
-
 impl Jobs {
     /// Deals with the jobs that were running when the last daemon died.
     pub(super) fn recover(&self) -> Result<()> {
@@ -107,7 +100,10 @@ impl Jobs {
 
         let mut request = table::input(store.read()?.connection(), number)?;
         if let Some(add) = &mut request.add {
-            give_key(add, &job.id);
+            // Without a key, a repeated attempt would store the submission twice and match it against itself.
+            if add.key.is_empty() {
+                add.key = format!("job-{}", job.id);
+            }
             store.write(|tx| table::will_store(tx, number, &add.key))?;
         }
         let jobs = Arc::clone(self);

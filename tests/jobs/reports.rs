@@ -2,8 +2,8 @@
 
 use corpusd::api::{self, Outcome, Verdict};
 
-use crate::client::{HELD, edit_store, file, request, text};
-use crate::support::{Daemon, Prose, Scratch, reason, wait, zip};
+use crate::client::{Gate, HELD, edit_store, file, request, text};
+use crate::support::{Daemon, Prose, Scratch, call, reason, wait, zip};
 
 fn review(daemon: &Daemon, id: &str, review: api::Review) -> Result<Vec<api::Review>, String> {
     let answer = wait(daemon.jobs().review_job(api::ReviewJobRequest { id: id.to_owned(), review: Some(review) }));
@@ -85,6 +85,23 @@ fn a_recheck_names_what_arrived_since_and_never_the_stored_submission() {
     assert!(third.new_source_ids.is_empty());
     assert_eq!([&first, &second.id, &third.id].map(|id| daemon.report(id).sources.len()), [1, 2, 2]);
     assert_eq!(daemon.status().documents, 3);
+}
+
+#[test]
+fn a_recheck_of_a_cancelled_job_stores_nothing_and_does_not_match_what_that_job_stored() {
+    let (scratch, gate, mut prose) = (Scratch::new(), Gate::closed(), Prose::new(5));
+    scratch.config(&format!("[jobs]\nworkers = 1\n{}", gate.settings()));
+    let daemon = scratch.serve(&[]);
+    let mut adding = || api::CheckSubmissionRequest { add: Some(Default::default()), ..text(&prose.text(90)) };
+    let stored = daemon.submit(gate.request(adding())).id;
+    gate.reached(1);
+    let ids = [daemon.submit(request(adding())).id, stored];
+    for id in &ids {
+        call(daemon.jobs().cancel_job(api::CancelJobRequest { id: id.clone() }));
+    }
+    gate.open();
+    assert_eq!(ids.map(|id| daemon.report(&daemon.recheck(&id).id).outcome()), [Outcome::NoMatches; 2]);
+    assert_eq!(daemon.status().documents, 1);
 }
 
 #[test]

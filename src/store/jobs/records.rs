@@ -84,9 +84,13 @@ pub fn list(
     Ok(found)
 }
 
-/// The stored documents that hold a job's submission.
+/// The stored documents that hold a job's submission, also if it was interrupted after storing them.
 pub fn own_documents(db: &Connection, number: JobNumber) -> Result<Vec<String>> {
-    let mut statement = db.prepare_cached("SELECT document FROM job_documents WHERE job = ?1 AND own")?;
+    let mut statement = db.prepare_cached(
+        "SELECT document FROM job_documents WHERE job = ?1 AND own
+         UNION SELECT 'd' || documents.id FROM jobs JOIN documents ON key >= stores_key AND key < stores_key || '0'
+         WHERE number = ?1 AND instr(key || '/', stores_key || '/') = 1",
+    )?;
     Ok(statement.query_map([number], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
