@@ -81,17 +81,13 @@ pub fn failure(frame: &Frame, error: &Error) -> Markup {
     page(frame, title, content)
 }
 
-/// A message as a sentence. One that starts with a file's name keeps its case.
-pub fn sentence(message: &str) -> String {
-    let is_word = message.split(' ').next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
-    let mut sentence = message.to_owned();
-    if let Some(first) = sentence.get_mut(..1).filter(|_| is_word) {
-        first.make_ascii_uppercase();
+/// A message as a sentence, with any `command` in it set as one.
+pub fn sentence(message: &str) -> Markup {
+    html! {
+        @for (place, part) in wording::sentence(message).split('`').enumerate() {
+            @if place % 2 == 1 { code { (part) } } @else { (part) }
+        }
     }
-    if !sentence.ends_with(['.', '?', '!']) {
-        sentence.push('.');
-    }
-    sentence
 }
 
 pub fn heading(title: &str, purpose: &str) -> Markup {

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use docx_rs::{Comment, Docx, LineSpacing, Paragraph, Run, RunFonts, Shading, Style, StyleType};
+use docx_rs::{BreakType, Comment, Docx, LineSpacing, Paragraph, Run, RunFonts, Shading, Style, StyleType};
 
 use super::findings::{COLOURS, Findings, Match, colour, within};
 use super::pieces::{self, Piece};
@@ -163,7 +163,7 @@ fn styled(findings: &Findings, piece: &Piece, uncounted: bool) -> Run {
     let mut run = match piece.disguise {
         Some(FlagKind::HiddenText) => Run::new().add_text(format!("[hidden: {text}]")).italic().color(WARNING),
         Some(_) => Run::new().add_text(text).bold().color(WARNING),
-        None if uncounted => Run::new().add_text(text).color(MUTED),
+        None if uncounted || piece.given => Run::new().add_text(text).color(MUTED),
         None => Run::new().add_text(text),
     };
     if let Some(found) = piece.owner.and_then(|owner| findings.matches.get(owner)).filter(|found| !found.dismissed) {
@@ -190,15 +190,17 @@ fn comment(found: &Match, id: usize) -> Comment {
         wording::attribution(passage.quoted, passage.cited),
         passage.explanation,
     );
-    // The report has no time of its own, and an empty date keeps Word from showing 1970.
-    let comment = Comment::new(id).author("corpusd").date("");
-    let comment = comment.add_paragraph(labelled(&format!("Source {}:", found.number), &source));
-    let mut text = facts;
+    // One paragraph with line breaks: docx-rs writes a comment once for each of its paragraphs.
+    let below =
+        |paragraph: Paragraph, run| paragraph.add_run(Run::new().add_break(BreakType::TextWrapping)).add_run(run);
+    let mut text = below(labelled(&format!("Source {}:", found.number), &source), run(&facts));
     if let Some(excerpt) = passage.source_excerpt.as_ref().filter(|excerpt| !excerpt.text.is_empty()) {
         let range = within(passage.source, usize::MAX);
         let words = excerpt.text.chars().skip(range.start.saturating_sub(excerpt.start as usize));
         let words: String = words.take(range.len().min(QUOTED_CHARACTERS)).collect();
-        text += &format!(" The source says: “{words}{}”", if range.len() > QUOTED_CHARACTERS { "…" } else { "" });
+        let cut = if range.len() > QUOTED_CHARACTERS { "…" } else { "" };
+        text = below(text, run(&format!("The source says: “{words}{cut}”")).italic());
     }
-    comment.add_paragraph(line(&text))
+    // The report has no time of its own, and an empty date is not valid. Word's own files use this one for none.
+    Comment::new(id).author("corpusd").date("1900-01-01T00:00:00Z").add_paragraph(text)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::findings::{Findings, within};
-use crate::api::{FlagKind, RegionKind};
+use crate::api::{FlagKind, RegionKind, SetAsideReason};
 
 /// Lines of these lengths may have been wrapped by an editor or a page's edge.
 const WRAPPED_LINE: std::ops::RangeInclusive<usize> = 40..=140;
@@ -21,15 +21,18 @@ pub struct Piece {
     /// The place in `Findings::matches` of the match that gives its highlight.
     pub owner: Option<usize>,
     pub disguise: Option<FlagKind>,
+    /// A template or brief holds it.
+    pub given: bool,
 }
 
 /// What covers a stretch of text. Within a kind, the least wins.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Layer {
     Match { dismissed: bool, index: usize },
     Disguise { rank: usize, index: usize },
     Uncounted { kind: RegionKind, index: usize },
     Heading { index: usize },
+    Template { index: usize },
 }
 
 /// In the order in which they take precedence.
@@ -71,6 +74,7 @@ pub fn paragraphs(findings: &Findings) -> Vec<Paragraph> {
                 range: at..end,
                 owner: open.matches.first().map(|(_, index)| *index),
                 disguise: open.disguises.first().and_then(|(rank, _)| DISGUISES.get(*rank).copied()),
+                given: !open.templates.is_empty(),
             });
             at = end;
         }
@@ -85,6 +89,7 @@ struct Open {
     disguises: BTreeSet<(usize, usize)>,
     uncounted: BTreeSet<(RegionKind, usize)>,
     headings: BTreeSet<usize>,
+    templates: BTreeSet<usize>,
 }
 
 impl Open {
@@ -101,6 +106,7 @@ impl Open {
             Layer::Disguise { rank, index } => set(&mut self.disguises, (rank, index), opens),
             Layer::Uncounted { kind, index } => set(&mut self.uncounted, (kind, index), opens),
             Layer::Heading { index } => set(&mut self.headings, index, opens),
+            Layer::Template { index } => set(&mut self.templates, index, opens),
         }
     }
 }
@@ -116,6 +122,10 @@ fn layers(findings: &Findings) -> Vec<(Range<usize>, Layer)> {
         for span in &flag.spans {
             layers.push((within(Some(*span), length), Layer::Disguise { rank, index: layers.len() }));
         }
+    }
+    let templates = findings.report.set_aside.iter().filter(|aside| aside.reason() == SetAsideReason::Template);
+    for (index, passage) in templates.flat_map(|aside| &aside.passages).enumerate() {
+        layers.push((within(passage.submission, length), Layer::Template { index }));
     }
     for (index, region) in findings.report.regions.iter().enumerate() {
         let layer = match region.kind() {

@@ -43,6 +43,24 @@ pub fn title(name: &str) -> &str {
     if name.is_empty() { "Pasted text" } else { name }
 }
 
+/// A message as a sentence. One that starts with a file's name keeps its case.
+pub fn sentence(message: &str) -> String {
+    let is_word = message.split(' ').next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
+    let mut sentence = message.to_owned();
+    if let Some(first) = sentence.get_mut(..1).filter(|_| is_word) {
+        first.make_ascii_uppercase();
+    }
+    if !sentence.ends_with(['.', '?', '!']) {
+        sentence.push('.');
+    }
+    sentence
+}
+
+/// Why a file could not be read, for a place that already shows its name.
+pub fn problem(name: &str, error: &api::Failure) -> String {
+    sentence(error.message.strip_prefix(name).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(&error.message))
+}
+
 /// Whether a report has a score worth showing. Unchecked text must never read as a clean 0%.
 pub fn has_score(report: &api::Report) -> bool {
     report.error.is_none() && (report.complete || report.outcome() == api::Outcome::Matches)
@@ -61,7 +79,7 @@ pub fn score(report: &api::Report) -> String {
 pub fn meaning(report: &api::Report, sources: usize) -> String {
     let words = report.words.unwrap_or_default();
     match &report.error {
-        Some(error) => error.message.clone(),
+        Some(error) => problem(&report.name, error),
         None if words.matched > 0 => format!(
             "{} of the {} checked {} {}.",
             number(words.matched),
@@ -148,7 +166,7 @@ pub fn verdict(verdict: Verdict) -> &'static str {
 pub fn flag(kind: FlagKind) -> &'static str {
     match kind {
         FlagKind::Unspecified => "Warning",
-        FlagKind::Homoglyphs => "Look-alike letters",
+        FlagKind::Homoglyphs => "Look-alike characters",
         FlagKind::InvisibleCharacters => "Invisible characters",
         FlagKind::HiddenText => "Hidden text",
         FlagKind::UnreadableText => "Unreadable text",

@@ -54,7 +54,7 @@ fn disguises_are_shown_in_place() {
     assert!(texts(&page, ".text .disguised b").contains(&"\u{430}".to_owned()));
     assert!(!texts(&page, ".text .invisible[data-name='U+200B']").is_empty());
     assert!(!page.contains('\u{202e}'));
-    assert!(texts(&page, ".notice").concat().contains("Look-alike letters"));
+    assert!(texts(&page, ".notice").concat().contains("Look-alike characters"));
 }
 
 #[test]

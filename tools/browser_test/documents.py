@@ -94,6 +94,11 @@ def write_small(folder: Path) -> None:
     write(folder / "briefs/1620/brief.txt", [BRIEF])
     write(folder / "giving-ground.txt", ESSAY)
 
+    padding = '<span style="color: white">white padding that no reader sees, put here to lower the score</span>'
+    body = f"<h1>Soft defences</h1><p>{MARSH} {padding}</p><p>{ESSAY[-1]}</p>"
+    references = "<h2>References</h2><p>Estuary Review (2019). Living with the tide. Estuary Review, 12(3), 40-52.</p>"
+    write(folder / "hidden.html", [f"<!doctype html><html><body>{body}{references}</body></html>"])
+
     chance = random.Random(1)
     write(folder / "original.txt", [prose(chance, 40) for _ in range(5)])
     marked = [f"{prose(chance, 30)} </script></textarea>{MARKUP} {prose(chance, 30)}"]

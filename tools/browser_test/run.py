@@ -9,113 +9,34 @@ It needs chromium and chromedriver on the PATH, and talks to loopback alone.
 from __future__ import annotations
 
 import argparse
-import json
-import os
-import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import documents
-from chromium import Browser, launch, until
+from chromium import launch, until
+from desk import WIDE, Corpusd, Desk, equal, holds
 from documents import MARKUP
+from search_engine import SearchEngine
 
-WIDE, NARROW = (1360, 900), (380, 800)
 TOKEN = "browser-test-token-0123456789"
-SETTINGS = f'[server]\nadmin_tokens = ["{TOKEN}"]\n[schedule]\nrescan = "0 3 * * *"\n'
+SETTINGS = """
+server.admin_tokens = ["{token}"]
+schedule.rescan = "0 3 * * *"
+jobs.workers = 1
+
+[web]
+provider = "searxng"
+provider_url = "{search_engine}"
+allow_addresses = ["127.0.0.1/32"]
+only_hosts = ["127.0.0.1"]
+query_interval_ms = 0
+host_interval_ms = 0
+timeout_seconds = 300
+"""
 ENTER, ESCAPE, LEFT, BACKSPACE = "\ue007", "\ue00c", "\ue012", "\ue003"
 ESSAY = "giving-ground.txt"
-
-
-def equal(found: object, wanted: object) -> None:
-    if found != wanted:
-        raise AssertionError(f"found {found!r}, wanted {wanted!r}")
-
-
-def holds(text: str, wanted: str) -> None:
-    if wanted not in text:
-        raise AssertionError(f"{wanted!r} is not in {text!r}")
-
-
-@dataclass
-class Corpusd:
-    binary: Path
-    folder: Path
-
-    def start(self, *arguments: str, log: int | None = None) -> subprocess.Popen[str]:
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("CORPUSD_")}
-        environment["CORPUSD_CONFIG"] = str(self.folder / "settings.toml")
-        command = [str(self.binary), *arguments]
-        return subprocess.Popen(
-            command, cwd=self.folder, env=environment, stdout=subprocess.PIPE, stderr=log, text=True
-        )
-
-    def run(self, *arguments: str, status: int = 0) -> str:
-        process = self.start(*arguments, log=subprocess.PIPE)
-        output, log = process.communicate()
-        if process.returncode != status:
-            raise AssertionError(f"corpusd {' '.join(arguments)} exited with {process.returncode}: {log}")
-        return output
-
-    def check(self, *arguments: str) -> Any:
-        return json.loads(self.run("check", "--json", *arguments))
-
-    @contextmanager
-    def serve(self) -> Iterator[str]:
-        with self.start("serve", "--listen", "127.0.0.1:0", "--set", "server.log_level=warn") as daemon:
-            try:
-                assert daemon.stdout
-                yield daemon.stdout.readline().split()[-1]
-            finally:
-                daemon.terminate()
-
-
-@dataclass
-class Desk:
-    """A reviewer's browser, and the daemon behind it."""
-
-    browser: Browser
-    corpusd: Corpusd
-    url: str
-    screenshots: Path | None
-
-    def visit(self, path: str) -> None:
-        self.browser.open(self.url + path)
-
-    def upload(self, *names: str) -> None:
-        self.visit("/")
-        self.browser.type("#files", "\n".join(str(self.corpusd.folder / name) for name in names))
-        self.browser.click("#check button.primary")
-
-    def open_file(self, *arguments: str, status: int = 0) -> str:
-        """Opens the page that a command writes with --html, and returns what the command printed."""
-        output = self.corpusd.run(*arguments, "--html", "report.html", status=status)
-        self.browser.open("about:blank")
-        self.browser.open((self.corpusd.folder / "report.html").as_uri())
-        return output
-
-    def look(self, name: str, at: str = "") -> None:
-        """Every page must fit both windows, label its controls, and let no document's markup in."""
-        for label, size in (("narrow", NARROW), ("wide", WIDE)):
-            self.browser.resize(*size)
-            self.browser.evaluate("arguments[0] && document.querySelector(arguments[0]).scrollIntoView()", at)
-            if self.screenshots:
-                self.browser.screenshot(self.screenshots / f"{name}-{label}.png")
-            equal((name, self.browser.evaluate("document.documentElement.scrollWidth")), (name, size[0]))
-        equal(self.browser.texts("[onerror], [onload], main script"), [])
-        controls = "[...document.querySelectorAll('input:not([type=hidden]), textarea')]"
-        equal(self.browser.evaluate(f"{controls}.filter(e => !e.labels.length && !e.ariaLabel).length"), 0)
-
-    def agrees_with(self, report: Any) -> None:
-        """The page's count and both of its splits are the daemon's."""
-        words = report["words"]
-        holds(self.browser.text(".meaning"), f"{words['matched']:,} of the {words['counted']:,} words")
-        for key, count in report["breakdown"].items():
-            equal((key, self.browser.text(f"[data-split={key}] [data-words]")), (key, f"{count:,}"))
 
 
 def sign_in(desk: Desk) -> None:
@@ -152,6 +73,11 @@ def upload_and_choose_passages(desk: Desk) -> None:
     holds(" ".join(browser.texts(".viewer mark .differs")), "generous")
     holds(" ".join(browser.texts(".text .differs")), "plentiful")
     desk.look("passage", at=".text .chosen")
+    if desk.screenshots:  # The picture in the README.
+        browser.resize(1280, 1180)
+        browser.evaluate("scrollTo(0, 0)")
+        browser.screenshot(desk.screenshots / "report.png")
+        browser.resize(*WIDE)
     browser.press(LEFT)
     equal(browser.text("[data-position]"), "1 of 4")
     browser.press(ESCAPE)
@@ -219,6 +145,31 @@ def paste_and_upload_several(desk: Desk) -> None:
         browser.open(links[name])
         holds(browser.text("main"), wanted)
         desk.look(f"report-{Path(name).stem}")
+
+
+def the_queue_is_live(desk: Desk) -> None:
+    browser = desk.browser
+    desk.upload("original.txt", web=True)
+    until("the web stage", lambda: browser.texts("#live h2") == ["Searching the web…"])
+    desk.look("running")
+    report = browser.evaluate("location.href")
+    desk.upload(ESSAY, "hidden.html")
+    browser.wait("#live")
+    desk.visit("/queue")
+    equal(browser.texts("#live .table:nth-child(2) td:nth-child(2)"), ["Running", "Next", "Number 2"])
+    desk.look("queue-busy")
+    desk.search_engine.may_answer.set()
+    holds(browser.text("#live .empty"), "Nothing is waiting")
+
+    browser.click("tbody a")
+    browser.click("[data-flag]")
+    holds(browser.text(".shown.concealed"), "padding")
+    desk.look("hidden-text")
+    browser.open(report)
+    browser.press("n")
+    equal(browser.text(".viewer h3 a[href]"), f"{desk.search_engine.url}/article")
+    holds(browser.text(".viewer .facts"), "Web page, fetched")
+    desk.look("web-source")
 
 
 def markup_stays_text(desk: Desk) -> None:
@@ -300,6 +251,7 @@ def a_long_report_stays_usable(desk: Desk) -> None:
     equal(browser.text("[data-position]"), f"{passages:,} of {passages:,}")
     top = browser.evaluate("document.querySelector('.text .chosen').getBoundingClientRect().top")
     equal(0 < top < WIDE[1], True)
+    equal(0 < browser.evaluate("document.querySelector('.viewer').getBoundingClientRect().top") < WIDE[1], True)
     desk.look("long", at=".text .chosen")
 
     # Printed for the reader, and never asserted: a busy machine must fail no test.
@@ -320,6 +272,7 @@ STEPS: list[Callable[[Desk], None]] = [
     filters_give_the_daemons_score,
     dismiss_and_record_a_verdict,
     paste_and_upload_several,
+    the_queue_is_live,
     markup_stays_text,
     search_and_explain,
     reindex,
@@ -339,11 +292,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="corpusd-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve()
         documents.write_small(folder)
-        (folder / "settings.toml").write_text(SETTINGS)
+        search_engine = SearchEngine((folder / "original.txt").read_text().split("\n\n")[1])
+        (folder / "settings.toml").write_text(SETTINGS.format(token=TOKEN, search_engine=search_engine.url))
         corpusd = Corpusd(arguments.binary.resolve(), folder)
         with corpusd.serve() as url, launch(folder / "profile") as browser:
             browser.resize(*WIDE)
-            desk = Desk(browser, corpusd, url, arguments.screenshots)
+            desk = Desk(browser, corpusd, url, search_engine, arguments.screenshots)
             for step in STEPS:
                 start = time.monotonic()
                 try:

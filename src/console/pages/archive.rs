@@ -19,7 +19,7 @@ const CLUSTER_PREVIEW: usize = 5;
 fn tabbed(visit: &Visit, (path, title): (&str, &str), content: Markup) -> Result<Response> {
     let status = visit.status()?;
     let content = html! {
-        (layout::heading("Archive", &format!("{} that checks are compared with.", wording::count(status.documents, "document"))))
+        (layout::heading("Archive", &format!("What every check is compared with: {}.", wording::count(status.documents, "document"))))
         nav.tabs aria-label="Archive" {
             @for tab in TABS {
                 a href=(tab.0) aria-current=[(tab.0 == path).then_some("page")] {

@@ -37,7 +37,7 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
             label.drop {
                 input #files type="file" multiple;
                 strong { "Drop files here, or " span.link { "choose them" } }
-                span.hint { "Word, PDF, OpenDocument, text and more, or a zip of them. Up to " (limit) " each." }
+                span.hint { "Word, PDF, text and more, or a zip of them, up to " (limit) " each" }
                 span #picked role="status" {}
             }
             label.paste { span { "Or paste the text" } textarea name="text" rows="7" {} }

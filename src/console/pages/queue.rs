@@ -31,7 +31,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
         (layout::heading("Queue", "Checks with a near deadline go first, then small ones. This page keeps itself up to date."))
         div #live data-live {
             @if running.is_empty() && waiting.jobs.is_empty() {
-                (layout::empty("Nothing is waiting", html! { "A new check will start at once." }))
+                (layout::empty("Nothing is waiting", html! { "Checks appear here while they wait and run." }))
             } @else {
                 div.section {
                     h2 { (running.len()) " running, " (wording::number(queued)) " waiting" }

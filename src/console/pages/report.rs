@@ -109,7 +109,7 @@ fn unfinished(job: &api::Job) -> Markup {
         @match job.state() {
             JobState::Failed => div.card.empty.failed {
                 h2 { "Not checked" }
-                @if let Some(error) = &job.error { p { (layout::sentence(&error.message)) } }
+                @if let Some(error) = &job.error { p { (wording::problem(&job.name, error)) } }
                 a.button href="/" { "Check another file" }
             },
             JobState::Cancelled => (layout::empty("Cancelled", html! { "This check was cancelled, so there is no report." })),
@@ -145,7 +145,7 @@ fn members(job: &api::Job, result: &api::CheckSubmissionResponse) -> Markup {
                     tr {
                         td.lead {
                             a.name href={ (path) "?member=" (member) } { (visible(wording::title(&report.name))) }
-                            @if let Some(error) = &report.error { p.hint { (layout::sentence(&error.message)) } }
+                            @if let Some(error) = &report.error { p.hint { (wording::problem(&report.name, error)) } }
                         }
                         td {
                             @if wording::has_score(report) { (reports::gauge(report.similarity)) }

@@ -179,6 +179,9 @@ class Report {
     const hiddenBelow = this.viewer.getBoundingClientRect().bottom - innerHeight;
     if (hiddenBelow > 1) scrollBy(0, Math.min(hiddenBelow + 16, this.one(".toolbar").getBoundingClientRect().top));
     mark?.scrollIntoView({ block: "nearest" });
+    // At the very end of the page, the pane would slide under the toolbar.
+    const hiddenAbove = this.one(".toolbar").getBoundingClientRect().bottom - this.viewer.getBoundingClientRect().top;
+    if (hiddenAbove > 1) scrollBy(0, -hiddenAbove);
   }
 
   /** The chosen passage's place among the stops; one that lies under another takes that one's. */

@@ -11,6 +11,9 @@ use crate::api;
 use crate::report::findings::{Findings, Group, Match, bounds, colour, within};
 use crate::report::wording;
 
+/// The source's text on each side of a passage. More would push the passage out of a small window.
+const CONTEXT_WORDS: usize = 24;
+
 pub fn sources(findings: &Findings) -> Markup {
     html! {
         aside.side aria-label="Sources" {
@@ -18,7 +21,6 @@ pub fn sources(findings: &Findings) -> Markup {
             section.card.sources {
                 h2 { "Sources" }
                 p.hint.scripted data-prompt { "Choose a highlight, or press " kbd { "N" } ", to see its source." }
-                ol { @for (number, group) in (1..).zip(&findings.groups) { (source(number, group)) } }
                 fieldset.filters.scripted {
                     legend { "Leave out of the score" }
                     label { input type="checkbox" data-skip-quoted autocomplete="off"; " Quoted passages" }
@@ -29,6 +31,7 @@ pub fn sources(findings: &Findings) -> Markup {
                     }
                     p.hint data-fixed hidden { "This report leaves out some passages, so it cannot be recounted." }
                 }
+                ol { @for (number, group) in (1..).zip(&findings.groups) { (source(number, group)) } }
             }
         }
     }
@@ -162,11 +165,18 @@ pub fn excerpt(passage: &api::Passage) -> Option<Markup> {
     let text: Vec<char> = excerpt.text.chars().collect();
     let offset = excerpt.start as usize;
     let range = relative(passage.source, offset, text.len());
+    let (before, after) = (text.get(..range.start)?, text.get(range.end..)?);
+    let starts_word = |text: &[char], at: &usize| matches!(text.get(*at..), Some([gap, letter, ..]) if gap.is_whitespace() && !letter.is_whitespace());
+    let start = (0..before.len()).rev().filter(|at| starts_word(before, at)).nth(CONTEXT_WORDS);
+    let end = (0..after.len()).filter(|at| starts_word(after, at)).nth(CONTEXT_WORDS);
     Some(html! {
         blockquote dir="auto" {
-            span.context { @if offset > 0 { "… " } (characters(text.get(..range.start)?, false)) }
+            span.context {
+                @if start.is_some() || offset > 0 { "… " }
+                (characters(before.get(start.unwrap_or(0)..)?, false))
+            }
             mark { (differing(&text, offset, range.clone(), &passage.source_differences)) }
-            span.context { (characters(text.get(range.end..)?, false)) }
+            span.context { (characters(after.get(..end.unwrap_or(after.len()))?, false)) @if end.is_some() { " …" } }
         }
     })
 }

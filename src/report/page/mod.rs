@@ -73,7 +73,7 @@ fn batch(reports: &[api::Report], title: &str, options: &Options) -> Markup {
                             td.name { a href={ "#report-" (place) } { (visible(wording::title(&report.name))) } }
                             td.figure { strong { (wording::score(report)) } }
                             td {
-                                @if let Some(error) = &report.error { (error.message) }
+                                @if let Some(error) = &report.error { (wording::problem(&report.name, error)) }
                                 @for flag in &report.flags { span.tag.warn { (wording::flag(flag.kind())) } " " }
                             }
                         }
@@ -105,11 +105,13 @@ pub fn article(report: &api::Report, options: &Options) -> Markup {
             @if report.error.is_none() {
                 div.columns.single[!matched] {
                     @if matched { (evidence::sources(&findings)) }
-                    (submission::text(&findings))
+                    div.reading {
+                        (submission::text(&findings))
+                        @if matched { (evidence::passages(&findings, options.for_writer)) }
+                        (appendix::set_aside(&findings))
+                        (appendix::basis(&findings))
+                    }
                 }
-                @if matched { (evidence::passages(&findings, options.for_writer)) }
-                (appendix::set_aside(&findings))
-                (appendix::basis(&findings))
             }
         }
     }

@@ -7,12 +7,16 @@ use crate::report::findings::{Findings, colour};
 use crate::report::pieces::{self, Piece};
 use crate::report::wording;
 
+/// Beyond this, the browser lays out only the paragraphs in view.
+const MANY_PARAGRAPHS: usize = 300;
+
 pub fn text(findings: &Findings) -> Markup {
     let paragraphs = pieces::paragraphs(findings);
     let mut part = None;
     let mut owner = None;
+    let mut given = false;
     html! {
-        section.card.text aria-label="The submission" {
+        section.card.text.long[paragraphs.len() > MANY_PARAGRAPHS] aria-label="The submission" {
             @if paragraphs.is_empty() { p.hint { "This report does not hold the submission’s text." } }
             @for paragraph in &paragraphs {
                 @let before = std::mem::replace(&mut part, paragraph.uncounted);
@@ -22,12 +26,14 @@ pub fn text(findings: &Findings) -> Markup {
                 p.title[paragraph.heading].uncounted[part.is_some()] dir="auto" {
                     @for piece in &paragraph.pieces {
                         @let begins = std::mem::replace(&mut owner, piece.owner) != piece.owner;
+                        @let was_given = std::mem::replace(&mut given, piece.given);
                         @match piece.owner.and_then(|index| findings.matches.get(index)) {
                             Some(found) => mark
                                 class={ @if found.dismissed { "dismissed" } @else { "c" (colour(found.number)) " k" (found.passage.kind) } }
                                 data-at=(piece.range.start) data-source=[begins.then_some(found.number)] {
                                 (disguised(findings, piece))
                             },
+                            None if piece.given => span.given data-first[!was_given] { (disguised(findings, piece)) },
                             None => (disguised(findings, piece)),
                         }
                     }

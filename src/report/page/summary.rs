@@ -50,7 +50,7 @@ pub fn score(findings: &Findings) -> Markup {
                     p.changed data-changed hidden {
                         "With every match counted, the score is " (wording::percent(report.similarity)) "."
                     }
-                    p.hint { "A match shows shared wording. Read the passages before you judge it." }
+                    p.hint { "Shared wording is not a verdict. Read the passages." }
                 }
             }
             @if !findings.matches.is_empty() {
@@ -89,7 +89,11 @@ pub fn notices(findings: &Findings) -> Markup {
         }
         @for flag in unchecked.into_iter().chain(others) {
             p.notice.bad[leaves_unchecked(flag)].warn[!leaves_unchecked(flag)] {
-                strong { (wording::flag(flag.kind())) "." } " " (flag.explanation) " "
+                @let label = wording::flag(flag.kind());
+                @match flag.explanation.strip_prefix(label) {
+                    Some(rest) => { strong { (label) } (rest) " " }
+                    None => { strong { (label) "." } " " (flag.explanation) " " }
+                }
                 @if !flag.spans.is_empty() { button.link.scripted type="button" data-flag=(flag.kind) { "Show in the text" } }
             }
         }
@@ -112,6 +116,8 @@ pub fn notices(findings: &Findings) -> Markup {
 /// Stays in view while the reader scrolls.
 pub fn toolbar(findings: &Findings) -> Markup {
     let length = findings.text.len().max(1);
+    // A lone sentence must show in a thesis, but thousands must not paint the strip solid.
+    let narrowest = length / (10 * findings.matches.len()).max(400);
     html! {
         div.toolbar {
             strong.scripted data-score aria-hidden="true" { (wording::score(findings.report)) }
@@ -121,7 +127,7 @@ pub fn toolbar(findings: &Findings) -> Markup {
                 @for found in findings.matches.iter().rev().filter(|found| found.repeats.is_none()) {
                     rect class={ "c" (colour(found.number)) @if found.dismissed { " dismissed" } }
                         data-passage=(found.passage.id) x=(found.range.start) height="1"
-                        width=(found.range.len().max(length / 500)) {}
+                        width=(found.range.len().max(narrowest)) {}
                 }
             }
             div.stepper.scripted {
