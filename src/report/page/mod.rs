@@ -65,12 +65,12 @@ fn batch(reports: &[api::Report], title: &str, options: &Options) -> Markup {
         section #batch {
             p.eyebrow { "Similarity reports" }
             h1 { (title) }
-            div.card.table { table {
+            div.card.table.rows { table {
                 thead { tr { th { "Document" } th.figure { "Score" } th { "Notes" } } }
                 tbody {
                     @for (place, report) in (1..).zip(reports) {
                         tr {
-                            td.name { a href={ "#report-" (place) } { (visible(wording::title(&report.name))) } }
+                            td.lead.name { a href={ "#report-" (place) } { (visible(wording::title(&report.name))) } }
                             td.figure { strong { (wording::score(report)) } }
                             td {
                                 @if let Some(error) = &report.error { (wording::problem(&report.name, error)) }
