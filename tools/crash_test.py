@@ -220,7 +220,9 @@ def main() -> int:
             return 1
     shutil.rmtree(folder)
     kills = ", ".join(f"{count} {when}" for when, count in sorted(test.kills.items()))
-    print(f"{options.rounds} rounds and {test.acknowledged} acknowledged operations, with nothing lost. Kills: {kills}.")
+    print(
+        f"{options.rounds} rounds and {test.acknowledged} acknowledged operations, with nothing lost. Kills: {kills}."
+    )
     return 0
 
 

@@ -115,6 +115,8 @@ impl Indexer {
             Ok(generation) => generation,
             Err(error) if error.reason == Reason::IndexUnavailable => {
                 tracing::warn!(generation = row.number, %error, "the index cannot be opened");
+                // For good: an index that is ahead of its store would look right once the store had grown.
+                self.store.forget_finished_generations()?;
                 return Ok(Some("the index is missing or damaged".to_owned()));
             }
             Err(error) => return Err(error),

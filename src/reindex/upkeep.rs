@@ -87,6 +87,8 @@ impl Indexer {
             tracing::error!(generation = serving.number, "the index is damaged, and will be rebuilt");
             let _control = self.control.lock();
             self.state.lock().serving.take_if(|current| Arc::ptr_eq(current, &serving));
+            // Should this fail, the next start finds the damage again.
+            let _ = self.store.forget_generation(serving.number);
         }
     }
 

@@ -80,6 +80,12 @@ impl Store {
         self.write(|transaction| execute(transaction, "DELETE FROM generations WHERE number = ?", [number]).map(drop))
     }
 
+    pub fn forget_finished_generations(&self) -> Result<()> {
+        self.write(|transaction| {
+            execute(transaction, "DELETE FROM generations WHERE state != 'building'", []).map(drop)
+        })
+    }
+
     /// Forgets the generation being built, and notes the settings that it was built for as declined.
     pub fn decline_generation(&self, declined: &str) -> Result<()> {
         self.write(|transaction| {
