@@ -142,7 +142,15 @@ impl Manifest {
             )
         });
         let empty = self.rows.is_empty().then(|| "the manifest has no rows below its headings".to_owned());
-        [rows, columns, empty].into_iter().flatten().collect()
+        let ids = self
+            .rows
+            .values()
+            .flatten()
+            .flat_map(|row| [(row.line, &row.metadata.order_id), (row.line, &row.metadata.author_id)]);
+        let grouped = ids.filter(|(_, id)| looks_grouped(id)).min().map(|(line, id)| {
+            format!("ids such as {id:?} in manifest line {line} were stored as written; if the spreadsheet added the separator, format that column as text and ingest again")
+        });
+        [rows, columns, empty, grouped].into_iter().flatten().collect()
     }
 }
 
@@ -225,7 +233,8 @@ impl Table {
 
 /// Undoes what a spreadsheet does to an id that it takes for a number, or refuses if digits were lost.
 fn id(cell: &str) -> Result<String, String> {
-    let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    // Pasted no-break spaces and full-width digits would never equal the id that a caller sends.
+    let cell = &*cell.nfkc().collect::<String>();
     if cell.to_lowercase().contains("e+") && cell.replace(',', ".").parse::<f64>().is_ok() {
         return Err(format!(
             "the spreadsheet has rounded an id to {cell:?}; format that column as text and enter it again"
@@ -233,4 +242,15 @@ fn id(cell: &str) -> Result<String, String> {
     }
     let whole = [".0", ",0", ".00", ",00"].iter().find_map(|end| cell.strip_suffix(end)).filter(|whole| digits(whole));
     Ok(whole.unwrap_or(cell).to_owned())
+}
+
+fn digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Such as "1,042", which may be the id or a spreadsheet's way to show 1042.
+fn looks_grouped(id: &str) -> bool {
+    id.split_once([',', '.', ' ']).is_some_and(|(head, rest)| {
+        digits(head) && head.len() <= 3 && rest.split([',', '.', ' ']).all(|group| digits(group) && group.len() == 3)
+    })
 }

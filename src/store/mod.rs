@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use backup::restore;
-pub use changes::{Changes, Counters};
+pub use changes::Changes;
 pub use documents::{AuditPlace, Target};
 pub use files::{FileId, FileRow, Stamp};
 pub use filter::selects;

@@ -46,6 +46,7 @@ fn every_form_gives_the_same_metadata() {
             .into(),
         PLAIN.replace("a/", "archive\\A\\").replace("b/", "./b/").replace('é', "e\u{301}").into(),
         PLAIN.replace("1042", "1042.0").replace("0043", "\"=\"\"0043\"\"\"").into(),
+        PLAIN.replace("1042", "１０４２").into(),
         dated("21/03/2024", "02/04/2024"),
         dated("3/21/24", "4/2/24"),
         dated("21-Mar-24", "45384"),
@@ -82,9 +83,10 @@ fn a_manifest_that_could_be_misread_is_refused_before_anything_is_stored() {
 #[test]
 fn a_manifest_outranks_flags_and_outlasts_later_runs() {
     let scratch = archive();
-    scratch.write("m.csv", "path,order,price\na,77,10\nc/lost.txt,78,20\n");
+    scratch.write("m.csv", "path,order,price\na,77,10\nc/lost.txt,1.078,20\n");
     let warnings = ingest(&scratch, &["archive", "--manifest", "m.csv", "--order", "5"]).warnings;
     assert!(warnings[0].contains("line 3 (\"c/lost.txt\")") && warnings[1].contains("price"), "{warnings:?}");
+    assert!(warnings[2].contains("1.078"), "{warnings:?}");
     scratch.write("archive/a/résumé.txt", essay(3));
     ingest(&scratch, &["archive", "--order", "6"]);
     ingest(&scratch, &["archive"]);
