@@ -54,15 +54,16 @@ impl Snapshot {
         let length = self.layout.recipe.shortest_run as usize;
         let mut keys = self.layout.fingerprint_keys(terms);
         keys.sort_unstable_by_key(|&(at, key)| (key, at));
-        let (mut places, mut slots) = (HashMap::<Slot, Vec<Range<usize>>>::default(), Vec::new());
+        let (mut places, mut finder) =
+            (HashMap::<Slot, Vec<Range<usize>>>::default(), self.finder(KeyField::Fingerprints));
         for same in keys.chunk_by(|a, b| a.1 == b.1) {
             task.proceed()?;
             let key = same[0].1;
             let agrees = |check| self.layout.fingerprints_agree(check, key.check);
-            self.holders((KeyField::Fingerprints, key), u32::MAX, agrees, &mut slots)?;
+            let slots = finder.holders(key, u32::MAX, agrees)?;
             // One range for all repeats keeps a submission of one repeated sentence cheap.
             let words = same[0].0..same[same.len() - 1].0 + length;
-            for &slot in &slots {
+            for &slot in slots {
                 places.entry(slot).or_default().push(words.clone());
             }
         }
@@ -79,7 +80,7 @@ impl Snapshot {
             (1..=WIDEST_PAIR).flat_map(|apart| self.layout.pair_keys(terms, apart)).collect();
         keys.sort_by_key(|&(at, _)| at);
         let mut running = vec![Running::default(); self.slots()];
-        let (mut last_seen, mut slots) = (HashMap::<Key, usize>::default(), Vec::new());
+        let (mut last_seen, mut finder) = (HashMap::<Key, usize>::default(), self.finder(KeyField::Pairs));
         let mut regions = Vec::new();
         for region in keys.chunk_by(|a, b| a.0 / REGION_WORDS == b.0 / REGION_WORDS) {
             task.proceed()?;
@@ -88,10 +89,10 @@ impl Snapshot {
                 if last_seen.insert(key, at).is_some_and(|before| at - before < REPEAT_WORDS) {
                     continue;
                 }
-                self.holders((KeyField::Pairs, key), commonest, |check| check == key.check, &mut slots)?;
+                let slots = finder.holders(key, commonest, |check| check == key.check)?;
                 let rarity = (texts as f32 / slots.len() as f32).ln();
                 let gain = (rarity - HIT_COST).max(LEAST_SHARE * rarity);
-                for &slot in &slots {
+                for &slot in slots {
                     let text = &mut running[slot as usize];
                     let carried = (text.score - LEAK * (at as u32 - text.last) as f32).max(0.0);
                     let first = if carried > 0.0 { text.first } else { at as u32 };

@@ -1,17 +1,23 @@
 //! An unchanging view of a generation, and the look-up of keys in it.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use tantivy::columnar::Column;
-use tantivy::postings::Postings;
-use tantivy::schema::IndexRecordOption;
-use tantivy::{DocId, DocSet, InvertedIndexReader, Searcher, SegmentReader, TERMINATED};
+use tantivy::directory::{CompositeFile, OwnedBytes};
+use tantivy::positions::PositionReader;
+use tantivy::postings::TermInfo;
+use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::{Directory, DocId, InvertedIndexReader, Searcher, SegmentReader};
 
 use super::keys::Key;
 use super::recipe::Layout;
 use super::{Recipe, packed};
 use crate::error::{Error, Reason, Result};
 use crate::model::TextId;
+
+/// tantivy packs postings in blocks of this many, and only the last is shorter.
+const BLOCK_TEXTS: usize = 128;
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -25,8 +31,33 @@ struct Segment {
     first: Slot,
     reader: SegmentReader,
     ids: Column<u64>,
-    pairs: Arc<InvertedIndexReader>,
-    fingerprints: Arc<InvertedIndexReader>,
+    pairs: Keys,
+    fingerprints: Keys,
+}
+
+/// One segment's field of keys.
+struct Keys {
+    inverted: Arc<InvertedIndexReader>,
+    /// Read directly: a bucket's checks decode several times faster in one piece than text by text.
+    positions: OwnedBytes,
+}
+
+impl Keys {
+    fn open(searcher: &Searcher, reader: &SegmentReader, field: Field) -> tantivy::Result<Self> {
+        // The reader has the file mapped, so the directory finds it even if a merge has removed it since.
+        let file =
+            searcher.index().directory().open_read(Path::new(&format!("{}.pos", reader.segment_id().uuid_string())))?;
+        let positions = CompositeFile::open(&file)?.open_read(field).map(|slice| slice.read_bytes()).transpose()?;
+        Ok(Self { inverted: reader.inverted_index(field)?, positions: positions.unwrap_or_else(OwnedBytes::empty) })
+    }
+}
+
+/// Looks keys up, and keeps its buffers from one to the next.
+pub(super) struct Finder<'a> {
+    segments: Vec<(&'a Segment, &'a Keys)>,
+    buckets: Vec<(&'a Segment, &'a Keys, TermInfo)>,
+    checks: Vec<u32>,
+    slots: Vec<Slot>,
 }
 
 /// A text's number within one snapshot.
@@ -48,8 +79,8 @@ impl Snapshot {
                 first,
                 reader: reader.clone(),
                 ids: reader.fast_fields().u64(&layout.file.fields.id.name)?,
-                pairs: reader.inverted_index(layout.pairs)?,
-                fingerprints: reader.inverted_index(layout.fingerprints)?,
+                pairs: Keys::open(&searcher, reader, layout.pairs)?,
+                fingerprints: Keys::open(&searcher, reader, layout.fingerprints)?,
             })
         });
         Ok(Self { segments: segments.collect::<tantivy::Result<_>>()?, searcher, layout })
@@ -89,46 +120,57 @@ impl Snapshot {
         self.segments.get(segment)?.ids.first(doc).map(TextId)
     }
 
-    /// Fills `slots` with the live texts that hold a check that `accept`s in the key's bucket.
-    /// A bucket with more than `most` texts gives none.
-    pub(super) fn holders(
-        &self,
-        (field, key): (KeyField, Key),
-        most: u32,
-        accept: impl Fn(u32) -> bool,
-        slots: &mut Vec<Slot>,
-    ) -> Result<()> {
-        slots.clear();
-        let mut buckets = Vec::with_capacity(self.segments.len());
-        for segment in self.segments.iter() {
-            let inverted = match field {
-                KeyField::Pairs => &segment.pairs,
-                KeyField::Fingerprints => &segment.fingerprints,
-            };
-            let info = inverted.terms().get(packed::bucket_term(key)).map_err(unreadable)?;
-            buckets.extend(info.map(|info| (segment, inverted, info)));
+    pub(super) fn finder(&self, field: KeyField) -> Finder<'_> {
+        let segments = self.segments.iter().map(|segment| match field {
+            KeyField::Pairs => (segment, &segment.pairs),
+            KeyField::Fingerprints => (segment, &segment.fingerprints),
+        });
+        Finder { segments: segments.collect(), buckets: Vec::new(), checks: Vec::new(), slots: Vec::new() }
+    }
+}
+
+impl Finder<'_> {
+    /// The live texts that hold a check that `accept`s in the key's bucket. A bucket of over `most` texts gives none.
+    pub(super) fn holders(&mut self, key: Key, most: u32, accept: impl Fn(u32) -> bool) -> Result<&[Slot]> {
+        self.slots.clear();
+        self.buckets.clear();
+        for &(segment, keys) in &self.segments {
+            let info = keys.inverted.terms().get(packed::bucket_term(key)).map_err(unreadable)?;
+            self.buckets.extend(info.map(|info| (segment, keys, info)));
         }
-        if buckets.iter().map(|(_, _, info)| info.doc_freq).sum::<u32>() > most {
-            return Ok(());
+        if self.buckets.iter().map(|(_, _, info)| info.doc_freq).sum::<u32>() > most {
+            return Ok(&[]);
         }
-        let mut checks = Vec::new();
-        for (segment, inverted, info) in buckets {
-            let mut postings = inverted
-                .read_postings_from_terminfo(&info, IndexRecordOption::WithFreqsAndPositions)
+        for (segment, keys, info) in &self.buckets {
+            let mut block = keys
+                .inverted
+                .read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs)
                 .map_err(unreadable)?;
-            while postings.doc() != TERMINATED {
-                postings.positions(&mut checks);
-                let doc = postings.doc();
-                if checks.iter().any(|&check| accept(check))
-                    && doc < segment.reader.max_doc()
-                    && !segment.reader.is_deleted(doc)
-                {
-                    slots.push(segment.first + doc);
+            let mut positions =
+                PositionReader::open(keys.positions.slice(info.positions_range.clone())).map_err(unreadable)?;
+            let mut offset = 0;
+            while block.block_len() > 0 {
+                self.checks.resize(block.freqs().iter().sum::<u32>() as usize, 0);
+                positions.read(offset, &mut self.checks);
+                offset += self.checks.len() as u64;
+                let mut steps = self.checks.iter();
+                for (&doc, &count) in block.docs().iter().zip(block.freqs()) {
+                    // A text's positions are stored as steps from one to the next.
+                    let sum = |(check, found): (u32, bool), step: &u32| {
+                        (check.wrapping_add(*step), found | accept(check.wrapping_add(*step)))
+                    };
+                    let (_, found) = steps.by_ref().take(count as usize).fold((0, false), sum);
+                    if found && doc < segment.reader.max_doc() && !segment.reader.is_deleted(doc) {
+                        self.slots.push(segment.first + doc);
+                    }
                 }
-                postings.advance();
+                if block.block_len() < BLOCK_TEXTS {
+                    break;
+                }
+                block.advance();
             }
         }
-        Ok(())
+        Ok(&self.slots)
     }
 }
 

@@ -12,10 +12,12 @@ mod language;
 mod lexicon;
 mod meaning;
 mod quotations;
+mod reading;
 mod sentences;
 mod shingles;
 mod term;
 mod visible;
+mod vocabulary;
 mod words;
 
 pub use analysed::Analysed;

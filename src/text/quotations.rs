@@ -1,5 +1,6 @@
 //! Finds the quoted parts of a text.
 
+use super::chars::byte_set;
 use super::sentences::Sentence;
 use super::visible::Visible;
 use crate::model::{ByteSpan, Extracted, RegionKind};
@@ -27,6 +28,9 @@ pub fn quotations(extracted: &Extracted, sentences: &[Sentence]) -> Vec<ByteSpan
     found
 }
 
+/// The bytes that quotation marks start with.
+const FIRST_BYTES: [bool; 256] = byte_set(b"\"'`\xc2\xe2\xe3\xef");
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
     Double,
@@ -37,9 +41,8 @@ enum Mark {
 /// `unclosed` is where a quotation of an earlier paragraph began, if no double mark has come since.
 fn in_paragraph(text: &str, offset: usize, unclosed: &mut Option<usize>, found: &mut Vec<ByteSpan>) {
     let (mut double, mut single) = (None, None);
-    let mut before = ' ';
-    for (at, c) in text.char_indices() {
-        let previous = std::mem::replace(&mut before, c);
+    for (at, _) in text.bytes().enumerate().filter(|&(_, byte)| FIRST_BYTES[usize::from(byte)]) {
+        let (previous, c) = (text[..at].chars().next_back().unwrap_or(' '), text[at..].chars().next().unwrap_or(' '));
         let mark = match c {
             '"' | '“' | '”' | '„' | '«' | '»' | '「' | '」' | '＂' => Mark::Double,
             '\'' | '‘' | '’' | '`' => Mark::Single,

@@ -1,7 +1,7 @@
 //! Cuts a text into sentences.
 
 use super::abbreviations::{Abbreviation, abbreviation};
-use super::chars::{Role, role};
+use super::chars::{Role, byte_set, role};
 use super::term::is_function_word;
 use super::visible::Visible;
 use crate::model::{ByteSpan, Extracted};
@@ -11,6 +11,9 @@ const WIDEST_WRAP: usize = 135;
 const BULLETS: [char; 8] = ['•', '⁃', '‣', '◦', '▪', '●', '■', '\u{f0b7}'];
 const CLOSERS: [char; 11] = ['"', '\'', '”', '’', '»', ')', ']', '_', '*', '」', '\u{1d}'];
 const OPENERS: [char; 12] = ['"', '\'', '“', '‘', '«', '„', '(', '[', '_', '*', '¿', '\u{1c}'];
+
+/// Stops and line breaks, and the first bytes of bullets, ellipses and full-width stops.
+const MAY_END: [bool; 256] = byte_set(b".!?\n\xe2\xe3\xef");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sentence {
@@ -31,7 +34,7 @@ pub fn sentences(extracted: &Extracted) -> Vec<Sentence> {
 
 fn split(text: &str, offset: usize, found: &mut Vec<Sentence>) {
     let (mut start, mut at, mut width) = (0, 0, 0);
-    for line in text.split_inclusive(['\n', '\u{2029}', '\u{c}']).chain([""]) {
+    for line in text.split_inclusive('\n').chain([""]) {
         if line.trim_start().is_empty() {
             Paragraph { text: &text[start..at], offset: offset + start, width, start: 0, item: None, found }.split();
             (start, width) = (at + line.len(), 0);
@@ -66,8 +69,12 @@ impl Paragraph<'_> {
         let (text, first) = (self.text, self.found.len());
         let mut at = self.open(0);
         let (mut line_start, mut new_paragraphs) = (0, Vec::new());
-        while let Some(&byte) = text.as_bytes().get(at) {
-            at = match byte {
+        loop {
+            let in_list = self.item.is_some();
+            let matters = |&byte: &u8| MAY_END[usize::from(byte)] || (in_list && byte == b' ');
+            let Some(ahead) = text.as_bytes().get(at..).and_then(|rest| rest.iter().position(matters)) else { break };
+            at += ahead;
+            at = match text.as_bytes()[at] {
                 b'.' | b'!' | b'?' => self.stop(at),
                 b'\n' => {
                     let line_start = std::mem::replace(&mut line_start, at + 1);

@@ -1,27 +1,18 @@
 //! Cuts a text into normalised words.
 
-use std::cell::RefCell;
 use std::ops::Range;
 
-use foldhash::HashMap;
-
-use super::chars::{Role, SOFT_HYPHEN, is_latin, role};
-use super::contractions;
+use super::chars::{Role, SOFT_HYPHEN, byte_set, role};
 use super::fold::{LookAlike, fold};
 use super::lexicon::Entry;
+use super::reading::{Break, Reading};
 use super::term::Term;
 use super::visible::Visible;
+use super::vocabulary::{Spelling, Vocabulary};
 use crate::model::{ByteSpan, Extracted};
 
-/// Holds the vocabulary of a large archive in about 5 MB a thread.
-const CACHED_WORDS: usize = 110_000;
 /// Hyphenation by a word processor leaves soft hyphens in some long words, never in most words.
 const SOFT_HYPHEN_SHARE: f64 = 0.35;
-
-thread_local! {
-    /// Keyed by a short ASCII word's bytes in lower case.
-    static CACHE: RefCell<HashMap<[u64; 2], Term>> = RefCell::default();
-}
 
 /// The visible words of a text: those of the body in order, and then those of the page furniture.
 #[derive(Default)]
@@ -110,111 +101,63 @@ impl Words {
     }
 
     fn scan(&mut self, text: &str, mut at: usize) {
-        let bytes = text.as_bytes();
-        CACHE.with_borrow_mut(|cache| {
-            while let Some(&byte) = bytes.get(at) {
-                if byte.is_ascii() && !byte.is_ascii_alphabetic() && !byte.is_ascii_digit() {
-                    at += 1;
-                    continue;
-                }
-                let (key, length) = leading_letters(&bytes[at..]);
-                let end = at + length;
-                if length > 0 && length < 16 && ends_plainly(&bytes[end..]) && key != CANNOT {
-                    let term = cache.get(&key).copied().unwrap_or_else(|| cached(cache, &text[at..end]));
-                    self.push(at, end, term);
-                    at = end;
-                } else {
-                    at = self.scan_unusual(text, at, cache);
-                }
+        let (bytes, vocabulary) = (text.as_bytes(), Vocabulary::shared());
+        while let Some(byte) = bytes.get(at) {
+            if byte.is_ascii() && !byte.is_ascii_alphanumeric() {
+                at += 1;
+                continue;
             }
-        });
+            let (spelling, length) = Spelling::leading(&bytes[at..]);
+            let end = at + length;
+            match ends_plainly(&bytes[end..]).then(|| vocabulary.get(spelling)).flatten() {
+                Some(term) => {
+                    self.push(at, end, term);
+                    at = end + usize::from(bytes.get(end).is_some_and(u8::is_ascii));
+                }
+                None => at = self.scan_unusual(text, at),
+            }
+        }
     }
 
-    /// Reads whatever starts at `start` and is not a plain ASCII word, and returns where it ends.
-    fn scan_unusual(&mut self, text: &str, start: usize, cache: &mut HashMap<[u64; 2], Term>) -> usize {
+    /// Reads whatever starts at `start` and is not a known word in plain ASCII, and returns where it ends.
+    #[inline(never)]
+    fn scan_unusual(&mut self, text: &str, start: usize) -> usize {
         let Some(first) = text[start..].chars().next() else { return text.len() };
         if !matches!(role(first), Role::Letter | Role::Ideograph) {
             return start + first.len_utf8();
         }
         let (mut end, apostrophe) = word_end(text, start);
-        self.note_invisibles(text, ByteSpan::new(start, end));
-        let (mut word, look_alike) = fold(&text[start..end]);
-        if let Some(how) = look_alike {
-            self.look_alikes.push((self.len(), how));
+        let mut reading = Reading::of(&text[start..end], apostrophe.map(|at| at - start));
+        self.look_alikes.extend(reading.look_alike.map(|how| (self.terms.len(), how)));
+        match reading.broken_by {
+            Some(Break::SoftHyphens) => self.with_soft_hyphens.push(ByteSpan::new(start, end)),
+            Some(Break::Invisibles) => self.with_invisibles.push(ByteSpan::new(start, end)),
+            None => {}
         }
-        let halves = match apostrophe {
-            Some(at) => Some((at, fold(&text[start..at]).0, fold(&text[at..end]).0)),
-            None if word == "cannot" => {
-                text[start..end].char_indices().nth(3).map(|(at, _)| (start + at, "can".into(), "t".into()))
-            }
-            None => None,
-        };
-        if let Some((middle, head, tail)) = halves
-            && let Some((first, second)) = contractions::expand(&head, &tail)
-        {
-            self.push(start, middle, cached(cache, first));
-            self.push(middle, end, cached(cache, second));
+        if let Some((middle, second)) = reading.second {
+            self.push(start, start + middle, reading.term);
+            self.push(start + middle, end, second);
             return end;
         }
-        if let Some((whole, whole_end)) = rejoined(text, &word, end) {
-            (word, end) = (whole, whole_end);
+        if let Some((whole, whole_end)) = rejoined(text, start, end) {
+            (reading, end) = (Reading::of(&whole, None), whole_end);
         }
-        self.push(start, end, cached(cache, &word));
+        self.push(start, end, reading.term);
         end
     }
-
-    /// Joiners are ordinary in Persian and Indic scripts, so only Latin words count.
-    fn note_invisibles(&mut self, text: &str, span: ByteSpan) {
-        let word = span.of(text);
-        let mut invisibles = word.chars().filter(|&c| role(c) == Role::Invisible).peekable();
-        if invisibles.peek().is_some() && word.chars().any(is_latin) {
-            let soft = invisibles.all(|c| c == SOFT_HYPHEN);
-            if soft { &mut self.with_soft_hyphens } else { &mut self.with_invisibles }.push(span);
-        }
-    }
-}
-
-const CANNOT: [u64; 2] = [u64::from_le_bytes(*b"cannot\0\0"), 0];
-
-/// The ASCII letters at the start of `bytes`, up to 16, in lower case, and their number. Eight bytes at a time.
-#[inline]
-fn leading_letters(bytes: &[u8]) -> ([u64; 2], usize) {
-    const ONES: u128 = u128::MAX / 255;
-    let chunk = bytes.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; 16];
-        padded[..bytes.len()].copy_from_slice(bytes);
-        padded
-    });
-    let lower = u128::from_le_bytes(chunk) | (ONES * 0x20);
-    let low_bits = lower & (ONES * 0x7f);
-    // The top bit of a byte is set by the first sum from 'a' up, and by the second from past 'z' up.
-    let letters = (low_bits + ONES * (0x80 - 0x61)) & !(low_bits + ONES * (0x80 - 0x7b)) & !lower;
-    let length = (!letters & (ONES * 0x80)).trailing_zeros() / 8;
-    let key = lower & !u128::MAX.checked_shl(8 * length).unwrap_or(0);
-    ([key as u64, (key >> 64) as u64], length as usize)
 }
 
 /// Whether the bytes after some letters surely end the word.
 #[inline]
 fn ends_plainly(after: &[u8]) -> bool {
-    match after {
-        [b' ' | b',' | b'.' | b'\n' | b'\r' | b';' | b':' | b'"' | b'?' | b'!' | b')' | b'\t', ..] | [] => true,
-        [b'-', next, ..] => !matches!(next, b'\n' | b'\r'),
-        // Dashes and curly double quotation marks.
-        [0xe2, 0x80, 0x93 | 0x94 | 0x9c | 0x9d, ..] => true,
-        _ => false,
-    }
-}
-
-fn cached(cache: &mut HashMap<[u64; 2], Term>, word: &str) -> Term {
-    let (key, length) = leading_letters(word.as_bytes());
-    if length < word.len() {
-        return Term::new(&word.to_ascii_lowercase());
-    }
-    if cache.len() >= CACHED_WORDS {
-        cache.clear();
-    }
-    *cache.entry(key).or_insert_with(|| Term::new(&word.to_ascii_lowercase()))
+    const SEPARATORS: [bool; 256] = byte_set(b" ,.\n\r;:\"?!()[]\t_*/");
+    after.first().is_none_or(|&byte| SEPARATORS[usize::from(byte)])
+        || match after {
+            [b'-', next, ..] => !matches!(next, b'\n' | b'\r'),
+            // Dashes and curly double quotation marks.
+            [0xe2, 0x80, 0x93 | 0x94 | 0x9c | 0x9d, ..] => true,
+            _ => false,
+        }
 }
 
 /// Where the word at `start` ends, and where its last inner apostrophe stands.
@@ -239,13 +182,14 @@ fn word_end(text: &str, start: usize) -> (usize, Option<usize>) {
 }
 
 /// Joins a word that a hyphen breaks at a line's end, if the whole is commoner than one of its pieces.
-fn rejoined(text: &str, head: &str, end: usize) -> Option<(String, usize)> {
+fn rejoined(text: &str, start: usize, end: usize) -> Option<(String, usize)> {
     let after = text[end..].strip_prefix(['-', '\u{2010}', SOFT_HYPHEN])?;
     let next_line = after.strip_prefix("\r\n").or_else(|| after.strip_prefix('\n'))?.trim_start_matches(' ');
     let tail = &next_line[..next_line.bytes().take_while(u8::is_ascii_lowercase).count()];
+    let head = fold(&text[start..end]).0;
     let whole = format!("{head}{tail}");
     let rarity = |word: &str| Entry::find(word).map_or(u8::MAX, Entry::rarity);
-    (!tail.is_empty() && rarity(&whole) < rarity(head).max(rarity(tail)))
+    (!tail.is_empty() && rarity(&whole) < rarity(&head).max(rarity(tail)))
         .then(|| (whole, text.len() - next_line.len() + tail.len()))
 }
 
