@@ -85,3 +85,45 @@ fn entries(word: &Word, sentence: &[Word]) -> (f32, f32) {
         _ => (0.0, 0.0),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::sentence_similarity;
+    use crate::text::Words;
+
+    fn similarity(a: &str, b: &str) -> f64 {
+        sentence_similarity(Words::of_text(a).terms(), Words::of_text(b).terms()).into()
+    }
+
+    #[test]
+    fn synonyms_hypernyms_irregular_forms_and_order_all_bear_on_it() {
+        let sentence = "The doctor bought a car for his children";
+        let [synonyms, hypernyms, unrelated] = [
+            "The physician purchased an automobile for his kids",
+            "The professional acquired a vehicle for his offspring",
+            "The river eroded a cliff for its sediment",
+        ]
+        .map(|other| similarity(sentence, other));
+        assert!(synonyms > 0.9 && synonyms > hypernyms && hypernyms > unrelated, "{synonyms} {hypernyms} {unrelated}");
+        assert!(similarity(sentence, "The doctor buys a car for his child") > 0.999);
+        assert!(similarity(sentence, "His children bought a car for the doctor") < 0.99);
+    }
+
+    /// A measurement: RATINGS names a CSV file of number, sentence, sentence, rating, and "yes" for the paper's pairs.
+    #[test]
+    #[ignore = "needs a file of rated sentence pairs"]
+    fn correlation_with_human_ratings() {
+        let mut file = csv::Reader::from_path(std::env::var("RATINGS").unwrap()).unwrap();
+        let rows: Vec<(u32, String, String, f64, String)> = file.deserialize().map(Result::unwrap).collect();
+        for only_the_papers in [false, true] {
+            let chosen = rows.iter().filter(|row| !only_the_papers || row.4 == "yes");
+            let pairs: Vec<(f64, f64)> = chosen.map(|row| (similarity(&row.1, &row.2), row.3)).collect();
+            let mean = |of: fn(f64, f64) -> f64| pairs.iter().map(|&(x, y)| of(x, y)).sum::<f64>() / pairs.len() as f64;
+            let (x, y) = (mean(|x, _| x), mean(|_, y| y));
+            let spread = (mean(|x, _| x * x) - x * x) * (mean(|_, y| y * y) - y * y);
+            let pearson = (mean(|x, y| x * y) - x * y) / spread.sqrt();
+            println!("{} pairs: Pearson's r = {pearson:.3}", pairs.len());
+            assert!(pearson > 0.5);
+        }
+    }
+}
