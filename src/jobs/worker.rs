@@ -93,7 +93,7 @@ impl Jobs {
         fail::fail_point!("job-started");
         // A stop or a cancellation just after the claim found no attempt to interrupt.
         self.lifetime.proceed()?;
-        if table::job(store.read()?.connection(), number)?.state() != JobState::Running {
+        if self.has_ended(number)? {
             task.cancel();
         }
         task.proceed()?;
@@ -116,10 +116,19 @@ impl Jobs {
     }
 
     fn enter(&self, number: JobNumber, stage: Stage) {
+        // A delete ends a job in the store alone. Its attempt must not go on to store the deleted submission.
+        let ended = self.has_ended(number).unwrap_or_default();
         if let Some(attempt) = self.running.lock().get_mut(&number) {
             attempt.stage = stage;
+            if ended {
+                attempt.task.cancel();
+            }
         }
         self.bell.ring();
+    }
+
+    fn has_ended(&self, number: JobNumber) -> Result<bool> {
+        Ok(table::job(self.corpus.store().read()?.connection(), number)?.end_time.is_some())
     }
 
     /// The sources that count now and did not count in the rechecked job.

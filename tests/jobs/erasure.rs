@@ -3,8 +3,8 @@
 use corpusd::api::delete_documents_request::Target;
 use corpusd::api::{self, FlagKind, JobState};
 
-use crate::client::{Gate, HELD, request, text};
-use crate::support::{Daemon, Prose, Scratch, reason, wait};
+use crate::client::{Gate, HELD, file, request, text};
+use crate::support::{Daemon, Prose, Scratch, call, reason, until, wait, zip};
 
 /// A word of the deleted text that no other text has.
 const MARKER: &str = "quillwort";
@@ -140,4 +140,54 @@ fn deleting_an_order_or_an_author_erases_submissions_that_were_never_stored() {
     assert_eq!(daemon.report(&other), before[1]);
     daemon.stop();
     assert!(!files_hold_marker(&scratch));
+}
+
+#[test]
+fn a_deleted_author_is_named_in_no_job() {
+    let (scratch, mut prose) = (Scratch::new(), Prose::new(6));
+    let daemon = scratch.serve(&[]);
+    let (essay, named) = (prose.text(90), |what: &str| format!("{MARKER}-{what}"));
+    let members = [("a.txt", essay.as_bytes()), ("b.txt", essay.as_bytes()), ("c.docx", b"PK"), ("d.exe", b"MZ\0\0")];
+    let members = members.map(|(name, content)| (named(name), content));
+    let archive = zip(&members.each_ref().map(|(name, content)| (name.as_str(), *content)));
+    let submit = |check| {
+        let id = daemon.submit(request(check)).id;
+        daemon.await_job(&id);
+        id
+    };
+    let own = |check| api::CheckSubmissionRequest { order_id: named("order"), author_id: named("author"), ..check };
+    let add = Some(api::AddAfterCheck { key: named("key"), ..Default::default() });
+    let ids = [
+        submit(own(api::CheckSubmissionRequest { add, ..file(&named("batch.zip"), archive) })),
+        submit(own(file(&named("empty.txt"), Vec::new()))),
+        submit(own(text(&essay))),
+        submit(text(&essay)),
+    ];
+    let review = Some(api::Review { note: named("note"), verdict: 1, ..Default::default() });
+    call(daemon.jobs().review_job(api::ReviewJobRequest { id: ids[0].clone(), review }));
+    assert!(ids.iter().all(|id| holds_marker(&daemon, id)));
+
+    daemon.delete(Target::AuthorId(named("author")));
+    for id in &ids {
+        assert!(!holds_marker(&daemon, id), "{:?}", daemon.get(id));
+    }
+    assert_eq!(daemon.job(&ids[0]).reviews[0].verdict, 1);
+    assert_eq!(daemon.job(&ids[1]).error.unwrap().reason, "EMPTY");
+    assert_eq!(daemon.report(&ids[3]).similarity, 1.0);
+    daemon.stop();
+    assert!(!files_hold_marker(&scratch));
+}
+
+#[test]
+fn a_running_job_does_not_store_the_submission_of_an_order_that_was_deleted() {
+    let scratch = Scratch::new();
+    let daemon = scratch.serve(&[]);
+    // Long, so that the delete arrives while it is being read.
+    let long = text(&Prose::new(7).text(300_000));
+    let check = api::CheckSubmissionRequest { order_id: "7".into(), add: Some(Default::default()), ..long };
+    let id = daemon.submit(request(check)).id;
+    until("the job to start", || daemon.job(&id).state() != JobState::Queued);
+    daemon.delete(Target::OrderId("7".into()));
+    until("the attempt to end", || daemon.status().running_jobs == 0);
+    assert_eq!(daemon.status().documents, 0);
 }

@@ -1,4 +1,4 @@
-//! Takes deleted text out of stored jobs. Scores, spans and ids stay, so a verdict keeps its grounds.
+//! Takes deleted text and names out of stored jobs. Scores, spans and ids stay, so a verdict keeps its grounds.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -6,15 +6,18 @@ use prost::Message;
 use rusqlite::{Transaction, params};
 
 use super::contents::Part;
-use super::{JobNumber, RUNNING, contents, queue};
+use super::{JobNumber, RUNNING, contents, queue, records};
 use crate::api::{self, FlagKind, JobState};
 use crate::error::{Error, Reason, Result};
 
-const SOURCE_DELETED: &str = "A source was deleted after this check, and its text was removed from the report.";
+const SOURCE_DELETED: &str =
+    "A source was deleted after this check, and its name and text were removed from the report.";
 const SUBMISSION_DELETED: &str =
     "The submission was deleted after this check, and its text was removed from the report.";
 /// An explanation can quote words, so it goes with the text.
 const EXPLANATION_REMOVED: &str = "The details were removed with the deleted text.";
+/// Lists and pages need some name to show.
+const NAME_REMOVED: &str = "deleted submission";
 
 /// Erases deleted documents from the jobs that quote them, or whose submission they were.
 pub fn erase_documents(tx: &Transaction, ids: &[String]) -> Result<()> {
@@ -45,7 +48,45 @@ pub fn erase_author(tx: &Transaction, author_id: &str) -> Result<()> {
 
 fn erase_submissions(tx: &Transaction, sql: &str, value: &str) -> Result<()> {
     let numbers: Vec<JobNumber> = tx.prepare(sql)?.query_map([value], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    numbers.into_iter().try_for_each(|number| erase_job(tx, number, &HashSet::new(), true))
+    numbers.into_iter().try_for_each(|number| {
+        erase_job(tx, number, &HashSet::new(), true)?;
+        erase_names(tx, number)
+    })
+}
+
+/// Takes out whatever says whose a job was. Its request id stays, or a late retry would queue the text again.
+fn erase_names(tx: &Transaction, number: JobNumber) -> Result<()> {
+    tx.execute(
+        "UPDATE jobs SET name = ?2, order_id = '', author_id = '', stores_key = NULL,
+         error_message = iif(error_reason = ?3, error_message, iif(error_reason IS NULL, NULL, ?4)) WHERE number = ?1",
+        params![number, NAME_REMOVED, Reason::Deleted.code(), EXPLANATION_REMOVED],
+    )?;
+    for review in records::job(tx, number)?.reviews {
+        records::put_review(tx, number, &api::Review { note: String::new(), ..review })?;
+    }
+    let Some(mut result) = contents::result(tx, number)? else { return Ok(()) };
+    result.skipped_members.clear();
+    for report in result.report.iter_mut().chain(&mut result.members) {
+        NAME_REMOVED.clone_into(&mut report.name);
+        if let Some(basis) = &mut report.basis {
+            (basis.order_id, basis.author_id) = Default::default();
+        }
+        if let Some(failure) = &mut report.error {
+            EXPLANATION_REMOVED.clone_into(&mut failure.message);
+        }
+        // An archive's summary names its members.
+        for flag in report.flags.iter_mut().filter(|flag| flag.kind() != FlagKind::SourceDeleted) {
+            EXPLANATION_REMOVED.clone_into(&mut flag.explanation);
+        }
+        let sent = matches(report).flat_map(|(document, _)| document);
+        sent.filter(|document| document.origin() == api::Origin::Request).for_each(keep_only_id);
+    }
+    contents::put(tx, number, Part::Result, &result.encode_to_vec())
+}
+
+/// A path, a key and a label can all name a person, and a later delete of that person could not find them here.
+fn keep_only_id(document: &mut api::Document) {
+    *document = api::Document { id: std::mem::take(&mut document.id), ..Default::default() };
 }
 
 fn erase_job(tx: &Transaction, number: JobNumber, deleted: &HashSet<String>, own: bool) -> Result<()> {
@@ -76,7 +117,7 @@ pub(super) fn from_sources(result: &mut api::CheckSubmissionResponse, deleted: &
         let mut erased = false;
         for (document, passages) in matches(report) {
             if let Some(document) = document.as_mut().filter(|document| deleted.contains(&document.id)) {
-                document.properties = None;
+                keep_only_id(document);
                 passages.iter_mut().for_each(erase_source_side);
                 erased = true;
             }
@@ -88,9 +129,7 @@ pub(super) fn from_sources(result: &mut api::CheckSubmissionResponse, deleted: &
 }
 
 fn from_submission(result: &mut api::CheckSubmissionResponse) {
-    for document in &mut result.added {
-        document.properties = None;
-    }
+    result.added.iter_mut().for_each(keep_only_id);
     for report in result.report.iter_mut().chain(&mut result.members) {
         report.text.clear();
         report.regions.clear();
