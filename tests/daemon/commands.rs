@@ -142,10 +142,23 @@ fn an_audit_shows_who_recycles_and_goes_on_where_it_stopped() {
     let messages = drain(daemon.admin().audit(api::AuditRequest::default())).unwrap();
     let first = messages.iter().find(|message| message.document.is_some()).unwrap();
     let row = json!({"order": "10", "author": "w1", "counted_words": 1, "matched_words": 0, "failed": false,
+        "complete": false,
         "cells": vec!["earlier"; 14], "resume_token": first.resume_token});
     scratch.write("audit.csv.partial", format!("{row}\n{{\"order\": \"9"));
-    assert!(scratch.ok(&["audit", "audit.csv"]).stderr.contains("going on after 1 row"));
+    let notices = scratch.ok(&["audit", "audit.csv"]).stderr;
+    assert!(
+        notices.contains("going on after 1 row") && notices.contains("1 deliverable could be checked only in part")
+    );
     let resumed = scratch.read("audit.csv");
     assert!(resumed.lines().take(3).eq(whole.lines().take(3)) && resumed.lines().count() == 4, "{resumed}");
     assert!(resumed.ends_with("earlier\n") && !scratch.path("audit.csv.partial").exists());
+}
+
+#[test]
+fn an_audit_that_cannot_begin_leaves_no_file() {
+    let scratch = Scratch::new();
+    scratch.write("archive/1/a.txt", Prose::new(5).text(100));
+    scratch.ok(&["ingest", "archive"]);
+    assert!(scratch.run(&["audit", "audit.csv"]).exits(2).stderr.contains("--role deliverable"));
+    assert!(!scratch.path("audit.csv.partial").exists() && !scratch.path("audit.csv").exists());
 }

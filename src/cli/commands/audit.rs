@@ -59,6 +59,7 @@ struct Row {
     counted_words: u32,
     matched_words: u32,
     failed: bool,
+    complete: bool,
     cells: Vec<String>,
     resume_token: String,
 }
@@ -73,14 +74,19 @@ impl Audit {
             print::notice(format_args!("going on after {} in {}", count(rows.len(), "row"), partial.display()));
         }
         let bar = Progress::new();
-        connection.follow(connection.admin().audit(api::AuditRequest { resume_token }), |message| {
+        let followed = connection.follow(connection.admin().audit(api::AuditRequest { resume_token }), |message| {
             message.progress.as_ref().inspect(|progress| bar.show(progress));
             let Some(row) = Row::of(message) else { return Ok(()) };
             append(&mut journal, &row).map_err(|cause| Error::storage(&partial, &cause))?;
             rows.push(row);
             Ok(())
-        })?;
+        });
         drop(bar);
+        if followed.is_err() && rows.is_empty() {
+            // There is nothing to go on from.
+            let _ = fs::remove_file(&partial);
+        }
+        followed?;
 
         rows.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
         write_csv(&self.out, &rows).map_err(|cause| Error::storage(&self.out, &cause))?;
@@ -118,6 +124,7 @@ impl Row {
             counted_words: message.counted_words,
             matched_words: message.matched_words,
             failed,
+            complete: message.complete,
             cells: cells.into(),
             resume_token: message.resume_token,
         })
@@ -194,10 +201,10 @@ fn summarise(rows: &[Row], path: &Path) -> io::Result<()> {
         let (deliverables, words) = (count(totals.deliverables, "deliverable"), count(totals.matched_words, "word"));
         out.line(format_args!("  {author}: {} of {deliverables}; {words} reused, {share} of all", totals.reusing))?;
     }
-    if rows.is_empty() {
-        print::notice(
-            "no document is a deliverable; give them that role with `corpusd ingest PATH --role deliverable`",
-        );
+    let partly = rows.iter().filter(|row| !row.failed && !row.complete).count();
+    if partly > 0 {
+        let partly = count(partly, "deliverable");
+        print::notice(format_args!("{partly} could be checked only in part; see the complete column"));
     }
     let failed = rows.iter().filter(|row| row.failed).count() as u64;
     if failed > 0 {
