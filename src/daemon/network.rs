@@ -104,8 +104,7 @@ async fn metrics(State(service): State<Arc<Service>>, headers: HeaderMap) -> Res
     if let Err(refusal) = service.authorize(token, Scope::Check) {
         return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], refusal.message).into_response();
     }
-    // An overloaded daemon is when its metrics matter most, so they take no place among the calls.
-    let page = match service.admit_follower() {
+    let page = match service.admit_monitor() {
         Ok(permit) => permit.run_now(Task::default(), move |_| service.render_metrics()).await,
         Err(refusal) => Err(refusal),
     };

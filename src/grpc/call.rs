@@ -7,6 +7,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
 use super::Door;
+use super::record::Record;
 use crate::api;
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::Task;
@@ -27,6 +28,7 @@ pub(super) struct Call {
     pub task: Task,
     /// The largest message that the caller accepts.
     pub response_bytes: usize,
+    pub record: Arc<Record>,
 }
 
 impl Call {
@@ -70,7 +72,7 @@ pub(super) fn stream<Q: Send + 'static, A: Send + 'static>(
     let (call, message) = Call::open(request)?;
     let (sender, receiver) = mpsc::channel(STREAM_BUFFER);
     tokio::spawn(async move {
-        let Call { service, permit, task, .. } = call.clone();
+        let Call { service, permit, task, record, .. } = call.clone();
         let messages = sender.clone();
         let running = permit.run_now(task, move |task| {
             work(&call, message, &|answer| {
@@ -83,12 +85,13 @@ pub(super) fn stream<Q: Send + 'static, A: Send + 'static>(
         });
         let outcome = tokio::select! {
             outcome = running => outcome,
-            () = sender.closed() => return,
+            () = sender.closed() => return record.fail(Reason::Cancelled),
             () = service.stopping() => {
                 Err(Error::new(Reason::DaemonUnavailable, "the daemon is stopping; call again once it is back"))
             }
         };
         if let Err(error) = outcome.inspect_err(log) {
+            record.fail(error.reason);
             let _ = sender.send(Err(error.into())).await;
         }
     });

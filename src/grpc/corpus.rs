@@ -56,7 +56,10 @@ impl api::corpus_service_server::CorpusService for Handlers {
     }
 
     async fn get_document(&self, request: Request<api::GetDocumentRequest>) -> Reply<api::GetDocumentResponse> {
-        at_once(request, |call, request| call.service.corpus.get_document(request, &call.task)).await
+        at_once(request, |call, request| {
+            fit::document(call.service.corpus.get_document(request, &call.task)?, call.response_bytes)
+        })
+        .await
     }
 
     async fn list_documents(&self, request: Request<api::ListDocumentsRequest>) -> Reply<api::ListDocumentsResponse> {

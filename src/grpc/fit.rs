@@ -2,9 +2,10 @@
 
 use prost::Message;
 
+use super::MAX_RESPONSE_HEADER;
 use crate::api;
 use crate::check;
-use crate::error::Result;
+use crate::error::{Error, Reason, Result};
 
 /// The most that a nested message adds to its own size: a tag and a length.
 const FRAMING: usize = 8;
@@ -42,6 +43,19 @@ pub(super) fn job(response: &mut api::GetJobResponse, max_bytes: usize) {
     if let Some(result) = &mut response.result {
         check::fit(result, max_bytes.saturating_sub(taken));
     }
+}
+
+/// Part of a text would pass for the whole, so this refuses, and says what the client's own refusal would not.
+pub(super) fn document(response: api::GetDocumentResponse, max_bytes: usize) -> Result<api::GetDocumentResponse> {
+    let bytes = response.encoded_len();
+    if bytes <= max_bytes {
+        return Ok(response);
+    }
+    let message = format!(
+        "the document with its text takes {bytes} bytes, and this caller accepts {max_bytes}; raise the client's \
+         limit and state it in the header {MAX_RESPONSE_HEADER}, or leave include_text out"
+    );
+    Err(Error::new(Reason::TooLarge, message))
 }
 
 /// For a page that is too large with a single cluster.

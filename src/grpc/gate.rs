@@ -13,9 +13,10 @@ use tokio_stream::StreamExt;
 use tonic::{Code, Status};
 
 use super::call::Call;
+use super::record::Record;
 use super::status::REASON_TRAILER;
 use crate::check;
-use crate::error::{Class, Error, Reason, Result};
+use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 use crate::service::{Permit, Scope, Service, bearer};
 
@@ -81,23 +82,23 @@ pub(super) async fn pass(
     let Some(&(method, needed)) = METHODS.iter().find(|(method, _)| Some(*method) == name) else {
         return Status::unimplemented("this version of corpusd has no such method").into_http();
     };
-    let mut record = Record { service: &service, method, start: Instant::now(), failure: Some(Reason::Cancelled) };
-    let response = match admit(&service, door, method, needed, request.headers()) {
+    let record = Record::begin(&service, method);
+    let response = match admit(&service, door, &record, needed, request.headers()) {
         Ok(call) => answer(call, request, next).await,
         Err(refusal) => Err(refusal),
     };
     let response = response.unwrap_or_else(|error| Status::from(error).into_http());
-    record.failure = header(response.headers(), REASON_TRAILER).and_then(Reason::from_code);
+    record.answered(header(response.headers(), REASON_TRAILER).and_then(Reason::from_code));
     response
 }
 
-fn admit(service: &Arc<Service>, door: Door, method: &str, needed: Scope, headers: &HeaderMap) -> Result<Call> {
+fn admit(service: &Arc<Service>, door: Door, record: &Arc<Record>, needed: Scope, headers: &HeaderMap) -> Result<Call> {
     let (scope, permit) = match door {
         Door::Operator => (Scope::Admin, service.admit_operator()),
         Door::Network => {
             let scope = service.scope_of(header(headers, AUTHORIZATION.as_str()).and_then(bearer))?;
             scope.permits(needed)?;
-            (scope, if method == "WatchJob" { service.admit_follower()? } else { service.admit()? })
+            (scope, if record.method == "WatchJob" { service.admit_follower()? } else { service.admit()? })
         }
     };
     let response_bytes = match header(headers, MAX_RESPONSE_HEADER).map(str::parse::<usize>) {
@@ -108,7 +109,7 @@ fn admit(service: &Arc<Service>, door: Door, method: &str, needed: Scope, header
     let timeout = header(headers, "grpc-timeout").and_then(timeout);
     let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(DEADLINE_LEAD)));
     let task = deadline.map_or_else(Task::default, |deadline| Task::default().until(deadline));
-    Ok(Call { service: Arc::clone(service), door, scope, permit, task, response_bytes })
+    Ok(Call { service: Arc::clone(service), door, scope, permit, task, response_bytes, record: Arc::clone(record) })
 }
 
 async fn answer(call: Call, request: Request, next: Next) -> Result<Response> {
@@ -162,25 +163,4 @@ fn timeout(value: &str) -> Option<Duration> {
         _ => return None,
     };
     unit.checked_mul(amount.parse().ok()?)
-}
-
-/// Logs and counts a call when it ends, even if its caller has gone.
-struct Record<'a> {
-    service: &'a Service,
-    method: &'static str,
-    start: Instant,
-    failure: Option<Reason>,
-}
-
-impl Drop for Record<'_> {
-    fn drop(&mut self) {
-        let (method, outcome, took) = (self.method, self.failure.map_or("OK", Reason::code), self.start.elapsed());
-        self.service.metrics.record(method, outcome, took);
-        let millis = took.as_millis() as u64;
-        if self.failure.is_some_and(|reason| reason.class() == Class::Internal) {
-            tracing::error!(method, outcome, millis, "call");
-        } else {
-            tracing::info!(method, outcome, millis, "call");
-        }
-    }
 }

@@ -7,6 +7,7 @@ mod fit;
 mod gate;
 pub mod health;
 mod jobs;
+mod record;
 mod status;
 
 use std::sync::Arc;

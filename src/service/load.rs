@@ -13,10 +13,13 @@ use crate::model::Task;
 const RUNNING_PER_CORE: usize = 4;
 /// Callers who follow a job. Each costs an idle thread.
 const FOLLOWERS: usize = 256;
+/// Readers of the metrics, which matter most when every other place is taken.
+const MONITORS: usize = 8;
 
 pub(super) struct Load {
     calls: Arc<Semaphore>,
     followers: Arc<Semaphore>,
+    monitors: Arc<Semaphore>,
     shared: Arc<Shared>,
 }
 
@@ -32,6 +35,7 @@ impl Load {
         Self {
             calls: Arc::new(Semaphore::new(settings.max_calls as usize)),
             followers: Arc::new(Semaphore::new(FOLLOWERS)),
+            monitors: Arc::new(Semaphore::new(MONITORS)),
             shared: Arc::new(Shared {
                 running: Arc::new(Semaphore::new(cores * RUNNING_PER_CORE)),
                 buffered: AtomicU64::new(0),
@@ -46,6 +50,10 @@ impl Load {
 
     pub fn admit_follower(&self) -> Result<Permit> {
         self.take(&self.followers)
+    }
+
+    pub fn admit_monitor(&self) -> Result<Permit> {
+        self.take(&self.monitors)
     }
 
     pub fn admit_operator(&self) -> Permit {

@@ -40,7 +40,7 @@ impl Metrics {
         let mut registry = Registry::with_prefix("corpusd");
         registry.register("build", "The running version", Info::new(vec![("version", status.version.clone())]));
         registry.register("calls", "Finished gRPC calls, by outcome: OK or a reason code", self.calls.clone());
-        registry.register("call_seconds", "Time until a gRPC call's answer began", self.seconds.clone());
+        registry.register("call_seconds", "Time that a gRPC call took", self.seconds.clone());
 
         let index = status.index.clone().unwrap_or_default();
         let rebuild = index.rebuild.as_ref();

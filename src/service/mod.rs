@@ -97,6 +97,11 @@ impl Service {
         self.load.admit_follower()
     }
 
+    /// So do those who read the metrics, so that nobody crowds them out.
+    pub fn admit_monitor(&self) -> Result<Permit> {
+        self.load.admit_monitor()
+    }
+
     /// The command line on this machine gets through however busy the daemon is.
     pub fn admit_operator(&self) -> Permit {
         self.load.admit_operator()

@@ -186,3 +186,40 @@ fn a_deadline_ends_a_stream() {
         status.code() == Code::DeadlineExceeded && reason(&status) == "DEADLINE_EXCEEDED"
     });
 }
+
+#[test]
+fn a_text_over_the_callers_limit_is_refused_with_the_way_to_get_it() {
+    let (scratch, essay) = (Scratch::new(), Prose::new(10).text(15_000));
+    let daemon = scratch.serve(&[]);
+    let request =
+        api::GetDocumentRequest { id: daemon.add("long", &essay).id, include_text: true, ..Default::default() };
+    let within = |bytes| with_header(request.clone(), "corpusd-max-response-bytes", bytes);
+    let message = refused(daemon.corpus().get_document(within("65536")), Code::InvalidArgument, "TOO_LARGE");
+    assert!(message.contains("corpusd-max-response-bytes"), "{message}");
+    assert_eq!(call(daemon.corpus().get_document(within("1000000"))).extraction.unwrap().text, essay);
+}
+
+#[test]
+fn the_metrics_answer_a_crowd_of_followers_and_count_a_stream_by_its_end() {
+    let scratch = Scratch::new();
+    scratch.config("jobs.workers = 0");
+    let daemon = scratch.serve(&[]);
+    let counted = |outcome: &str, calls: usize| {
+        has_metric(&daemon, &format!(r#"corpusd_calls_total{{method="WatchJob",outcome="{outcome}"}} {calls}"#))
+    };
+    let watch = |id: &str| wait(daemon.jobs().watch_job(api::WatchJobRequest { id: id.to_owned() }));
+    let submit = api::SubmitJobRequest { check: Some(text(&Prose::new(11).text(100))), ..Default::default() };
+    let id = call(daemon.jobs().submit_job(submit)).job.unwrap().id;
+
+    let followers: Vec<_> = (0..256).map(|_| watch(&id).unwrap()).collect();
+    assert_eq!(reason(&watch(&id).unwrap_err()), "OVERLOADED");
+    assert!(counted("OVERLOADED", 1));
+    drop(followers);
+    until("the followers to count as gone", || counted("CANCELLED", 256));
+
+    let _unknown = watch("none");
+    until("the failure to count", || counted("NOT_FOUND", 1));
+    call(daemon.jobs().cancel_job(api::CancelJobRequest { id: id.clone() }));
+    crate::support::drain(daemon.jobs().watch_job(api::WatchJobRequest { id })).unwrap();
+    until("the success to count", || counted("OK", 1));
+}
