@@ -68,6 +68,9 @@ enum Command {
         /// The folder for the pages.
         folder: Option<std::path::PathBuf>,
     },
+    /// Prints the licences of the works that corpusd includes.
+    #[command(after_help = "Example:\n  corpusd notices | less")]
+    Notices,
 }
 
 /// Why a command did not simply finish.
@@ -140,6 +143,7 @@ impl Command {
                 clap_complete::generate(shell, &mut Cli::command(), "corpusd", &mut script);
                 Ok(io::Write::write_all(&mut io::stdout(), &script)?)
             }
+            Self::Notices => Ok(io::Write::write_all(&mut io::stdout(), include_bytes!("../../docs/notices.txt"))?),
             Self::Man { folder: None } => Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?),
             Self::Man { folder: Some(folder) } => {
                 let written =

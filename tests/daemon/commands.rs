@@ -162,3 +162,8 @@ fn an_audit_that_cannot_begin_leaves_no_file() {
     assert!(scratch.run(&["audit", "audit.csv"]).exits(2).stderr.contains("--role deliverable"));
     assert!(!scratch.path("audit.csv.partial").exists() && !scratch.path("audit.csv").exists());
 }
+
+#[test]
+fn the_binary_carries_its_notices() {
+    assert_eq!(Scratch::new().ok(&["notices"]).stdout, include_str!("../../docs/notices.txt"));
+}
