@@ -1,5 +1,6 @@
 //! Chooses the phrases to search for: the rarest run of words in each part of the unexplained text.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::text::{Analysed, fold};
@@ -25,13 +26,21 @@ pub type Run = Range<usize>;
 /// A submission, as the choice of queries sees it.
 pub struct Wording<'a>(pub &'a Analysed);
 
+/// What to search for, in order. There are more runs than the budget pays for, since some will be skipped.
+pub struct Plan {
+    pub runs: Vec<Run>,
+    /// How many queries may be sent.
+    pub budget: usize,
+}
+
 fn budget(open_words: usize, cap: usize) -> usize {
     (open_words * QUERIES_PER_1500_WORDS / 1500).max(SMALLEST_BUDGET).min(cap)
 }
 
 impl Wording<'_> {
-    /// At most `cap` runs of `open` words, spread over the whole text, rarest first.
-    pub fn plan(&self, open: &[bool], cap: usize) -> Vec<Run> {
+    /// A run of `open` words from each part of the text, rarest first, and then a second from each,
+    /// longest part first: those are the most thinly sampled.
+    pub fn plan(&self, open: &[bool], cap: usize) -> Plan {
         let stretches = self.stretches(open);
         let budget = budget(open.iter().filter(|&&open| open).count(), cap);
         let total: usize = stretches.iter().map(Run::len).sum();
@@ -44,16 +53,20 @@ impl Wording<'_> {
             }
             size += 1 + size / 50;
         };
-        let rarest = |part: &Vec<Run>| {
+        let rarest = |part: &[Run], taken: &Run| {
             let runs = part.iter().flat_map(|piece| {
                 let length = piece.len().min(QUERY_WORDS);
                 (piece.start..=piece.end - length).map(move |start| start..start + length)
             });
-            runs.map(|run| (self.rarity(&run), run)).max_by(|a, b| a.0.total_cmp(&b.0))
+            let free = runs.filter(|run| run.end <= taken.start || taken.end <= run.start);
+            free.map(|run| (self.rarity(&run), run)).max_by(|a, b| a.0.total_cmp(&b.0))
         };
-        let mut runs: Vec<_> = parts.iter().filter_map(rarest).collect();
-        runs.sort_by(|a, b| b.0.total_cmp(&a.0));
-        runs.into_iter().map(|(_, run)| run).collect()
+        let mut firsts: Vec<_> = parts.iter().filter_map(|part| Some((rarest(part, &(0..0))?, part))).collect();
+        firsts.sort_by(|((a, _), _), ((b, _), _)| b.total_cmp(a));
+        let mut runs: Vec<Run> = firsts.iter().map(|((_, run), _)| run.clone()).collect();
+        firsts.sort_by_key(|(_, part)| Reverse(part.iter().map(Run::len).sum::<usize>()));
+        runs.extend(firsts.iter().filter_map(|((_, first), part)| Some(rarest(part, first)?.1)));
+        Plan { runs, budget }
     }
 
     /// The words alone, undisguised and in lower case, so that nothing reads as a provider's operator.
@@ -154,7 +167,8 @@ mod tests {
 
     fn queries(text: &str) -> Vec<String> {
         let wording = Wording(&analysed(text));
-        wording.plan(&vec![true; wording.0.words.len()], 1).iter().map(|run| wording.query(run)).collect()
+        let plan = wording.plan(&vec![true; wording.0.words.len()], 1);
+        plan.runs.iter().take(plan.budget).map(|run| wording.query(run)).collect()
     }
 
     #[test]
@@ -179,8 +193,11 @@ mod tests {
             let wording = Wording(&analysed(&text));
             let open: Vec<bool> = (0..wording.0.words.len()).map(|_| random.u8(..20) > 0).collect();
             let cap = random.usize(1..60);
-            let plan = wording.plan(&open, cap);
-            assert!(plan.len() <= budget(open.len(), cap));
+            let Plan { runs: plan, budget: allowed } = wording.plan(&open, cap);
+            assert!(allowed <= budget(open.len(), cap) && plan.len() <= 2 * allowed);
+            let mut words: Vec<usize> = plan.iter().cloned().flatten().collect();
+            words.sort_unstable();
+            assert!(words.is_sorted_by(|a, b| a < b), "runs overlap");
             assert!(!plan.is_empty() || open.len() < 100);
             for run in &plan {
                 assert!((FEWEST_WORDS..=QUERY_WORDS).contains(&run.len()) && !open[run.clone()].contains(&false));

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use url::Url;
 
 use super::cache::{Page, digest};
-use super::queries::{Run, Wording};
+use super::queries::{Plan, Run, Wording};
 use super::urls::{self, Ranking};
 use super::{Web, provider};
 use crate::api::{self, Stage};
@@ -22,8 +22,8 @@ use crate::text::Analysed;
 
 /// Few enough that a text copied whole costs little, and enough to keep the fetchers busy.
 const QUERIES_PER_ROUND: usize = 8;
-/// Each query's first page, and as many again of those that several queries returned.
-const PAGES_PER_QUERY: usize = 2;
+/// One query's ten votes weigh just under three together, so this reaches every page that has a whole vote.
+const PAGES_PER_QUERY: usize = 3;
 const PARALLEL_FETCHES: usize = 8;
 /// The share of the time left that the web may use. The rest is for writing the report.
 const TIME_SHARE: f64 = 0.8;
@@ -101,24 +101,30 @@ impl Search<'_> {
         // Half at most, so that a long reference list cannot use up the pages.
         let mut cited = urls::cited(check.text().text());
         for url in cited.split_off(cited.len().min(max_pages / 2)).iter().take(MOST_SURPLUS) {
-            self.list_unread(url, Error::new(Reason::FetchRefused, "too many pages are cited; raise web.max_pages"));
+            self.list_unread(
+                url.as_str(),
+                Error::new(Reason::FetchRefused, "too many pages are cited; raise web.max_pages"),
+            );
         }
-        let cited_count = cited.len();
+        let room = max_pages - cited.len();
         self.read(cited, check)?;
 
-        let mut plan =
-            Wording(check.text()).plan(&open_words(check), self.web.settings.max_queries as usize).into_iter();
+        let Plan { runs, budget } =
+            Wording(check.text()).plan(&open_words(check), self.web.settings.max_queries as usize);
+        let mut plan = runs.into_iter();
         let mut asked = HashSet::new();
         let (mut found, mut readable) = (0, 0);
-        while plan.len() > 0 {
+        while plan.len() > 0 && self.queries() < budget {
             let open = open_words(check);
             let still_open = |run: &Run| 2 * open[run.clone()].iter().filter(|&&open| open).count() > run.len();
-            let mut round = plan.by_ref().filter(still_open).take(QUERIES_PER_ROUND);
+            let mut round = plan.by_ref().filter(still_open).take(QUERIES_PER_ROUND.min(budget - self.queries()));
             let answered = round.try_for_each(|run| self.ask(Wording(check.text()).query(&run), run, &mut asked));
 
-            let earned = (self.report.queries as usize * PAGES_PER_QUERY).min(max_pages - cited_count);
+            // The queries to come keep their share of the pages.
+            let (sent, expected) = (self.queries(), budget.min(self.queries() + plan.len()));
+            let earned = (sent * PAGES_PER_QUERY).min((room * sent).div_ceil(expected.max(1)));
             let untried = self.ranking.best().filter(|url| !self.tried.contains(&urls::identity(url)));
-            let urls: Vec<Url> = untried.take(earned - found).cloned().collect();
+            let urls: Vec<Url> = untried.take(earned.saturating_sub(found)).cloned().collect();
             found += urls.len();
             readable += self.read(urls, check)?;
             answered?;
@@ -132,6 +138,10 @@ impl Search<'_> {
             return Err(Error::new(Reason::FetchRefused, message));
         }
         Ok(())
+    }
+
+    fn queries(&self) -> usize {
+        self.report.queries as usize
     }
 
     fn ask(&mut self, query: String, run: Run, asked: &mut HashSet<String>) -> Result<()> {
@@ -185,7 +195,7 @@ impl Search<'_> {
                     due += 1;
                     match page.and_then(|page| self.compare(page, check)) {
                         Ok(()) => readable += 1,
-                        Err(error) => self.list_unread(url, error),
+                        Err(error) => self.list_unread(url.as_str(), error),
                     }
                 }
             }
@@ -197,6 +207,9 @@ impl Search<'_> {
         let Page { url, fetched, hash, extracted } = page;
         if !self.compared.contains(&hash) {
             self.task.proceed()?;
+            if let Some(unread) = extracted.layout.unread.first() {
+                self.list_unread(&url, Error::new(Reason::NoText, unread.explanation.clone()));
+            }
             let text = Analysed::new(extracted);
             let document = api::Document {
                 id: format!("web-{}", digest(url.as_bytes())),
@@ -218,7 +231,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn list_unread(&mut self, url: &Url, error: Error) {
-        self.report.unread_pages.push(api::UnreadPage { url: url.to_string(), error: Some(error.into()) });
+    fn list_unread(&mut self, url: &str, error: Error) {
+        self.report.unread_pages.push(api::UnreadPage { url: url.to_owned(), error: Some(error.into()) });
     }
 }

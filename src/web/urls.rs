@@ -1,6 +1,5 @@
 //! Web addresses: their one spelling, those that a text cites, and the ranking of those that queries return.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
@@ -69,7 +68,9 @@ pub struct Ranking(HashMap<String, Entry>);
 
 struct Entry {
     url: Url,
-    votes: u32,
+    queries: u32,
+    /// The sum, over the queries that returned it, of one over its place.
+    votes: f64,
     best_place: usize,
     /// Settles ties the same way on every run.
     arrival: usize,
@@ -81,19 +82,26 @@ impl Ranking {
         let mut seen = HashSet::new();
         for (place, url) in results.into_iter().filter(|url| seen.insert(identity(url))).enumerate() {
             let arrival = self.0.len();
-            let entry = self.0.entry(identity(&url)).or_insert(Entry { url, votes: 0, best_place: place, arrival });
-            entry.votes += 1;
+            let entry = self.0.entry(identity(&url)).or_insert(Entry {
+                url,
+                queries: 0,
+                votes: 0.0,
+                best_place: place,
+                arrival,
+            });
+            entry.queries += 1;
+            entry.votes += 1.0 / (place + 1) as f64;
             entry.best_place = entry.best_place.min(place);
         }
     }
 
     /// The pages by how many queries returned them, without the tail.
     ///
-    /// Pages that some query put first lead the others: a short copy gets a single query, and long
-    /// pages that rank low for many queries must not crowd its source out.
+    /// A vote weighs less the lower its place: a short copy gets a single query, and long pages
+    /// that rank low for a few queries must not crowd its source out.
     pub fn best(&self) -> impl Iterator<Item = &Url> {
-        let mut entries: Vec<_> = self.0.values().filter(|e| e.votes > 1 || e.best_place < LONE_PLACES).collect();
-        entries.sort_by_key(|entry| (entry.best_place > 0, Reverse(entry.votes), entry.best_place, entry.arrival));
+        let mut entries: Vec<_> = self.0.values().filter(|e| e.queries > 1 || e.best_place < LONE_PLACES).collect();
+        entries.sort_by(|a, b| b.votes.total_cmp(&a.votes).then(a.arrival.cmp(&b.arrival)));
         entries.into_iter().map(|entry| &entry.url)
     }
 
@@ -121,6 +129,6 @@ mod tests {
         for results in ["a b c d e", "f g b b/ e", "f h i b j"] {
             ranking.count(results.split(' ').map(|page| parse(&format!("http://s.test/{page}")).unwrap()).collect());
         }
-        assert_eq!(ranking.best().map(Url::path).collect::<String>(), "/f/a/b/e/g/h/c/i");
+        assert_eq!(ranking.best().map(Url::path).collect::<String>(), "/f/b/a/g/h/e/c/i");
     }
 }

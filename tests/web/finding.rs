@@ -1,10 +1,12 @@
 //! Which queries are sent, and what they find.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use corpusd::api::{self, JobState, Origin, Outcome};
 
 use crate::http::Server;
 use crate::support::{Prose, Scratch, call, drain, slice};
-use crate::world::{World, engine, site, source_urls};
+use crate::world::{World, answer, engine, site, source_urls};
 
 fn web(prose: &mut Prose) -> (Vec<String>, Server, World) {
     let pages: Vec<String> = (0..30).map(|_| prose.text(360)).collect();
@@ -85,6 +87,20 @@ fn a_capped_budget_is_spread_over_the_whole_text_and_the_report_says_how_thinly(
     let web = world.check(&thirds.join("\n\n"), &[]).web.unwrap();
     assert!(web.queries <= 10 && (0.1..0.2).contains(&web.coverage), "{web:?}");
     assert!(thirds.iter().all(|third| queries_from(&world, third) >= 2));
+}
+
+#[test]
+fn a_page_limit_is_shared_out_so_that_the_last_query_has_its_best_page_read() {
+    let mut prose = Prose::new(9);
+    let site = site(&[(); 100].map(|()| prose.text(40)));
+    let (address, next) = (site.url.clone(), AtomicUsize::new(0));
+    let world = World::new(move |request| {
+        answer(request, &[(); 3].map(|()| format!("{address}/{}", next.fetch_add(1, Ordering::SeqCst))))
+    });
+    world.configure("max_queries = 24\nmax_pages = 30");
+    let report = world.check(&prose.text(1500), &[]);
+    let web = report.web.unwrap();
+    assert_eq!((report.complete, web.queries, web.pages_read), (true, 24, 30), "{web:?}");
 }
 
 #[test]
