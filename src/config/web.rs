@@ -1,6 +1,7 @@
 //! The `[web]` settings.
 
 use std::fmt;
+use std::net::IpAddr;
 
 use ipnet::IpNet;
 use serde::Deserialize;
@@ -94,6 +95,8 @@ impl WebSettings {
         require(self.max_page_bytes > 0, "web.max_page_bytes must be 1 or more")?;
         require(fits_a_header(&self.contact), "web.contact must be printable ASCII")?;
         require(fits_a_header(self.api_key.reveal()), "web.api_key must be printable ASCII")?;
+        let hosts_only = self.only_hosts.iter().all(|entry| is_host(entry));
+        require(hosts_only, "web.only_hosts takes ASCII host names, such as example.org, with no scheme, port or *")?;
         if let Some(provider) = self.provider {
             self.url_of(provider)?;
             let has_key = provider != SearchProvider::Brave || !self.api_key.reveal().is_empty();
@@ -106,6 +109,13 @@ impl WebSettings {
         let by_default = provider == SearchProvider::Brave && self.provider_url.is_empty();
         http_url("web.provider_url", if by_default { BRAVE_URL } else { &self.provider_url })
     }
+}
+
+/// Any other entry would match no host, and so refuse every page without a word of why.
+fn is_host(entry: &str) -> bool {
+    let name = entry.trim_matches(['.', '[', ']']);
+    let in_a_name = |byte: u8| byte.is_ascii_alphanumeric() || b".-_".contains(&byte);
+    name.parse::<IpAddr>().is_ok() || (!name.is_empty() && name.bytes().all(in_a_name))
 }
 
 pub(super) fn require(holds: bool, problem: &str) -> Result<()> {
