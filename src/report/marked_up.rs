@@ -88,8 +88,14 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
         lines.push(Paragraph::new().add_run(run("Part of this document was not checked.").bold().color(WARNING)));
     }
     lines.extend(
-        report.flags.iter().map(|flag| labelled(&format!("{}.", wording::flag(flag.kind())), &flag.explanation)),
+        report
+            .flags
+            .iter()
+            .map(|flag| labelled(&format!("{}.", wording::flag(flag.kind())), &wording::explanation(flag))),
     );
+    if report.error.is_none() {
+        lines.extend(web(report));
+    }
     if let Some(review) = findings.review {
         let mut text = review.note.clone();
         if !review.dismissed_passage_ids.is_empty() && wording::has_score(report) {
@@ -119,6 +125,19 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
     if !findings.text.is_empty() {
         lines.push(line("Submission").style("Heading2"));
     }
+    lines
+}
+
+fn web(report: &api::Report) -> Vec<Paragraph> {
+    let Some(check) = &report.web else { return vec![line("The web was not searched.")] };
+    let mut lines = vec![labelled("Web:", &wording::web_search(check))];
+    lines.extend(wording::unread_pages(report).map(|unread| labelled(&format!("{unread}:"), "")));
+    lines.extend(
+        check
+            .unread_pages
+            .iter()
+            .map(|page| line(&format!("{}: {}", page.url, page.error.as_ref().map_or("", |error| &error.message)))),
+    );
     lines
 }
 

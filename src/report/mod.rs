@@ -51,7 +51,12 @@ pub fn docx(report: &api::Report, options: &Options) -> Result<Vec<u8>> {
 
 /// A row for each report.
 pub fn csv(reports: &[api::Report]) -> String {
-    sheet::write(reports.iter().map(|report| (Cow::Borrowed(report), None)))
+    csv_for(reports, &Options::default())
+}
+
+/// A row for each report, with only what the reader may see.
+pub fn csv_for(reports: &[api::Report], options: &Options) -> String {
+    sheet::write(reports.iter().map(|report| (options.disclose(report).0, None)))
 }
 
 /// A finished job's reports: its one report, or one for each member of an archive.

@@ -70,6 +70,7 @@ fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.l
         api::Outcome::NoMatches => "no matches",
         api::Outcome::Incomplete | api::Outcome::Unspecified => "incomplete",
     };
+    let flags = report.flags.iter().map(|flag| wording::flag(flag.kind()).to_owned());
     [
         report.name.clone(),
         basis.map(|basis| basis.order_id.clone()).unwrap_or_default(),
@@ -87,7 +88,7 @@ fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.l
         top.map(|top| wording::document_name(top.document.as_ref()).to_owned()).unwrap_or_default(),
         top.and_then(|top| Some(top.document.as_ref()?.metadata.as_ref()?.order_id.clone())).unwrap_or_default(),
         top.map(|top| share(top.submission_share)).unwrap_or_default(),
-        report.flags.iter().map(|flag| wording::flag(flag.kind())).collect::<Vec<_>>().join("; "),
+        flags.chain(wording::unread_pages(report)).collect::<Vec<_>>().join("; "),
         report.error.as_ref().map(|error| error.message.clone()).unwrap_or_default(),
         review.map(|review| wording::verdict(review.verdict()).to_owned()).unwrap_or_default(),
         review.map(|review| share(review.similarity)).unwrap_or_default(),

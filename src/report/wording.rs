@@ -92,6 +92,23 @@ pub fn meaning(report: &api::Report, sources: usize) -> String {
     }
 }
 
+/// What a web check did.
+pub fn web_search(check: &api::WebCheck) -> String {
+    format!(
+        "{} to {} sampled {} of the text, and led to {}.",
+        count(check.queries, "query"),
+        check.provider,
+        percent(check.coverage),
+        count(check.pages_read, "page"),
+    )
+}
+
+/// The pages that a web check had to leave out. They do not make a report incomplete, but any could be a source.
+pub fn unread_pages(report: &api::Report) -> Option<String> {
+    let pages = report.web.as_ref().map(|check| check.unread_pages.len()).filter(|&pages| pages > 0)?;
+    Some(format!("{} could not be read", count(pages, "web page")))
+}
+
 /// What a reader calls a document. The writer's copy has no names.
 pub fn document_name(document: Option<&api::Document>) -> &str {
     let Some(document) = document else { return "A deleted document" };
@@ -174,10 +191,15 @@ pub fn flag(kind: FlagKind) -> &'static str {
         FlagKind::Ocr => "Read from a scan",
         FlagKind::HighQuotedShare => "Much is quoted",
         FlagKind::HighSetAsideShare => "Much is set aside",
-        FlagKind::WebNotChecked => "Web not fully checked",
+        FlagKind::WebNotChecked => "Web not checked in full",
         FlagKind::ReportCut => "Some detail left out",
-        FlagKind::SourceDeleted => "A source was deleted",
+        FlagKind::SourceDeleted => "Text deleted",
     }
+}
+
+/// A flag's explanation as a sentence. The writer's copy leaves some out.
+pub fn explanation(flag: &api::Flag) -> String {
+    if flag.explanation.is_empty() { String::new() } else { sentence(&flag.explanation) }
 }
 
 pub fn region(kind: RegionKind) -> &'static str {

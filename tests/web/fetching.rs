@@ -23,23 +23,25 @@ fn gzip(bytes: &[u8]) -> Response {
     Response::ok("text/plain", encoder.finish().unwrap()).with("Content-Encoding", "gzip")
 }
 
-/// One page, with a line for each sentence.
-fn pdf(text: &str) -> Vec<u8> {
+/// One page, with a line for each sentence, and perhaps a second whose content is lost.
+fn pdf(text: &str, damaged: bool) -> Vec<u8> {
     let lines: String = text.split_inclusive(". ").map(|line| format!("({line}) Tj T* ")).collect();
     let content = format!("BT /F 8 Tf 10 TL 20 700 Td {lines}ET");
     let objects = [
         "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>".to_owned(),
+        format!("<</Type/Pages/Kids{}>>", if damaged { "[3 0 R 6 0 R]/Count 2" } else { "[3 0 R]/Count 1" }),
         "<</Type/Page/Parent 2 0 R/MediaBox[0 0 842 792]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>".to_owned(),
         format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()),
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>".to_owned(),
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 842 792]/Contents 7 0 R>>".to_owned(),
+        "<</Length 4/Filter/ASCIIHexDecode>>\nstream\nlost\nendstream".to_owned(),
     ];
-    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "xref\n0 6\n0000000000 65535 f \n".to_owned());
+    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "xref\n0 8\n0000000000 65535 f \n".to_owned());
     for (n, object) in objects.iter().enumerate() {
         table += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{} 0 obj\n{object}\nendobj\n", n + 1);
     }
-    format!("{file}{table}trailer\n<</Size 6/Root 1 0 R>>\nstartxref\n{}\n%%EOF\n", file.len()).into_bytes()
+    format!("{file}{table}trailer\n<</Size 8/Root 1 0 R>>\nstartxref\n{}\n%%EOF\n", file.len()).into_bytes()
 }
 
 #[test]
@@ -48,7 +50,7 @@ fn cited_pages_are_read_in_any_format_and_encoding() {
     let texts = [(); 5].map(|()| prose.paragraph(3));
     let essay = texts.join("\n\n") + " Café société déjà vu.";
     let site = Server::start(move |request| match request.path.as_str() {
-        "/a.pdf" => Response::ok("application/pdf", pdf(&texts[0])),
+        "/a.pdf" => Response::ok("application/pdf", pdf(&texts[0], false)),
         "/b" => Response::ok("application/octet-stream", docx(&texts[1])),
         "/c" => gzip(texts[2].as_bytes()),
         "/moved" => redirect("d"),
@@ -89,6 +91,41 @@ fn pages_that_stall_never_end_or_loop_are_listed_and_the_rest_are_read() {
         assert!(unread(&report, path).message.contains(cause), "{:?}", unread(&report, path));
     }
     assert_eq!(site.paths().iter().filter(|path| *path == "/loop").count(), 6);
+}
+
+#[test]
+fn every_file_says_that_pages_could_not_be_read() {
+    let (site, world) = (site(&[]), World::without_results());
+    let essay = citing(&Prose::new(10).text(90), &site, &["/gone"]);
+    world.check(&essay, &["--html", "r.html", "--csv", "r.csv", "--docx", "r.docx"]);
+    let mut docx = zip::ZipArchive::new(std::fs::File::open(world.scratch.path("r.docx")).unwrap()).unwrap();
+    let docx = std::io::read_to_string(docx.by_name("word/document.xml").unwrap()).unwrap();
+    assert!(docx.contains("to searxng sampled") && docx.contains("/gone: it answered HTTP 404"));
+    for file in [world.scratch.read("r.html"), world.scratch.read("r.csv"), docx] {
+        assert!(file.contains("1 web page could not be read"));
+    }
+}
+
+#[test]
+fn a_page_that_is_read_only_in_part_is_listed_and_still_compared() {
+    let essay = Prose::new(11).paragraph(4);
+    let file = pdf(&essay, true);
+    let site = Server::start(move |request| match request.path.as_str() {
+        "/a.pdf" => Response::ok("application/pdf", file.clone()),
+        _ => Response::status(404),
+    });
+    let report = World::without_results().check(&citing(&essay, &site, &["/a.pdf"]), &[]);
+    assert_eq!(report.sources.len(), 1);
+    assert!(unread(&report, "/a.pdf").message.contains("not checked"));
+}
+
+#[test]
+fn a_listed_host_that_could_match_nothing_is_refused_at_the_start() {
+    let world = World::without_results();
+    for entry in ["http://127.0.0.1", "127.0.0.1:80", "*.test", ""] {
+        world.configure(&format!("only_hosts = ['{entry}']"));
+        assert!(world.scratch.run(&["status"]).exits(2).stderr.contains("web.only_hosts"), "{entry}");
+    }
 }
 
 #[test]

@@ -158,10 +158,17 @@ def the_queue_is_live(desk: Desk) -> None:
     desk.visit("/queue")
     equal(browser.texts("#live .table:nth-child(2) td:nth-child(2)"), ["Running", "Next", "Number 2"])
     desk.look("queue-busy")
+    desk.upload("cut-off.pdf")
+    browser.click("#cancel")
+    until("the cancelled check", lambda: "Cancelled" in browser.texts("#live td .tag"))
+    browser.click("#live > .table:last-child a")
+    equal(browser.text(".empty h2"), "Cancelled")
+    desk.look("cancelled")
+    desk.visit("/queue")
     desk.search_engine.may_answer.set()
     holds(browser.text("#live .empty"), "Nothing is waiting")
 
-    browser.click("tbody a")
+    browser.open(browser.evaluate("[...document.links].find(a => a.textContent == 'hidden.html').href"))
     browser.click("[data-flag]")
     holds(browser.text(".shown.concealed"), "padding")
     desk.look("hidden-text")
@@ -170,6 +177,14 @@ def the_queue_is_live(desk: Desk) -> None:
     equal(browser.text(".viewer h3 a[href]"), f"{desk.search_engine.url}/article")
     holds(browser.text(".viewer .facts"), "Web page, fetched")
     desk.look("web-source")
+
+
+def a_failed_web_search_is_no_clean_result(desk: Desk) -> None:
+    desk.search_engine.over_quota = True
+    desk.upload("original.txt", web=True)
+    equal(desk.browser.text(".score strong"), "Incomplete")
+    holds(desk.browser.text(".notice.bad"), "quota")
+    desk.look("web-not-checked")
 
 
 def markup_stays_text(desk: Desk) -> None:
@@ -264,6 +279,26 @@ def a_long_report_stays_usable(desk: Desk) -> None:
     desk.agrees_with(desk.corpusd.check("thesis.txt", "--set-aside-quoted", "--shortest-match", "26"))
 
 
+def a_report_outlives_its_source_and_its_submission(desk: Desk) -> None:
+    browser = desk.browser
+    desk.visit("/")
+    browser.type("[name=order]", "1620")
+    browser.type("#files", str(desk.corpusd.folder / ESSAY))
+    browser.click("#check button.primary")
+    browser.wait(".report.live")
+    report, score = browser.evaluate("location.href"), browser.text(".score strong")
+    for order, gone in (("1175", "supply of mud is generous"), ("1620", "The physical case")):
+        holds(browser.text("main"), gone)
+        desk.corpusd.run("delete", "--order", order)
+        browser.open(report)
+        browser.press("n")
+        browser.press("n")
+        desk.look(f"deleted-{order}")
+        equal(browser.text("[data-position]"), "2 of 4")
+        holds(" ".join(browser.texts(".notice")), "deleted after this check")
+        equal((browser.text(".score strong"), gone in browser.text("main")), (score, False))
+
+
 # Each step goes on from where the one before it left the browser and the daemon.
 STEPS: list[Callable[[Desk], None]] = [
     sign_in,
@@ -273,11 +308,13 @@ STEPS: list[Callable[[Desk], None]] = [
     dismiss_and_record_a_verdict,
     paste_and_upload_several,
     the_queue_is_live,
+    a_failed_web_search_is_no_clean_result,
     markup_stays_text,
     search_and_explain,
     reindex,
     full_pages,
     files_stand_alone,
+    a_report_outlives_its_source_and_its_submission,
     a_long_report_stays_usable,
 ]
 

@@ -8,10 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class SearchEngine:
-    """Answers every query with one article, once `may_answer` is set."""
+    """Answers every query with one article, once `may_answer` is set. It refuses when `over_quota` is."""
 
     def __init__(self, article: str) -> None:
         self.may_answer = threading.Event()
+        self.over_quota = False
         engine = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -23,7 +24,7 @@ class SearchEngine:
                     kind, body = "application/json", json.dumps({"results": [result]})
                 elif self.path == "/article":
                     kind, body = "text/html", f"<!doctype html><title>An article</title><p>{article}</p>"
-                self.send_response(200)
+                self.send_response(402 if engine.over_quota else 200)
                 self.send_header("Content-Type", kind)
                 self.end_headers()
                 self.wfile.write(body.encode())

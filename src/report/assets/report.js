@@ -136,7 +136,8 @@ class Report {
       this.bars.get(passage.id).classList.toggle("dismissed", passage.dismissed);
     }
     const owners = new Set(this.marks.map((mark) => mark.owner));
-    this.stops = this.shown.filter((passage) => owners.has(passage));
+    // A deleted submission leaves no marks, but its passages still say where they came from.
+    this.stops = this.shown.filter((passage) => (this.marks.length ? owners.has(passage) : passage.on));
   }
 
   dress(mark, passage, extra = "") {

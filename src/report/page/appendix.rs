@@ -114,10 +114,9 @@ fn settings(basis: &api::Basis) -> Markup {
 
 fn web(check: &api::WebCheck) -> Markup {
     html! {
-        (count(check.queries, "query")) " to " (check.provider) " sampled " (wording::percent(check.coverage))
-        " of the text, and led to " (count(check.pages_read, "page")) "."
+        (wording::web_search(check))
         @if let Some(time) = &check.check_time { " Searched " (wording::moment(time)) "." }
-        @if let Some(error) = &check.error { " " strong { (error.message) } }
+        @if let Some(error) = &check.error { " " strong { (wording::sentence(&error.message)) } }
         @if !check.unread_pages.is_empty() {
             details {
                 summary { (count(check.unread_pages.len(), "page")) " could not be read" }

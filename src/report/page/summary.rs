@@ -92,10 +92,13 @@ pub fn notices(findings: &Findings) -> Markup {
                 @let label = wording::flag(flag.kind());
                 @match flag.explanation.strip_prefix(label) {
                     Some(rest) => { strong { (label) } (rest) " " }
-                    None => { strong { (label) "." } " " (flag.explanation) " " }
+                    None => { strong { (label) "." } " " (wording::explanation(flag)) " " }
                 }
                 @if !flag.spans.is_empty() { button.link.scripted type="button" data-flag=(flag.kind) { "Show in the text" } }
             }
+        }
+        @if let Some(unread) = wording::unread_pages(report) {
+            p.notice.warn { strong { (unread) "." } " Text copied from there is not found. See the list under “About this check”." }
         }
         @if let Some(review) = findings.review {
             p.notice.review {
@@ -121,7 +124,7 @@ pub fn toolbar(findings: &Findings) -> Markup {
     html! {
         div.toolbar {
             strong.scripted data-score aria-hidden="true" { (wording::score(findings.report)) }
-            svg.strip viewBox={ "0 0 " (length) " 1" } preserveAspectRatio="none" role="img"
+            svg.strip.blank[findings.text.is_empty()] viewBox={ "0 0 " (length) " 1" } preserveAspectRatio="none" role="img"
                 aria-label="Where the matches lie, from the start of the document to its end" {
                 // Drawn last to first, so that the highlight's source lies on top.
                 @for found in findings.matches.iter().rev().filter(|found| found.repeats.is_none()) {
