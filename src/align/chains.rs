@@ -133,6 +133,9 @@ fn chain(shared: &Shared, hits: &[Hit]) -> Vec<Cell> {
 
 fn step_cost(from: Hit, to: Hit) -> f32 {
     let (here, there) = (from.here.abs_diff(to.here) - 1, to.there - from.there - 1);
+    if (here, there) == (0, 0) {
+        return TERM_DISCOUNT * from.gain.min(to.gain);
+    }
     let turn = if to.here < from.here { TURN_COST } else { 0.0 };
     SKIP_COST * here.max(there) as f32 + SWAP_COST * here.min(there) as f32 + turn
 }

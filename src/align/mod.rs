@@ -1,11 +1,14 @@
 //! The matcher: two analysed texts in, their shared passages out. It knows no store and no index.
 //!
 //! `runs` finds exact runs and `chains` finds rewrites; both give fragments. `join` gathers fragments
-//! into passages, `edges` settles where those end, and `pairs` grades their sentences.
+//! into passages, `judge` decides which count, `edges` and `cuts` settle their extent, and `pairs` grades
+//! their sentences.
 
 mod chains;
+mod cuts;
 mod edges;
 mod join;
+mod judge;
 mod pairs;
 mod postings;
 mod runs;
@@ -95,20 +98,21 @@ impl Submission {
         let runs = runs::find(self, source);
         let shared = Shared::new(self, source, focus);
         let mut fragments = chains::find(&shared, &runs);
-        if runs.is_empty() && fragments.iter().map(|fragment| fragment.score).sum::<f32>() < WEAK_SCORE {
+        if runs.is_empty() && fragments.iter().map(|fragment| fragment.score).sum::<f32>() < WEAK_SCORE.min(COUNTING_SCORE - SAME_SENTENCE_GAIN) {
             return Vec::new();
         }
         fragments.extend(runs);
         fragments.sort_unstable_by_key(|fragment| fragment.here.start);
         let mut matches = join::gather(&shared, fragments);
         for found in &mut matches {
-            found.counts = found.counts || (found.score >= COUNTING_SCORE && self.is_long_enough(found));
+            judge::weigh(&shared, found);
             edges::trim(&shared, found);
         }
         summaries::gather(&shared, &mut matches);
-        matches.retain(|found| found.counts || (found.score >= WEAK_SCORE && self.is_long_enough(found)));
+        matches.retain(|found| found.counts || (found.score >= WEAK_SCORE && judge::is_long_enough(self, found)));
         edges::settle(&shared, &mut matches);
-        matches
+        let cut = |found: Match| if found.counts { cuts::without_additions(&shared, found) } else { vec![found] };
+        matches.into_iter().flat_map(cut).collect()
     }
 
     /// The cosine of the two texts' bags of stems, in time linear in the source.
@@ -122,11 +126,6 @@ impl Submission {
             *count += 1;
         }
         dot as f64 / (self.root_squares as f64 * squares as f64).sqrt().max(1.0)
-    }
-
-    /// Whether the match, with the equal words beside it, is more than a run too short to count.
-    fn is_long_enough(&self, found: &Match) -> bool {
-        self.text.words.as_written(found.here.clone()) >= self.settings.shortest_run as usize
     }
 }
 
@@ -143,6 +142,12 @@ impl Match {
         let of_run =
             |(run, there): &(Range<usize>, usize)| run.clone().zip(*there..).map(|(here, there)| Link { here, there });
         self.runs.iter().flat_map(of_run).chain(self.links.iter().copied())
+    }
+
+    fn sorted_links(&self) -> Vec<Link> {
+        let mut links: Vec<Link> = self.all_links().collect();
+        links.sort();
+        links
     }
 
     /// Takes in a match that follows this one in the submission.

@@ -41,8 +41,7 @@ pub struct Pair {
 impl Submission {
     /// The pairs of a match, in order. Every word of the match here lies in one of them.
     pub fn pairs(&self, source: &Analysed, found: &Match) -> Vec<Pair> {
-        let mut links: Vec<Link> = found.all_links().collect();
-        links.sort_unstable();
+        let links = found.sorted_links();
         let linked = |words: &Range<usize>| {
             &links[links.partition_point(|link| link.here < words.start)
                 ..links.partition_point(|link| link.here < words.end)]

@@ -38,7 +38,7 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
             continue;
         };
         let mut start = here.max(reached);
-        let guaranteed = submission.text.words.as_written(here..here + same) >= length;
+        let guaranteed = submission.text.as_written(here..here + same) >= length;
         let uncovered = here + same - start.min(here + same);
         while same >= length && start < here + same {
             let piece = start..submission.room_at(start).end.min(here + same);
@@ -58,6 +58,6 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
     found
 }
 
-fn score(run: &[Term]) -> f32 {
+pub fn score(run: &[Term]) -> f32 {
     run.iter().map(|term| if term.content { term.rarity().min(RAREST) - PLACE_COST } else { NEIGHBOUR_GAIN }).sum()
 }

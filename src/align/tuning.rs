@@ -33,12 +33,15 @@ pub const SWAP_COST: f32 = 0.0;
 pub const TURN_COST: f32 = 2.5;
 /// The longest step.
 pub const LONGEST_STEP: usize = 36;
+/// What a word loses when it follows the last one directly in both texts: a name or a term such as
+/// "carbon dioxide" is one choice, however many words it has.
+pub const TERM_DISCOUNT: f32 = 0.5;
 /// A chain ends when it has lost this much since its peak, so a strong start cannot carry it through original text.
 pub const LONGEST_FALL: f32 = 8.0;
 /// A lower score is no fragment.
 pub const FRAGMENT_SCORE: f32 = 10.0;
 /// Synonyms are looked for around fragments with this score.
-pub const SYNONYM_SEARCH_SCORE: f32 = 14.0;
+pub const SYNONYM_SEARCH_SCORE: f32 = 11.0;
 
 // Passages.
 
@@ -49,7 +52,15 @@ pub const JOIN_GAP_HERE: usize = 30;
 /// And so are those further apart in the source.
 pub const JOIN_GAP_THERE: usize = 60;
 /// A passage counts from this score.
-pub const COUNTING_SCORE: f32 = 40.0;
+pub const COUNTING_SCORE: f32 = 42.5;
+/// What a match gains when two whole sentences have nearly the same content words.
+pub const SAME_SENTENCE_GAIN: f32 = 20.0;
+/// How nearly, as Dice's coefficient.
+pub const SAME_SENTENCE_SHARE: f32 = 0.85;
+/// And how many at least.
+pub const SAME_SENTENCE_WORDS: usize = 6;
+/// What it gains each time that both texts move on by one sentence.
+pub const PARALLEL_GAIN: f32 = 2.5;
 /// It is listed as weak evidence from this one.
 pub const WEAK_SCORE: f32 = 30.0;
 /// About twice the highest score that chance reaches in a large archive.
@@ -62,9 +73,9 @@ pub const MOSTLY_EXACT: f32 = 0.85;
 // Edges.
 
 /// A sentence at the edge with a lower share of aligned content words is left out.
-pub const EDGE_SHARE: f32 = 0.15;
+pub const EDGE_SHARE: f32 = 0.1;
 /// And so is one whose share is less than this part of the whole passage's.
-pub const EDGE_RELATIVE_SHARE: f32 = 0.3;
+pub const EDGE_RELATIVE_SHARE: f32 = 0.2;
 /// The aligned words that sentences at the edge must have to spare if they lie in another paragraph.
 pub const PARAGRAPH_COST: f32 = 1.0;
 /// What a content word without a counterpart costs a sentence that would join a passage, in the submission.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::Check;
-use super::verdict::{LONGEST_STOCK_PHRASE, age_of};
+use super::copies::age_of;
+use super::reasons::LONGEST_STOCK_PHRASE;
 use crate::api::{self, SetAsideReason, Stage};
 use crate::error::Result;
 use crate::index::{Candidate, Snapshot};
@@ -14,9 +15,9 @@ use crate::store::{self, Reader};
 use crate::text::Analysed;
 
 /// A region's candidates are aligned until this many have shared nothing new. Drafts and copies use up none of it.
-const MISSES_A_REGION: usize = 14;
+const MISSES_A_REGION: usize = 24;
 /// A short submission has few regions, and may try this many candidates in all.
-const FEWEST_MISSES: usize = 40;
+const FEWEST_MISSES: usize = 64;
 /// A rewrite is looked for this far on each side of the index's evidence. That is all of an ordinary submission.
 const FOCUS_WORDS: usize = 2_500;
 /// Once this many documents hold some words, further holders of only those words are not listed.

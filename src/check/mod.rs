@@ -1,11 +1,13 @@
 //! One check: aligns a submission with its sources, decides what counts, and writes the report.
 
 mod archive;
+mod copies;
 mod describe;
 mod explain;
 mod fit;
 mod flags;
 mod passages;
+mod reasons;
 mod score;
 mod verdict;
 mod zones;
@@ -117,7 +119,8 @@ impl Check {
             self.add_source(vec![document], template);
             return;
         }
-        let mut matches = self.submission.align(template, self.everything());
+        let whole = self.submission.align(template, self.everything()).into_iter();
+        let mut matches: Vec<Match> = whole.flat_map(|found| self.submission.close_parts(found)).collect();
         matches.retain(|found| found.counts && self.zones.reason(found.here.start) != Some(SetAsideReason::Template));
         if !matches.is_empty() {
             self.zones.add_template(matches.iter().map(|found| found.here.clone()));

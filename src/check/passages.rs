@@ -33,7 +33,10 @@ pub fn of(submission: &Submission, source: &Analysed, matches: &[Match], include
         let pairs = submission.pairs(source, whole);
         let parts = sides.parts(&pairs);
         for part in &parts {
-            let there = if parts.len() == 1 { whole.there.clone() } else { source_extent(part) };
+            let mut there = source_extent(part);
+            if parts.len() == 1 {
+                there = there.start.min(whole.there.start)..there.end.max(whole.there.end);
+            }
             found.push(sides.passage(whole, part, there));
         }
     }
@@ -51,11 +54,11 @@ impl Sides<'_> {
     /// marked, and between paragraphs that differ in kind or citation.
     fn parts<'p>(&self, pairs: &'p [Pair]) -> Vec<&'p [Pair]> {
         let marked = |pair: &Pair| {
-            pair.grade == Grade::Verbatim && self.here.is_quoted(&pair.here) && !self.there.is_quoted(&pair.there)
+            pair.grade != Grade::Paraphrased && self.here.is_quoted(&pair.here) && !self.there.is_quoted(&pair.there)
         };
         let judged = |part: &[Pair]| (kind(part) == Grade::Paraphrased, self.is_cited(part));
         let pieces = pairs.chunk_by(|a, b| {
-            !self.here.blank_line_before(b.here.start) && (marked(a) == marked(b) || a.grade != b.grade)
+            !self.here.blank_line_before(b.here.start) && (marked(a) == marked(b) || a.grade.max(b.grade) == Grade::Paraphrased)
         });
         let mut parts: Vec<Range<usize>> = Vec::new();
         for piece in pieces {
@@ -141,16 +144,21 @@ impl<'a> Side<'a> {
         gap.of(self.text.text()).matches('\n').count() > 1 && self.text.paragraph_at(word).start == word
     }
 
-    /// Whether the sentence of `words` holds a citation, or one in brackets follows it.
+    /// Whether the sentence of `words` holds a citation, or one in brackets follows it, or one leads up to it with a colon.
     fn cites_at(&self, words: &Range<usize>) -> bool {
         const REACH: usize = 60;
-        let (text, sentence) = (self.text.text(), self.text.sentence_at(words.start));
-        let span = self
-            .text
-            .span_of(sentence.start.max(words.start.saturating_sub(REACH))..sentence.end.min(words.end + REACH));
-        let after = text[span.end as usize..].trim_start_matches(' ');
-        let bracketed = &after[..after.floor_char_boundary(200)].split_inclusive([')', ']']).next().unwrap_or_default();
-        has_citation(span.of(text)) || (after.starts_with(['(', '[']) && has_citation(bracketed))
+        let text = self.text.visible();
+        let sentence_near = |word: usize| {
+            let sentence = self.text.sentence_at(word);
+            self.text.span_of(sentence.start.max(word.saturating_sub(REACH))..sentence.end.min(word + words.len() + REACH))
+        };
+        let span = sentence_near(words.start);
+        let after = text[span.end as usize..].trim_start();
+        let bracketed = after[..after.floor_char_boundary(200)].split_inclusive([')', ']']).next().unwrap_or_default();
+        let led_in = words.start > 0 && text[..span.start as usize].trim_end_matches(|c: char| c.is_whitespace() || c == '>').ends_with(':');
+        has_citation(span.of(text))
+            || (after.starts_with(['(', '[']) && has_citation(bracketed))
+            || (led_in && has_citation(sentence_near(words.start - 1).of(text)))
     }
 
     fn page(&self, span: ByteSpan) -> u32 {

@@ -1,20 +1,15 @@
-//! Decides which passages count and which are set aside, and assembles the report.
+//! Sorts a check's findings into sources and set-aside matches, and assembles the report.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
-
+use super::copies::{age, grouped};
 use super::passages::Found;
+use super::reasons::Judge;
 use super::{Check, Finding, describe, flags, score};
 use crate::api::{self, SetAsideReason};
-use crate::text::{CodePoints, jaccard};
+use crate::text::CodePoints;
 
-/// No longer match is a stock phrase, however many documents hold it.
-pub const LONGEST_STOCK_PHRASE: usize = 25;
-/// Sources this alike are near copies, as for `corpusd duplicates`.
-const NEAR_COPY: f64 = 0.8;
 
 impl Check {
     /// The stretches of counted words that no counting match explains so far.
@@ -184,139 +179,6 @@ impl Check {
             }
         }
     }
-}
-
-struct Judge<'a> {
-    check: &'a Check,
-    /// For each finding, the first finding that it is a near copy of.
-    groups: Vec<usize>,
-    /// For each word that a short passage is centred on, the findings that hold the word.
-    holding: HashMap<usize, Vec<usize>>,
-}
-
-impl<'a> Judge<'a> {
-    fn new(check: &'a Check) -> Self {
-        let mut holding: HashMap<usize, Vec<usize>> = HashMap::default();
-        if check.findings.len() >= check.basis.stock_phrase_holders as usize
-            && check.sets_aside(SetAsideReason::StockPhrase)
-        {
-            let passages = || {
-                check
-                    .findings
-                    .iter()
-                    .enumerate()
-                    .flat_map(|(number, finding)| finding.passages.iter().map(move |found| (number, &found.words)))
-            };
-            let mut middles: Vec<usize> = passages()
-                .filter(|(_, words)| words.len() <= LONGEST_STOCK_PHRASE)
-                .map(|(_, words)| middle(words))
-                .collect();
-            middles.sort_unstable();
-            middles.dedup();
-            for (number, words) in passages() {
-                let inside = middles[middles.partition_point(|&word| word < words.start)..]
-                    .iter()
-                    .take_while(|&&word| word < words.end);
-                inside.for_each(|&word| holding.entry(word).or_default().push(number));
-            }
-        }
-        Self { check, groups: near_copies(&check.findings), holding }
-    }
-
-    /// Why a passage does not count, whoever holds it.
-    fn reason(&self, finding: &Finding, found: &Found) -> Option<SetAsideReason> {
-        let options = &self.check.options;
-        let reasons = [
-            (SetAsideReason::StockPhrase, self.is_stock(&found.words)),
-            (SetAsideReason::Quoted, options.set_aside_quoted && found.passage.quoted),
-            (SetAsideReason::TooShort, found.words.len() < options.shortest_match as usize),
-        ];
-        (finding.template.then_some(SetAsideReason::Template))
-            .or(self.check.zones.reason(found.words.start))
-            .or(reasons.into_iter().find_map(|(reason, applies)| applies.then_some(reason)))
-    }
-
-    /// Copies of one text, documents of one order and those of one author each count as one holder.
-    fn is_stock(&self, words: &Range<usize>) -> bool {
-        let Some(numbers) = self.holding.get(&middle(words)).filter(|_| words.len() <= LONGEST_STOCK_PHRASE) else {
-            return false;
-        };
-        let (mut groups, mut orders, mut authors) = (HashSet::default(), HashSet::default(), HashSet::default());
-        let unrelated = numbers.iter().filter(|&&number| {
-            let finding = &self.check.findings[number];
-            let overlap =
-                |found: &Found| found.words.end.min(words.end).saturating_sub(found.words.start.max(words.start));
-            let near = &finding.passages[finding.passages.partition_point(|found| found.words.end <= middle(words))..];
-            let metadata = finding.holders.first().and_then(|holder| holder.metadata.as_ref());
-            near.first().is_some_and(|found| 3 * overlap(found) >= 2 * words.len())
-                && groups.insert(self.groups[number])
-                && metadata.is_none_or(|metadata| {
-                    (metadata.order_id.is_empty() || orders.insert(&metadata.order_id))
-                        && (metadata.author_id.is_empty() || authors.insert(&metadata.author_id))
-                })
-        });
-        let needed = self.check.basis.stock_phrase_holders as usize;
-        unrelated.take(needed).count() == needed
-    }
-}
-
-fn middle(words: &Range<usize>) -> usize {
-    words.start.midpoint(words.end)
-}
-
-/// For each finding, the first one that it is a near copy of, or itself.
-fn near_copies(findings: &[Finding]) -> Vec<usize> {
-    /// Near copies all but surely share one of their few least shingles.
-    const PROBES: usize = 6;
-    let mut leaders: HashMap<u64, Vec<usize>> = HashMap::default();
-    let groups = findings.iter().enumerate().map(|(number, finding)| {
-        let probes = finding.sketch.iter().take(PROBES);
-        let mut known = probes.clone().filter_map(|shingle| leaders.get(shingle)).flatten();
-        let leader =
-            known.find(|&&other| sketch_similarity(&finding.sketch, &findings[other].sketch) >= NEAR_COPY).copied();
-        leader.unwrap_or_else(|| {
-            probes.for_each(|&shingle| leaders.entry(shingle).or_default().push(number));
-            number
-        })
-    });
-    groups.collect()
-}
-
-/// The Jaccard similarity of the shingles up to where the shorter-reaching sketch was cut.
-fn sketch_similarity(a: &[u64], b: &[u64]) -> f64 {
-    let cut_at = |sketch: &[u64]| sketch.get(super::SKETCH_SHINGLES - 1).copied().unwrap_or(u64::MAX);
-    let limit = cut_at(a).min(cut_at(b));
-    jaccard(&a[..a.partition_point(|&hash| hash <= limit)], &b[..b.partition_point(|&hash| hash <= limit)])
-}
-
-/// Sorts oldest first, and documents without a date last.
-pub fn age(document: &Option<api::Document>) -> impl Ord + '_ {
-    document.as_ref().map(age_of)
-}
-
-pub fn age_of(document: &api::Document) -> (i64, i32, &str, &str) {
-    let date = document.metadata.as_ref().and_then(|metadata| metadata.date.as_ref());
-    (date.map_or(i64::MAX, |date| date.seconds), date.map_or(0, |date| date.nanos), &document.path, &document.id)
-}
-
-/// Orders the sources, and gives each group of near copies the id of its oldest document.
-fn grouped(mut sources: Vec<(Option<usize>, api::Source)>) -> Vec<api::Source> {
-    sources.sort_by(|a, b| (a.0, age(&a.1.document)).cmp(&(b.0, age(&b.1.document))));
-    for group in sources.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
-        let oldest = group[0].1.document.as_ref().map(|document| document.id.clone()).unwrap_or_default();
-        group.iter_mut().for_each(|(_, source)| source.duplicate_group.clone_from(&oldest));
-    }
-    let mut sources: Vec<api::Source> = sources.into_iter().map(|(_, source)| source).collect();
-    // Holders of one passage differ by the odd chance word at its edge, and must still come oldest first.
-    sources.sort_by_key(|source| Reverse(source.matched_words));
-    let mut rest = sources.as_mut_slice();
-    while let Some(most) = rest.first().map(|source| source.matched_words) {
-        let (alike, others) =
-            rest.split_at_mut(rest.partition_point(|source| source.matched_words >= most - most / 10));
-        alike.sort_by(|a, b| age(&a.document).cmp(&age(&b.document)));
-        rest = others;
-    }
-    sources
 }
 
 /// The passage with its word ranges numbered among the counted words only.

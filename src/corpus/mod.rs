@@ -8,7 +8,9 @@ mod documents;
 mod duplicates;
 mod ingesting;
 mod paging;
+mod searching;
 mod status;
+mod submissions;
 mod uploads;
 mod web;
 
@@ -43,6 +45,8 @@ pub struct Corpus {
     store: Arc<Store>,
     indexer: Arc<Indexer>,
     claims: Claims,
+    /// Held from the search to the add of a check-then-add, so that two copies cannot pass each other.
+    admission: Mutex<()>,
     web: Web,
     clusters: Mutex<Option<duplicates::Found>>,
     /// Last, so that it is released when everything else is closed.
@@ -66,8 +70,8 @@ impl Corpus {
         let indexer = Indexer::open(&data, Arc::clone(&store), &config)?;
         let extractor = Extractor::new(&config.limits);
         let web = Web::new(&config.web, &data);
-        let (claims, clusters) = Default::default();
-        let corpus = Self { data, config, extractor, store, indexer, claims, web, clusters, _lock: lock };
+        let (admission, claims, clusters) = Default::default();
+        let corpus = Self { data, config, extractor, store, indexer, claims, admission, web, clusters, _lock: lock };
         corpus.expire_uploads();
         Ok(Arc::new(corpus))
     }

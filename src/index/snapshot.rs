@@ -56,6 +56,8 @@ impl Keys {
 pub(super) struct Finder<'a> {
     segments: Vec<(&'a Segment, &'a Keys)>,
     buckets: Vec<(&'a Segment, &'a Keys, TermInfo)>,
+    /// How many entries a bucket holds on average.
+    usual: u32,
     checks: Vec<u32>,
     slots: Vec<Slot>,
 }
@@ -125,12 +127,19 @@ impl Snapshot {
             KeyField::Pairs => (segment, &segment.pairs),
             KeyField::Fingerprints => (segment, &segment.fingerprints),
         });
-        Finder { segments: segments.collect(), buckets: Vec::new(), checks: Vec::new(), slots: Vec::new() }
+        let segments: Vec<_> = segments.collect();
+        let bits = match field {
+            KeyField::Pairs => self.layout.file.fields.pairs.bucket_bits,
+            KeyField::Fingerprints => self.layout.file.fields.fingerprints.bucket_bits,
+        };
+        let usual = (segments.iter().map(|(_, keys)| keys.inverted.total_num_tokens()).sum::<u64>() >> bits) as u32;
+        Finder { segments, usual, buckets: Vec::new(), checks: Vec::new(), slots: Vec::new() }
     }
 }
 
 impl Finder<'_> {
-    /// The live texts that hold a check that `accept`s in the key's bucket. A bucket of over `most` texts gives none.
+    /// The live texts that hold a check that `accept`s in the key's bucket.
+    /// A bucket with over `most` texts more than usual gives none.
     pub(super) fn holders(&mut self, key: Key, most: u32, accept: impl Fn(u32) -> bool) -> Result<&[Slot]> {
         self.slots.clear();
         self.buckets.clear();
@@ -138,7 +147,7 @@ impl Finder<'_> {
             let info = keys.inverted.terms().get(packed::bucket_term(key)).map_err(unreadable)?;
             self.buckets.extend(info.map(|info| (segment, keys, info)));
         }
-        if self.buckets.iter().map(|(_, _, info)| info.doc_freq).sum::<u32>() > most {
+        if self.buckets.iter().map(|(_, _, info)| info.doc_freq).sum::<u32>() > most.saturating_add(self.usual) {
             return Ok(&[]);
         }
         for (segment, keys, info) in &self.buckets {

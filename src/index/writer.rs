@@ -12,14 +12,14 @@ use crate::error::Result;
 use crate::model::TextId;
 use crate::text::Words;
 
-/// A thread's buffer. It holds about 20,000 texts, so a bulk load writes few segments and needs no merge.
+/// A thread's buffer. It holds about 12,000 texts of 1,500 words.
 const BUFFER_BYTES: usize = 450 << 20;
 /// tantivy clears a table in proportion to the buffer at every commit, which a single add should not wait for.
 const TRICKLE_BUFFER_BYTES: usize = 64 << 20;
 /// More threads would pass the memory that a bulk load is allowed.
 const MOST_THREADS: usize = 2;
 /// Larger segments are not merged further, so that erasing one text never rewrites the whole index.
-const LARGEST_MERGED: usize = 50_000;
+const LARGEST_MERGED: usize = 15_000;
 
 /// How much is about to be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +71,7 @@ impl Writer {
         policy.set_min_num_segments(4);
         policy.set_min_layer_size(50);
         policy.set_level_log_size(2.0);
-        policy.set_max_docs_before_merge(LARGEST_MERGED / 4);
+        policy.set_max_docs_before_merge(LARGEST_MERGED);
         policy.set_del_docs_ratio_before_merge(0.3);
         writer.set_merge_policy(Box::new(policy));
         Ok(Self { writer, folder: folder.to_owned(), id })

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::citations::is_citation_at;
+use super::visible::Visible;
 use super::quotations::quotations;
 use super::sentences::{Sentence, sentences};
 use super::{Term, Words};
@@ -11,6 +13,7 @@ use crate::model::{ByteSpan, Extracted};
 pub struct Analysed {
     pub extracted: Arc<Extracted>,
     pub words: Words,
+    visible: OnceLock<String>,
     outline: OnceLock<Outline>,
     quotations: OnceLock<Vec<ByteSpan>>,
 }
@@ -33,7 +36,7 @@ struct Start {
 impl Analysed {
     pub fn new(extracted: impl Into<Arc<Extracted>>) -> Self {
         let extracted = extracted.into();
-        Self { words: Words::of(&extracted), extracted, outline: OnceLock::new(), quotations: OnceLock::new() }
+        Self { words: Words::of(&extracted), extracted, visible: OnceLock::new(), outline: OnceLock::new(), quotations: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -50,6 +53,36 @@ impl Analysed {
 
     pub fn quotations(&self) -> &[ByteSpan] {
         self.quotations.get_or_init(|| quotations(&self.extracted, self.sentences()))
+    }
+
+    /// The text with its hidden parts as spaces.
+    pub fn visible(&self) -> &str {
+        if self.extracted.layout.hidden.is_empty() {
+            return self.text();
+        }
+        self.visible.get_or_init(|| Visible::of(&self.extracted).all.into_owned())
+    }
+
+    /// How many of `words` a reader would count, to whom a contraction or a web address is one word.
+    pub fn as_written(&self, words: Range<usize>) -> usize {
+        let (spans, text) = (self.words.spans(), self.text());
+        let gap = |at: usize| ByteSpan { start: spans[at - 1].end, end: spans[at].start }.of(text);
+        let mut in_address = false;
+        // An address may have begun a little before the first word.
+        let continuing = (words.start.saturating_sub(20).max(1)..words.end).filter(|&at| {
+            in_address = (in_address || gap(at) == "://" || spans[at - 1].of(text) == "www") && !gap(at).contains(char::is_whitespace);
+            at > words.start && (in_address || (gap(at).is_empty() && !self.terms()[at].content))
+        });
+        words.len() - continuing.count()
+    }
+
+    /// The words of the citation in brackets that ends `words`, if one does.
+    pub fn closing_citation(&self, words: Range<usize>) -> Option<Range<usize>> {
+        let span = self.span_of(words.clone());
+        let sentence = span.of(self.visible()).trim_end_matches(['.', ' ']);
+        let bracket = sentence.ends_with([')', ']']).then(|| sentence.rfind(['(', '['])).flatten()?;
+        let first = self.words.within(ByteSpan { start: span.start + bracket as u32, end: span.end }).start;
+        (first > words.start && first < words.end && is_citation_at(sentence, bracket)).then_some(first..words.end)
     }
 
     /// How many of `words` stand in a quotation.

@@ -21,7 +21,7 @@ const SHORTEST_DELIBERATE: usize = 4;
 pub fn fold(raw: &str) -> (String, Option<LookAlike>) {
     let shown = raw.chars().filter(|&c| !matches!(role(c), Role::Invisible | Role::Apostrophe));
     let plain: String = if raw.is_ascii() { shown.collect() } else { shown.nfkc().collect() };
-    let (word, disguised) = match unmask_letters(&plain).or_else(|| unmask_digits(&plain)) {
+    let (word, disguised) = match unmask_letters(&plain).or_else(|| unmask_digits(&plain)).or_else(|| unmask_capitals(&plain)) {
         Some(word) => (word, true),
         None => (plain.to_lowercase(), raw.chars().any(is_styled)),
     };
@@ -65,6 +65,13 @@ fn latin_twin(c: char) -> Option<char> {
         one if one.len() == 1 => one.chars().next().filter(char::is_ascii_alphabetic)?,
         _ => return None,
     })
+}
+
+/// Reads "coIIapse" as "collapse".
+fn unmask_capitals(word: &str) -> Option<String> {
+    let rest = word.get(1..).filter(|rest| rest.contains('I') && rest.bytes().any(|byte| byte.is_ascii_lowercase()))?;
+    let folded = format!("{}{}", &word[..1], rest.replace('I', "l")).to_lowercase();
+    (Entry::find(&folded).is_some() && Entry::find(&word.to_lowercase()).is_none()).then_some(folded)
 }
 
 /// Reads "harb0ur" as "harbour". A digit at the end is more often a note mark or part of a name.

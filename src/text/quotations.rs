@@ -15,6 +15,11 @@ pub fn quotations(extracted: &Extracted, sentences: &[Sentence]) -> Vec<ByteSpan
     let mut unclosed = None;
     for paragraph in sentences.chunk_by(|_, next| !next.starts_paragraph) {
         let span = ByteSpan { start: paragraph[0].span.start, end: paragraph[paragraph.len() - 1].span.end };
+        // A paragraph that is indented after a colon is a block quotation in plain text.
+        let before = body.get(..span.start as usize).unwrap_or_default();
+        if (before.ends_with("\n    ") || before.ends_with("\n\t")) && before.trim_end().ends_with(':') {
+            found.push(span);
+        }
         in_paragraph(span.of(&body), span.start as usize, &mut unclosed, &mut found);
     }
     found.sort_unstable();
@@ -54,8 +59,11 @@ fn in_paragraph(text: &str, offset: usize, unclosed: &mut Option<usize>, found: 
             || (!matches!(c, '’' | '」')
                 && !previous.is_alphanumeric()
                 && !next.is_whitespace()
-                && !".,;".contains(previous));
-        if let Some(start) = unclosed.take_if(|_| mark == Mark::Double).filter(|_| !opens && end == text.len()) {
+                && !".,;)".contains(next)
+                && previous != '.'
+                // A short year, as in '90s.
+                && !(mark == Mark::Single && next.is_ascii_digit()));
+        if let Some(start) = unclosed.take_if(|_| mark == Mark::Double).filter(|_| !opens && !text[end..].contains(char::is_alphanumeric)) {
             found.push(ByteSpan::new(start, offset + end));
         }
         let open = if mark == Mark::Double { &mut double } else { &mut single };

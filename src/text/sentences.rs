@@ -185,14 +185,15 @@ impl Paragraph<'_> {
     }
 
     fn full_stop_ends(&self, word: &str, next: &str, at: usize) -> bool {
-        let next_word = next.trim_start_matches(OPENERS).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        let opened = next.trim_start_matches(OPENERS);
+        let next_word = opened.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
         match abbreviation(word) {
             None => true,
             Some(Abbreviation::Leading) => false,
             Some(Abbreviation::BeforeNumber) => !next.starts_with(|c: char| c.is_ascii_digit()) && word != "pp",
             Some(Abbreviation::Either) => {
                 let titled = abbreviation(next_word) == Some(Abbreviation::Leading);
-                let initial = next_word.len() == 1 && next[1..].starts_with('.');
+                let initial = next_word.len() == 1 && opened[1..].starts_with('.');
                 // "At 5 a.m." is too short to be a sentence.
                 let long_enough = self.text[self.start.min(at)..at].split_whitespace().nth(3).is_some();
                 long_enough && !initial && (titled || is_function_word(&next_word.to_lowercase()))
@@ -274,9 +275,9 @@ mod tests {
     #[test]
     fn every_letter_of_any_text_lies_in_one_sentence() {
         let pieces =
-            ["Word", "it", " ", " ", ".", ". . .", "…", "?", "\n", "1. ", "b) ", "•", "”", "(", "[1]", "é", "。"];
+            ["Word", "it", "I", "U.S.", "No", " ", " ", " ", ".", ". ", ". . .", "…", "?", "\n", "1. ", "b) ", "•", "“", "”", "(", "[1]", "É", "。"];
         let mut rng = fastrand::Rng::with_seed(2);
-        for _ in 0..5000 {
+        for _ in 0..50_000 {
             let text: String = (0..rng.usize(..25)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
             let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
             assert_eq!(letters(&split_text(&text).concat()), letters(&text), "{text:?}");

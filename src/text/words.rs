@@ -61,12 +61,6 @@ impl Words {
         self.body
     }
 
-    /// How many of `words` a reader would count, to whom a contraction is one word.
-    pub fn as_written(&self, words: Range<usize>) -> usize {
-        let second_half = |&at: &usize| !self.terms[at].content && self.spans[at - 1].end == self.spans[at].start;
-        words.len() - (words.start + 1..words.end).filter(second_half).count()
-    }
-
     /// The body's words that start within `span`.
     pub fn within(&self, span: ByteSpan) -> Range<usize> {
         let body = &self.spans[..self.body];
@@ -119,6 +113,23 @@ impl Words {
         }
     }
 
+    /// Reads invisible characters as spaces, if they stand between English words.
+    fn push_pieces(&mut self, text: &str, word: Range<usize>) -> bool {
+        let pieces = text[word.clone()].split(|c| role(c) == Role::Invisible).filter(|piece| !piece.is_empty());
+        let known = pieces.clone().filter(|piece| piece.len() > 1 && Entry::find(&fold(piece).0).is_some());
+        let (known, all) = (known.count(), pieces.count());
+        if known < 2 || 3 * known < 2 * all {
+            return false;
+        }
+        let mut at = word.start;
+        for piece in text[word.clone()].split_inclusive(|c| role(c) == Role::Invisible) {
+            self.scan(&text[..at + piece.len()], at);
+            at += piece.len();
+        }
+        self.with_invisibles.push(ByteSpan::new(word.start, word.end));
+        true
+    }
+
     /// Reads whatever starts at `start` and is not a known word in plain ASCII, and returns where it ends.
     #[inline(never)]
     fn scan_unusual(&mut self, text: &str, start: usize) -> usize {
@@ -128,6 +139,9 @@ impl Words {
         }
         let (mut end, apostrophe) = word_end(text, start);
         let mut reading = Reading::of(&text[start..end], apostrophe.map(|at| at - start));
+        if !reading.term.is_known() && reading.broken_by.is_some() && self.push_pieces(text, start..end) {
+            return end;
+        }
         self.look_alikes.extend(reading.look_alike.map(|how| (self.terms.len(), how)));
         match reading.broken_by {
             Some(Break::SoftHyphens) => self.with_soft_hyphens.push(ByteSpan::new(start, end)),

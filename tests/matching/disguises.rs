@@ -22,6 +22,8 @@ fn disguised_copies_are_verbatim_and_flagged() {
         (PLAIN.replace('a', "а").replace('e', "е").replace('c', "с").replace('p', "р"), FlagKind::Homoglyphs),
         (PLAIN.replace('o', "ο").replace('T', "Τ"), FlagKind::Homoglyphs),
         (PLAIN.replace("harbour", "harb0ur"), FlagKind::Homoglyphs),
+        (PLAIN.replace("trawler", "trawIer"), FlagKind::Homoglyphs),
+        (PLAIN.replace(' ', "\u{200b}"), FlagKind::InvisibleCharacters),
         (restyled('ａ' as u32), FlagKind::Homoglyphs),
         (restyled('𝐚' as u32), FlagKind::Homoglyphs),
         (PLAIN.replace("ar", "a\u{200b}r").replace("or", "o\u{2060}\u{200d}r"), FlagKind::InvisibleCharacters),

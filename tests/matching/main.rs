@@ -3,10 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod attribution;
 mod disguises;
 mod fairness;
 mod finding;
 mod guarantee;
+mod random;
 mod requests;
 mod samples;
 

@@ -1,0 +1,19 @@
+//! Answers full-text searches.
+
+use super::{Corpus, paging};
+use crate::error::Result;
+use crate::model::Task;
+use crate::{api, search};
+
+impl Corpus {
+    pub fn search_documents(
+        &self,
+        request: api::SearchDocumentsRequest,
+        task: &Task,
+    ) -> Result<api::SearchDocumentsResponse> {
+        let start = paging::start(&request.page_token, |token| token.parse::<u32>().ok())? as usize;
+        let size =
+            if request.page_size == 0 { search::DEFAULT_HITS } else { paging::size(request.page_size) };
+        search::page(&self.snapshot()?, &self.store.read()?.frozen()?, &request, start..start + size, task)
+    }
+}

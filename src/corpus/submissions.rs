@@ -1,0 +1,146 @@
+//! Reads the content of a check request: text, a file, an archive's members or a stored document.
+
+use std::sync::Arc;
+
+use super::Corpus;
+use crate::api::{self, Stage, check_submission_request::Content};
+use crate::check::{self, Named};
+use crate::error::{Error, Reason, Result};
+use crate::extract::{self, Ocr, Outcome};
+use crate::model::{Extracted, Task, time};
+use crate::text::Analysed;
+
+/// A request whose content has been read.
+pub(super) struct Submitted {
+    pub request: api::CheckSubmissionRequest,
+    pub name: String,
+    /// The one text, or those of an archive's members.
+    pub texts: Vec<Text>,
+    pub is_archive: bool,
+    pub skipped: Vec<String>,
+    /// The bytes of a plain file that is to be stored.
+    pub original: Option<Vec<u8>>,
+    /// The id of a stored document that is being checked.
+    pub stored: Option<String>,
+    pub templates: Vec<(api::Document, Analysed)>,
+}
+
+pub(super) struct Text {
+    pub name: String,
+    /// Its path in an archive.
+    pub member: String,
+    pub extracted: Result<Arc<Extracted>>,
+}
+
+impl Corpus {
+    /// Fails for a wrong request. Content that cannot be read gives a text with its error.
+    pub(super) fn read_submission(&self, mut request: api::CheckSubmissionRequest, task: &Task) -> Result<Submitted> {
+        if request.options.as_ref().is_some_and(|options| options.web) {
+            crate::web::provider_of(&self.config.web)?;
+        }
+        task.enter(Stage::Extracting)?;
+        let template = |file: api::File| {
+            let name = if file.name.is_empty() { "template".to_owned() } else { file.name.clone() };
+            Ok(check::sent_template(&Named {
+                extracted: self.extractor.read_one(&name, &self.file_bytes(file)?, task)?,
+                name,
+            }))
+        };
+        let templates = std::mem::take(&mut request.templates).into_iter().map(template).collect::<Result<_>>()?;
+        let content = request.content.take();
+        let (name, texts, skipped, original, stored) = Default::default();
+        let mut submitted = Submitted { request, name, texts, is_archive: false, skipped, original, stored, templates };
+        match content {
+            Some(Content::DocumentId(id)) => self.read_stored(&mut submitted, id)?,
+            _ if submitted.request.only_older => {
+                return Err(Error::invalid("only_older needs document_id; or set options.sources.before"));
+            }
+            Some(Content::Text(text)) => {
+                submitted.push("", extract::plain(text, &self.config.limits).map_err(|error| error.about("the text")))
+            }
+            Some(Content::File(file)) => self.read_file(&mut submitted, file, task)?,
+            None => return Err(Error::invalid("there is nothing to check; set text, file or document_id")),
+        }
+        Ok(submitted)
+    }
+
+    fn read_file(&self, submitted: &mut Submitted, file: api::File, task: &Task) -> Result<()> {
+        let name = if file.name.is_empty() { "the file".to_owned() } else { file.name.clone() };
+        submitted.name.clone_from(&file.name);
+        let bytes = self.file_bytes(file)?;
+        self.extractor.read(&name, &bytes, Ocr::Now, task, &mut |member| {
+            submitted.is_archive |= !member.path.is_empty();
+            let about = if member.path.is_empty() { name.clone() } else { format!("{name}/{}", member.path) };
+            match member.outcome {
+                Outcome::Read(extracted) => submitted.push(&member.path, Ok(extracted)),
+                Outcome::Skipped(_) if !member.path.is_empty() => submitted.skipped.push(member.path),
+                Outcome::Skipped(error) | Outcome::Failed(error) => {
+                    submitted.push(&member.path, Err(error.about(about)))
+                }
+                Outcome::NeedsOcr => submitted.push(
+                    &member.path,
+                    Err(Error::new(Reason::NoText, "no text: it is a scan that OCR did not read").about(about)),
+                ),
+            }
+            Ok(())
+        })?;
+        if submitted.texts.is_empty() {
+            submitted.is_archive = false;
+            submitted.push(
+                "",
+                Err(Error::new(
+                    Reason::NoText,
+                    "no text: the archive holds no document; send the documents themselves",
+                )
+                .about(name)),
+            );
+        }
+        submitted.original = (submitted.request.add.is_some() && !submitted.is_archive).then_some(bytes);
+        Ok(())
+    }
+
+    fn read_stored(&self, submitted: &mut Submitted, id: String) -> Result<()> {
+        if submitted.request.add.is_some() {
+            return Err(Error::invalid("a document named by document_id is stored already; leave add out"));
+        }
+        let store = self.store.read()?.frozen()?;
+        let (Some((document, _)), Some(extracted)) = (store.document(&id)?, store.extracted(&id)?) else {
+            return Err(Error::new(Reason::NotFound, "there is no such document; list the documents to see their ids")
+                .about(id));
+        };
+        let (request, metadata) = (&mut submitted.request, document.metadata.unwrap_or_default());
+        for (own, stored) in [(&mut request.order_id, metadata.order_id), (&mut request.author_id, metadata.author_id)]
+        {
+            if own.is_empty() {
+                *own = stored;
+            }
+        }
+        if request.only_older {
+            let filter = request.options.get_or_insert_default().sources.get_or_insert_default();
+            filter.before = filter.before.into_iter().chain(metadata.date).min_by_key(time::to_millis);
+        }
+        (submitted.name, submitted.stored) = (document.path, Some(document.id));
+        submitted.push("", Ok(extracted));
+        Ok(())
+    }
+}
+
+impl Submitted {
+    fn push(&mut self, member: &str, extracted: Result<Extracted>) {
+        let name =
+            [self.name.as_str(), member].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
+        self.texts.push(Text { name, member: member.to_owned(), extracted: extracted.map(Arc::new) });
+    }
+
+    /// The metadata that it would be stored with.
+    pub fn metadata(&self) -> api::Metadata {
+        let given = self.request.add.as_ref().and_then(|add| add.metadata.clone()).unwrap_or_default();
+        let or = |given: &String, own: &String| if given.is_empty() { own.clone() } else { given.clone() };
+        api::Metadata {
+            order_id: or(&given.order_id, &self.request.order_id),
+            author_id: or(&given.author_id, &self.request.author_id),
+            ..given
+        }
+    }
+}
+
