@@ -16,7 +16,8 @@ const FEWEST_LINKS: usize = 4;
 /// The pieces of a match, without inserted sentences and without the citations that the writer added.
 pub fn without_additions(shared: &Shared, found: Match) -> Vec<Match> {
     let (text, links) = (&shared.submission.text, found.sorted_links());
-    let source_cites = std::cell::LazyCell::new(|| has_citation(shared.source.span_of(found.there.clone()).of(shared.source.text())));
+    let source_cites =
+        std::cell::LazyCell::new(|| has_citation(shared.source.span_of(found.there.clone()).of(shared.source.text())));
     let additions = text.by_sentence(found.here.clone()).filter_map(|sentence| {
         let next = links.partition_point(|link| link.here < sentence.start);
         if let (Some(before), Some(after)) = (links[..next].last(), links.get(next))
@@ -36,7 +37,9 @@ fn is_inserted(sentence: &Range<usize>, before: &Link, after: &Link) -> bool {
     let skipped_there = after.there.checked_sub(before.there);
     sentence.len() >= OWN_SENTENCE
         && after.here >= sentence.end
-        && skipped_there.is_some_and(|there| there + sentence.len() * 2 / 3 <= after.here - before.here && 2 * there <= sentence.len() + 4)
+        && skipped_there.is_some_and(|there| {
+            there + sentence.len() * 2 / 3 <= after.here - before.here && 2 * there <= sentence.len() + 4
+        })
 }
 
 impl Submission {

@@ -39,8 +39,12 @@ fn is_same_sentence(shared: &Shared, found: &Match) -> bool {
     };
     let (here, there) = (roots(&shared.submission.text, &found.here), roots(shared.source, &found.there));
     let common = here.intersection(&there).count();
-    let synonyms = found.links.iter().filter(|link| shared.submission.text.terms()[link.here].root != shared.source.terms()[link.there].root);
-    common >= SAME_SENTENCE_WORDS && 2.0 * (common + synonyms.count()) as f32 >= SAME_SENTENCE_SHARE * (here.len() + there.len()) as f32
+    let synonyms = found
+        .links
+        .iter()
+        .filter(|link| shared.submission.text.terms()[link.here].root != shared.source.terms()[link.there].root);
+    common >= SAME_SENTENCE_WORDS
+        && 2.0 * (common + synonyms.count()) as f32 >= SAME_SENTENCE_SHARE * (here.len() + there.len()) as f32
 }
 
 /// How often both texts go on to their next sentence at the same point. A rewrite follows its source
@@ -48,14 +52,16 @@ fn is_same_sentence(shared: &Shared, found: &Match) -> bool {
 fn parallel_steps(shared: &Shared, found: &Match) -> usize {
     let is_next = |text: &Analysed, from: usize, to: usize| text.sentence_at(from).end == text.sentence_at(to).start;
     let steps = found.links.windows(2).filter(|step| {
-        is_next(&shared.submission.text, step[0].here, step[1].here) && is_next(shared.source, step[0].there, step[1].there)
+        is_next(&shared.submission.text, step[0].here, step[1].here)
+            && is_next(shared.source, step[0].there, step[1].there)
     });
     steps.count()
 }
 
 /// The score of a match that is one exact run, short of the guaranteed length: it counts if its words are rare.
 fn short_run_score(shared: &Shared, found: &Match) -> f32 {
-    let (here, there) = (&shared.submission.text.terms()[found.here.clone()], &shared.source.terms()[found.there.clone()]);
+    let (here, there) =
+        (&shared.submission.text.terms()[found.here.clone()], &shared.source.terms()[found.there.clone()]);
     let exact = here.iter().map(|term| term.word).eq(there.iter().map(|term| term.word));
     if exact && shared.submission.english { runs::score(here) } else { 0.0 }
 }

@@ -98,7 +98,10 @@ impl Submission {
         let runs = runs::find(self, source);
         let shared = Shared::new(self, source, focus);
         let mut fragments = chains::find(&shared, &runs);
-        if runs.is_empty() && fragments.iter().map(|fragment| fragment.score).sum::<f32>() < WEAK_SCORE.min(COUNTING_SCORE - SAME_SENTENCE_GAIN) {
+        if runs.is_empty()
+            && fragments.iter().map(|fragment| fragment.score).sum::<f32>()
+                < WEAK_SCORE.min(COUNTING_SCORE - SAME_SENTENCE_GAIN)
+        {
             return Vec::new();
         }
         fragments.extend(runs);

@@ -65,4 +65,3 @@ pub fn grouped(mut sources: Vec<(Option<usize>, api::Source)>) -> Vec<api::Sourc
     }
     sources
 }
-

@@ -58,7 +58,8 @@ impl Sides<'_> {
         };
         let judged = |part: &[Pair]| (kind(part) == Grade::Paraphrased, self.is_cited(part));
         let pieces = pairs.chunk_by(|a, b| {
-            !self.here.blank_line_before(b.here.start) && (marked(a) == marked(b) || a.grade.max(b.grade) == Grade::Paraphrased)
+            !self.here.blank_line_before(b.here.start)
+                && (marked(a) == marked(b) || a.grade.max(b.grade) == Grade::Paraphrased)
         });
         let mut parts: Vec<Range<usize>> = Vec::new();
         for piece in pieces {
@@ -150,12 +151,14 @@ impl<'a> Side<'a> {
         let text = self.text.visible();
         let sentence_near = |word: usize| {
             let sentence = self.text.sentence_at(word);
-            self.text.span_of(sentence.start.max(word.saturating_sub(REACH))..sentence.end.min(word + words.len() + REACH))
+            self.text
+                .span_of(sentence.start.max(word.saturating_sub(REACH))..sentence.end.min(word + words.len() + REACH))
         };
         let span = sentence_near(words.start);
         let after = text[span.end as usize..].trim_start();
         let bracketed = after[..after.floor_char_boundary(200)].split_inclusive([')', ']']).next().unwrap_or_default();
-        let led_in = words.start > 0 && text[..span.start as usize].trim_end_matches(|c: char| c.is_whitespace() || c == '>').ends_with(':');
+        let led_in = words.start > 0
+            && text[..span.start as usize].trim_end_matches(|c: char| c.is_whitespace() || c == '>').ends_with(':');
         has_citation(span.of(text))
             || (after.starts_with(['(', '[']) && has_citation(bracketed))
             || (led_in && has_citation(sentence_near(words.start - 1).of(text)))

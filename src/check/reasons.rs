@@ -89,4 +89,3 @@ impl<'a> Judge<'a> {
 fn middle(words: &Range<usize>) -> usize {
     words.start.midpoint(words.end)
 }
-

@@ -10,7 +10,6 @@ use super::{Check, Finding, describe, flags, score};
 use crate::api::{self, SetAsideReason};
 use crate::text::CodePoints;
 
-
 impl Check {
     /// The stretches of counted words that no counting match explains so far.
     pub fn unexplained(&self) -> Vec<Range<usize>> {

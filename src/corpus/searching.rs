@@ -12,8 +12,7 @@ impl Corpus {
         task: &Task,
     ) -> Result<api::SearchDocumentsResponse> {
         let start = paging::start(&request.page_token, |token| token.parse::<u32>().ok())? as usize;
-        let size =
-            if request.page_size == 0 { search::DEFAULT_HITS } else { paging::size(request.page_size) };
+        let size = if request.page_size == 0 { search::DEFAULT_HITS } else { paging::size(request.page_size) };
         search::page(&self.snapshot()?, &self.store.read()?.frozen()?, &request, start..start + size, task)
     }
 }

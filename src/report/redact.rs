@@ -119,7 +119,7 @@ fn passages(passages: &[api::Passage], document: Option<&api::Document>) -> Vec<
 
 fn flag(flag: &api::Flag) -> api::Flag {
     match flag.kind() {
-        api::FlagKind::SourceDeleted => api::Flag { kind: flag.kind, ..Default::default() },
+        api::FlagKind::TextDeleted => api::Flag { kind: flag.kind, ..Default::default() },
         _ => flag.clone(),
     }
 }

@@ -193,7 +193,7 @@ pub fn flag(kind: FlagKind) -> &'static str {
         FlagKind::HighSetAsideShare => "Much is set aside",
         FlagKind::WebNotChecked => "Web not checked in full",
         FlagKind::ReportCut => "Some detail left out",
-        FlagKind::SourceDeleted => "Text deleted",
+        FlagKind::TextDeleted => "Text deleted",
     }
 }
 

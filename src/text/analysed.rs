@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::citations::is_citation_at;
-use super::visible::Visible;
 use super::quotations::quotations;
 use super::sentences::{Sentence, sentences};
+use super::visible::Visible;
 use super::{Term, Words};
 use crate::model::{ByteSpan, Extracted};
 
@@ -36,7 +36,13 @@ struct Start {
 impl Analysed {
     pub fn new(extracted: impl Into<Arc<Extracted>>) -> Self {
         let extracted = extracted.into();
-        Self { words: Words::of(&extracted), extracted, visible: OnceLock::new(), outline: OnceLock::new(), quotations: OnceLock::new() }
+        Self {
+            words: Words::of(&extracted),
+            extracted,
+            visible: OnceLock::new(),
+            outline: OnceLock::new(),
+            quotations: OnceLock::new(),
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -70,7 +76,8 @@ impl Analysed {
         let mut in_address = false;
         // An address may have begun a little before the first word.
         let continuing = (words.start.saturating_sub(20).max(1)..words.end).filter(|&at| {
-            in_address = (in_address || gap(at) == "://" || spans[at - 1].of(text) == "www") && !gap(at).contains(char::is_whitespace);
+            in_address = (in_address || gap(at) == "://" || spans[at - 1].of(text) == "www")
+                && !gap(at).contains(char::is_whitespace);
             at > words.start && (in_address || (gap(at).is_empty() && !self.terms()[at].content))
         });
         words.len() - continuing.count()

@@ -5,7 +5,8 @@ const LONGEST_CITATION: usize = 200;
 
 /// Whether `text` holds a citation: "(Lee, 2019)", "Lee (2019)", "(Lee 55)", "[12]", a raised note mark or a URL.
 pub fn has_citation(text: &str) -> bool {
-    text.match_indices(['(', '[']).any(|(at, _)| is_citation_at(text, at)) || has_note_mark(text)
+    text.match_indices(['(', '[']).any(|(at, _)| is_citation_at(text, at))
+        || has_note_mark(text)
         || text.contains("http://")
         || text.contains("https://")
 }
@@ -13,7 +14,9 @@ pub fn has_citation(text: &str) -> bool {
 /// Whether the bracket at byte `at` opens a citation.
 pub fn is_citation_at(text: &str, at: usize) -> bool {
     let (before, rest) = (&text[..at], &text[at + 1..]);
-    let Some(end) = rest.bytes().take(LONGEST_CITATION).position(|byte| matches!(byte, b')' | b']')) else { return false };
+    let Some(end) = rest.bytes().take(LONGEST_CITATION).position(|byte| matches!(byte, b')' | b']')) else {
+        return false;
+    };
     (text[at..].starts_with('[') && is_numbered(&rest[..end])) || names_a_work(before, &rest[..end])
 }
 
@@ -41,7 +44,10 @@ fn names_a_work(before: &str, inner: &str) -> bool {
             before.split_whitespace().next_back().is_some_and(|word| is_name(word) || word == "al.")
         }
         [first, .., last] if parts.len() <= 5 && is_name(first) && is_page(last) && !is_pointer(first) => true,
-        _ => parts.iter().position(|part| is_date(part)).is_some_and(|date| parts[..date].iter().any(|part| is_name(part))),
+        _ => parts
+            .iter()
+            .position(|part| is_date(part))
+            .is_some_and(|date| parts[..date].iter().any(|part| is_name(part))),
     }
 }
 
@@ -62,12 +68,17 @@ mod tests {
             "Lee et al. (2019) say",
             "so (Lee 55).",
             "so [3, 4].",
-            "so.²", "“so” (44)", "“so” (Lee)", "so (OECD 12)",
+            "so.²",
+            "“so” (44)",
+            "“so” (Lee)",
+            "so (OECD 12)",
             "(WHO, n.d.)",
         ] {
             assert!(has_citation(cited), "{cited}");
         }
-        for bare in ["it rose (by 20 percent)", "in the year (1999)", "(Figure 3)", "(about 1850 in Yorkshire)", "ten m² [sic]"] {
+        for bare in
+            ["it rose (by 20 percent)", "in the year (1999)", "(Figure 3)", "(about 1850 in Yorkshire)", "ten m² [sic]"]
+        {
             assert!(!has_citation(bare), "{bare}");
         }
     }

@@ -21,10 +21,11 @@ const SHORTEST_DELIBERATE: usize = 4;
 pub fn fold(raw: &str) -> (String, Option<LookAlike>) {
     let shown = raw.chars().filter(|&c| !matches!(role(c), Role::Invisible | Role::Apostrophe));
     let plain: String = if raw.is_ascii() { shown.collect() } else { shown.nfkc().collect() };
-    let (word, disguised) = match unmask_letters(&plain).or_else(|| unmask_digits(&plain)).or_else(|| unmask_capitals(&plain)) {
-        Some(word) => (word, true),
-        None => (plain.to_lowercase(), raw.chars().any(is_styled)),
-    };
+    let (word, disguised) =
+        match unmask_letters(&plain).or_else(|| unmask_digits(&plain)).or_else(|| unmask_capitals(&plain)) {
+            Some(word) => (word, true),
+            None => (plain.to_lowercase(), raw.chars().any(is_styled)),
+        };
     let look_alike = disguised.then(|| {
         let partly_latin = plain.chars().any(is_latin);
         let deliberate = partly_latin && word.len() >= SHORTEST_DELIBERATE && Entry::find(&word).is_some();

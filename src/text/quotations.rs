@@ -55,15 +55,14 @@ fn in_paragraph(text: &str, offset: usize, unclosed: &mut Option<usize>, found: 
         };
         let end = at + c.len_utf8();
         let next = text[end..].chars().next().unwrap_or(' ');
-        let opens = matches!(c, '«' | '„' | '「')
-            || (!matches!(c, '’' | '」')
-                && !previous.is_alphanumeric()
-                && !next.is_whitespace()
-                && !".,;)".contains(next)
-                && previous != '.'
-                // A short year, as in '90s.
-                && !(mark == Mark::Single && next.is_ascii_digit()));
-        if let Some(start) = unclosed.take_if(|_| mark == Mark::Double).filter(|_| !opens && !text[end..].contains(char::is_alphanumeric)) {
+        let after_word = matches!(c, '’' | '」') || previous.is_alphanumeric() || previous == '.';
+        let short_year = mark == Mark::Single && next.is_ascii_digit();
+        let before_nothing = next.is_whitespace() || ".,;)".contains(next);
+        let opens = matches!(c, '«' | '„' | '「') || !(after_word || short_year || before_nothing);
+        if let Some(start) = unclosed
+            .take_if(|_| mark == Mark::Double)
+            .filter(|_| !opens && !text[end..].contains(char::is_alphanumeric))
+        {
             found.push(ByteSpan::new(start, offset + end));
         }
         let open = if mark == Mark::Double { &mut double } else { &mut single };

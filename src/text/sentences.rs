@@ -274,8 +274,10 @@ mod tests {
 
     #[test]
     fn every_letter_of_any_text_lies_in_one_sentence() {
-        let pieces =
-            ["Word", "it", "I", "U.S.", "No", " ", " ", " ", ".", ". ", ". . .", "…", "?", "\n", "1. ", "b) ", "•", "“", "”", "(", "[1]", "É", "。"];
+        let pieces = [
+            "Word", "it", "I", "U.S.", "No", " ", " ", " ", ".", ". ", ". . .", "…", "?", "\n", "1. ", "b) ", "•", "“",
+            "”", "(", "[1]", "É", "。",
+        ];
         let mut rng = fastrand::Rng::with_seed(2);
         for _ in 0..50_000 {
             let text: String = (0..rng.usize(..25)).map(|_| pieces[rng.usize(..pieces.len())]).collect();

@@ -30,7 +30,7 @@ fn files_hold_marker(scratch: &Scratch) -> bool {
 }
 
 fn says_deleted(report: &api::Report) -> bool {
-    report.flags.iter().filter(|flag| flag.kind() == FlagKind::SourceDeleted).count() == 1
+    report.flags.iter().filter(|flag| flag.kind() == FlagKind::TextDeleted).count() == 1
 }
 
 #[test]

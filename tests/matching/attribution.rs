@@ -6,7 +6,8 @@ use crate::support::{Prose, Scratch};
 use crate::*;
 
 const A: &str = "The failure of the herring shoals forced whole villages to abandon the coast and look for wages in the inland mills";
-const B: &str = "Those who remained took up smuggling, which the magistrates overlooked because it kept the parish from hunger";
+const B: &str =
+    "Those who remained took up smuggling, which the magistrates overlooked because it kept the parish from hunger";
 const OWN: &str = "My own uncle recalls nothing about this period and much prefers talking football";
 
 fn source() -> String {
@@ -57,11 +58,18 @@ fn a_sentence_inserted_into_an_edited_copy_stays_the_writers_own() {
 
 #[test]
 fn a_template_does_not_hide_copied_answers_between_its_questions() {
-    let questions = ["Describe the causes of the fishery's collapse.", "Explain how coastal families responded.", "Evaluate your primary sources critically."];
+    let questions = [
+        "Describe the causes of the fishery's collapse.",
+        "Explain how coastal families responded.",
+        "Evaluate your primary sources critically.",
+    ];
     let scratch = archive(&[("1/a.txt", &source())]);
     scratch.write("form.txt", questions.join("\n\n"));
     let text = [questions[0], &format!("{A}."), questions[1], &format!("{B}."), questions[2]].join("\n\n");
-    assert_eq!(matched(&check(&scratch, &text, &["--template", "form.txt"]), &text), [format!("{A}."), format!("{B}.")]);
+    assert_eq!(
+        matched(&check(&scratch, &text, &["--template", "form.txt"]), &text),
+        [format!("{A}."), format!("{B}.")]
+    );
 }
 
 #[test]
@@ -81,7 +89,10 @@ fn an_everyday_sentence_turned_passive_counts_and_shared_names_do_not() {
 #[test]
 fn a_shared_web_address_is_one_word() {
     let address = "https://www.example.org/news-room/fact-sheets/detail/herring-shoals-and-coastal-villages";
-    assert_eq!(compare(&format!("{OWN}. See {address} too."), &format!("{A}. {address}")).outcome(), Outcome::NoMatches);
+    assert_eq!(
+        compare(&format!("{OWN}. See {address} too."), &format!("{A}. {address}")).outcome(),
+        Outcome::NoMatches
+    );
 }
 
 #[test]
@@ -89,7 +100,10 @@ fn two_stock_phrases_side_by_side_are_both_set_aside() {
     let (mut prose, scratch) = (Prose::new(1), Scratch::new());
     let [first, second] = [16, 16].map(|words| prose.sentence_of(words));
     for order in 0..12 {
-        scratch.write(format!("archive/{order}/a.txt"), format!("{} {first} {} {second}", prose.paragraph(4), prose.paragraph(2)));
+        scratch.write(
+            format!("archive/{order}/a.txt"),
+            format!("{} {first} {} {second}", prose.paragraph(4), prose.paragraph(2)),
+        );
     }
     scratch.ok(&["ingest", "archive"]);
     let report = check(&scratch, &format!("{first} {second}"), &[]);

@@ -4,8 +4,36 @@ use crate::support::{Prose, Scratch, slice};
 use crate::*;
 
 const ODDITIES: [&str; 30] = [
-    "“", "”", "\"", "'", "’", ". ", ".", "U.S. ", "I ", "É. ", "…", "\n", "\n\n", "\r\n", ":\n\n    ", "-\n", "(", ")",
-    " (Author, 2020). ", "[1]", "²", "\u{200b}", "\u{ad}", "\u{301}", "🙂", "語", "n't ", "https://", "• ", "References\n",
+    "“",
+    "”",
+    "\"",
+    "'",
+    "’",
+    ". ",
+    ".",
+    "U.S. ",
+    "I ",
+    "É. ",
+    "…",
+    "\n",
+    "\n\n",
+    "\r\n",
+    ":\n\n    ",
+    "-\n",
+    "(",
+    ")",
+    " (Author, 2020). ",
+    "[1]",
+    "²",
+    "\u{200b}",
+    "\u{ad}",
+    "\u{301}",
+    "🙂",
+    "語",
+    "n't ",
+    "https://",
+    "• ",
+    "References\n",
 ];
 
 fn mangled(words: &[&str], rng: &mut fastrand::Rng) -> String {
@@ -33,19 +61,27 @@ fn spans_nest_and_counts_add_up_for_any_texts() {
         texts.push(pair);
     }
     scratch.write("pairs.tsv", listing);
-    let reports: Vec<api::Report> = scratch.ok(&["compare", "--pairs", "pairs.tsv", "--json", "--include-text"]).lines();
+    let reports: Vec<api::Report> =
+        scratch.ok(&["compare", "--pairs", "pairs.tsv", "--json", "--include-text"]).lines();
     assert!(reports.iter().filter(|report| report.similarity > 0.5).count() > texts.len() * 9 / 10);
 
     let holds = |outer: Option<api::Span>, inner: Option<api::Span>| {
-        outer.zip(inner).is_some_and(|(outer, inner)| outer.start <= inner.start && inner.start < inner.end && inner.end <= outer.end)
+        outer.zip(inner).is_some_and(|(outer, inner)| {
+            outer.start <= inner.start && inner.start < inner.end && inner.end <= outer.end
+        })
     };
     for (report, [submission, source]) in reports.iter().zip(&texts) {
         let (words, split) = (report.words.unwrap(), report.breakdown.unwrap());
         assert_eq!(split.verbatim + split.edited + split.paraphrased, words.matched, "{}", report.name);
         assert!(words.matched <= words.counted && words.counted <= words.total, "{}", report.name);
-        for (passage, pair) in passages(report).into_iter().flat_map(|passage| passage.sentences.iter().map(move |pair| (passage, pair))) {
+        for (passage, pair) in
+            passages(report).into_iter().flat_map(|passage| passage.sentences.iter().map(move |pair| (passage, pair)))
+        {
             assert!(holds(passage.submission, pair.submission) && holds(passage.source, pair.source), "{pair:?}");
-            assert_eq!((slice(submission, pair.submission), slice(source, pair.source)), (pair.submission_text.clone(), pair.source_text.clone()));
+            assert_eq!(
+                (slice(submission, pair.submission), slice(source, pair.source)),
+                (pair.submission_text.clone(), pair.source_text.clone())
+            );
         }
     }
 }

@@ -75,7 +75,7 @@ fn erase_names(tx: &Transaction, number: JobNumber) -> Result<()> {
             EXPLANATION_REMOVED.clone_into(&mut failure.message);
         }
         // An archive's summary names its members.
-        for flag in report.flags.iter_mut().filter(|flag| flag.kind() != FlagKind::SourceDeleted) {
+        for flag in report.flags.iter_mut().filter(|flag| flag.kind() != FlagKind::TextDeleted) {
             EXPLANATION_REMOVED.clone_into(&mut flag.explanation);
         }
         let sent = matches(report).flat_map(|(document, _)| document);
@@ -157,7 +157,7 @@ fn erase_source_side(passage: &mut api::Passage) {
 
 fn flag(report: &mut api::Report, explanation: &str) {
     if !report.flags.iter().any(|flag| flag.explanation == explanation) {
-        let kind = FlagKind::SourceDeleted.into();
+        let kind = FlagKind::TextDeleted.into();
         report.flags.push(api::Flag { kind, explanation: explanation.to_owned(), spans: Vec::new() });
     }
 }
