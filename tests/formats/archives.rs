@@ -111,6 +111,12 @@ fn bombs_are_refused() {
 }
 
 #[test]
+fn an_endless_name_in_a_tar_is_refused() {
+    let archive = gzip(&tar(&[(&"a".repeat(2 << 20), HARBOUR.as_bytes())]));
+    assert_eq!(refusal("all.tgz", archive, "").reason, "CORRUPT_FILE");
+}
+
+#[test]
 fn each_limit_names_its_setting() {
     let inner = zip(&[("a.txt", HARBOUR.as_bytes()), ("b.txt", ORCHARD.as_bytes())]);
     let outer = zip(&[("inner.zip", &inner)]);

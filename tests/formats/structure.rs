@@ -7,13 +7,14 @@ use crate::support::Prose;
 use crate::{extract, labelled};
 
 const UNCOUNTED: [RegionKind; 3] = [RegionKind::CoverPage, RegionKind::Contents, RegionKind::References];
-const ENTRIES: [&str; 7] = [
+const ENTRIES: [&str; 8] = [
     "Author, A. B., & Writer, C. (2019). Why the northern channel is silting up. Journal of Ports, 12(3), 45-67.",
     "Compiler, Dee. The Grain Trade and Its Ships. Quay Press, 2004.",
     "Editor, E. (2011) 'Buoys in heavy weather', Coastal Review, 8(1), pp. 3-19.",
     "Harbour Board of the North (2020) Annual report. Available at: https://example.org/report (Accessed: 1 May 2021).",
     "[5] F. Surveyor and G. Pilot, “Measuring a retreating glacier,” in Proceedings of Ice, 2015, pp. 1-9.",
     "6. Grower HJ, Picker K. Dwarfing stock for cider apples. Orchard Sci. 2008;14(2):101-9.",
+    "Pilot, P. (2015). Why we are not as safe as we think we are. In R. Editor (Ed.), Sea risks (pp. 12-40). Quay.",
     "Reader, L. (1998). Tides of the north. Leeds: Quay.",
 ];
 

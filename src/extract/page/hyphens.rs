@@ -37,15 +37,14 @@ impl<'a> Hyphens<'a> {
     fn is_compound(&self, head: &str, tail: &str) -> bool {
         let is_capitals = |part: &str| part.chars().all(char::is_uppercase);
         let runs_on = head.ends_with(char::is_lowercase) && tail.starts_with(char::is_lowercase);
-        if head.chars().nth(1).is_none() && !self.words().contains(format!("{head}{tail}").as_str())
-            || !runs_on && !(is_capitals(head) && is_capitals(tail))
-        {
+        if !(runs_on || is_capitals(head) && is_capitals(tail)) {
             return true;
         }
         let known = |word: &str| self.words().contains(word) || self.words().contains(word.to_lowercase().as_str());
         let is_word = |part: &str| part.len() > 2 && known(part);
         !known(&format!("{head}{tail}"))
             && (known(&format!("{head}-{tail}"))
+                || head.chars().count() == 1
                 || is_word(head) && is_word(tail)
                 || tail.len() > 3 && COMPOUND_STARTS.contains(&head.to_lowercase().as_str()))
     }

@@ -168,7 +168,7 @@ impl<'a> Device<'a> for Sheet {
         if matches!(**first, FontGlyph::Type3(_)) {
             // Such a font has units of its own choosing, so only its widths tell how large it is.
             let mean = glyphs.iter().map(advance).sum::<f64>() / glyphs.len() as f64;
-            size = if mean > UNITS * 2.0 || mean < UNITS / 10.0 { mean * across.length() * 2.0 } else { size };
+            size = if (UNITS / 10.0..=UNITS * 2.0).contains(&mean) { size } else { mean * across.length() * 2.0 };
         }
         let (along, size) =
             if along.is_finite() && size.is_finite() { (along, size) } else { (Vec2::new(1.0, 0.0), 0.0) };
@@ -191,7 +191,8 @@ impl<'a> Device<'a> for Sheet {
 
         let turn = (along.angle() / std::f64::consts::FRAC_PI_2).round().rem_euclid(4.0) as u8;
         let corner = self.bounds.center().to_vec2();
-        let (half_width, half_height) = if turn % 2 == 0 { (corner.x, corner.y) } else { (corner.y, corner.x) };
+        let (half_width, half_height) =
+            if turn.is_multiple_of(2) { (corner.x, corner.y) } else { (corner.y, corner.x) };
         let is_tiny = size < f64::from(TINY_POINTS) * (corner.x.max(corner.y) * 2.0 / PAGE_POINTS).min(1.0);
         let is_artifact = self.marked.last().is_some_and(|marked| marked.is_artifact);
         let stretch_of = |glyph: &PositionedGlyph| axes(props.transform * glyph.transform()).0.length() / height;
