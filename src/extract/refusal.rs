@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::error::{Error, Reason};
 
 pub fn empty() -> Error {
-    Error::new(Reason::Empty, "it is empty, with no text to read; send the file again")
+    Error::new(Reason::Empty, "it is empty, with no text to read; check what was sent, and send it again")
 }
 
 pub fn no_text(cause: impl Display) -> Error {
