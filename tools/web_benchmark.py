@@ -162,7 +162,7 @@ def check(binary: Path, provider: str, address: str, cases: list[Case]) -> list[
         (folder / "settings.toml").write_text(
             f"[web]\nprovider = '{provider}'\nprovider_url = '{address}'\napi_key = 'unused'\n"
             "query_interval_ms = 0\nhost_interval_ms = 0\n"
-            "allow_addresses = ['127.0.0.1/32']\nonly_hosts = ['127.0.0.1']\n"
+            "allowed_addresses = ['127.0.0.1/32']\nonly_hosts = ['127.0.0.1']\n"
         )
         files = [f"{n}.txt" for n in range(len(cases))]
         for file, case in zip(files, cases, strict=True):

@@ -61,7 +61,7 @@ pub struct WebSettings {
     /// A web or mail address for site owners, sent in the user agent.
     pub contact: String,
     /// Ranges that may be fetched although they are not public.
-    pub allow_addresses: Vec<IpNet>,
+    pub allowed_addresses: Vec<IpNet>,
     /// If not empty, no other host is looked up or fetched. An entry covers its subdomains.
     pub only_hosts: Vec<String>,
 }
@@ -80,7 +80,7 @@ impl Default for WebSettings {
             max_page_bytes: 20 << 20,
             cache_hours: 7 * 24,
             contact: String::new(),
-            allow_addresses: Vec::new(),
+            allowed_addresses: Vec::new(),
             only_hosts: Vec::new(),
         }
     }

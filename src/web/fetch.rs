@@ -34,7 +34,7 @@ pub struct Download {
 
 impl Fetcher {
     pub fn new(settings: &WebSettings) -> Self {
-        let client = Client::guarded(&settings.contact, &settings.allow_addresses);
+        let client = Client::guarded(&settings.contact, &settings.allowed_addresses);
         Self { settings: settings.clone(), client, pacer: Pacer::default(), robots: Robots::default() }
     }
 

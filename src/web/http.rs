@@ -195,7 +195,7 @@ impl Resolver for Guard {
             }
         }
         if permitted.is_empty() {
-            let message = "its address is not a public one; web.allow_addresses can allow a range";
+            let message = "its address is not a public one; web.allowed_addresses can allow a range";
             return Err(ureq::Error::Other(Box::new(Error::new(Reason::FetchRefused, message))));
         }
         Ok(permitted)

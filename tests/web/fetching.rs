@@ -200,10 +200,10 @@ fn loopback_is_refused_unless_allowed_and_so_is_a_redirect_out_of_the_allowed_ra
         world.configure(settings);
         unread(&world.check(&citing(&essay, &outer, &["/out"]), &[]), "/out")
     };
-    assert!(refusal("allow_addresses = []").message.contains("web.allow_addresses"));
+    assert!(refusal("allowed_addresses = []").message.contains("web.allowed_addresses"));
     assert!(outer.paths().is_empty());
-    assert!(refusal("only_hosts = ['127.0.0.1', '127.0.0.2']").message.contains("web.allow_addresses"));
-    assert!(refusal("allow_addresses = ['127.0.0.0/30']").message.contains("web.only_hosts"));
+    assert!(refusal("only_hosts = ['127.0.0.1', '127.0.0.2']").message.contains("web.allowed_addresses"));
+    assert!(refusal("allowed_addresses = ['127.0.0.0/30']").message.contains("web.only_hosts"));
     assert!(inner.paths().is_empty());
 }
 
@@ -245,7 +245,9 @@ fn equal_pages_are_cached_once_until_they_expire() {
 fn ingesting_an_address_adds_its_page_as_material() {
     let pages = [Prose::new(9).text(180)];
     let (site, world) = (site(&pages), World::without_results());
-    world.scratch.config("[web]\nallow_addresses = ['127.0.0.1/32']\nonly_hosts = ['127.0.0.1']\nhost_interval_ms = 0");
+    world
+        .scratch
+        .config("[web]\nallowed_addresses = ['127.0.0.1/32']\nonly_hosts = ['127.0.0.1']\nhost_interval_ms = 0");
     let url = format!("{}/0", site.url);
     world.scratch.ok(&["ingest", &url, "--order", "5"]);
     world.scratch.ok(&["ingest", &url, "--order", "5"]);

@@ -90,7 +90,7 @@ impl World {
     pub fn configure(&self, changes: &str) {
         let usual = format!(
             "provider = 'searxng'\nprovider_url = '{}'\napi_key = '{KEY}'\nquery_interval_ms = 0\n\
-             host_interval_ms = 0\nallow_addresses = ['127.0.0.1/32']\nonly_hosts = ['127.0.0.1']",
+             host_interval_ms = 0\nallowed_addresses = ['127.0.0.1/32']\nonly_hosts = ['127.0.0.1']",
             self.provider.url
         );
         let mut settings: toml::Table = usual.parse().unwrap();

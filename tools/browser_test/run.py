@@ -29,7 +29,7 @@ jobs.workers = 1
 [web]
 provider = "searxng"
 provider_url = "{search_engine}"
-allow_addresses = ["127.0.0.1/32"]
+allowed_addresses = ["127.0.0.1/32"]
 only_hosts = ["127.0.0.1"]
 query_interval_ms = 0
 host_interval_ms = 0
