@@ -50,12 +50,7 @@ pub fn docx(report: &api::Report, options: &Options) -> Result<Vec<u8>> {
 }
 
 /// A row for each report.
-pub fn csv(reports: &[api::Report]) -> String {
-    csv_for(reports, &Options::default())
-}
-
-/// A row for each report, with only what the reader may see.
-pub fn csv_for(reports: &[api::Report], options: &Options) -> String {
+pub fn csv(reports: &[api::Report], options: &Options) -> String {
     sheet::write(reports.iter().map(|report| (options.disclose(report).0, None)))
 }
 

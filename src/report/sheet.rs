@@ -107,7 +107,8 @@ mod tests {
             let name: String = (0..random.usize(..6))
                 .map(|_| random.choice(['=', '+', '-', '@', ' ', '\t', '\r', '\n', ',', ';', '"', 'é']).unwrap())
                 .collect();
-            let sheet = crate::report::csv(&[api::Report { name: name.clone(), ..Default::default() }]);
+            let sheet =
+                crate::report::csv(&[api::Report { name: name.clone(), ..Default::default() }], &Default::default());
             let rows: Vec<_> = csv::Reader::from_reader(sheet.as_bytes()).records().map(Result::unwrap).collect();
             assert_eq!(rows.len(), 1);
             assert_eq!(rows[0][0].trim_start_matches('\''), name);

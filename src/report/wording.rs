@@ -111,9 +111,15 @@ pub fn unread_pages(report: &api::Report) -> Option<String> {
 
 /// What a reader calls a document. The writer's copy has no names.
 pub fn document_name(document: Option<&api::Document>) -> &str {
-    let Some(document) = document else { return "A deleted document" };
+    const DELETED: &str = "A deleted document";
+    let Some(document) = document else { return DELETED };
     let named = [&document.url, &document.path, &document.key].into_iter().find(|name| !name.is_empty());
-    named.map_or(if document.origin() == Origin::Request { "Another document" } else { "An archived document" }, |n| n)
+    let unnamed = match document.origin() {
+        Origin::Unspecified => DELETED,
+        Origin::Request => "Another document",
+        _ => "An archived document",
+    };
+    named.map_or(unnamed, |name| name)
 }
 
 /// A document's order, author and date, or when a web page was fetched.

@@ -102,8 +102,10 @@ fn the_writers_copy_holds_nothing_of_other_customers() {
     let writers = browser.get(&format!("{path}/file?format=html&for=writer")).is(200);
     assert_eq!(leaks(&writers.text()), Vec::<&String>::new());
     assert_eq!(writers.all(".meaning"), browser.get(&path).all(".meaning"));
-    firm.scratch.ok(&["check", "essay.txt", "--html", "writer.html", "--for-writer"]);
-    assert!(!firm.scratch.read("writer.html").contains("quayside"));
+    firm.scratch.ok(&["check", "essay.txt", "--html", "writer.html", "--csv", "writer.csv", "--for-writer"]);
+    for file in ["writer.html", "writer.csv"].map(|name| firm.scratch.read(name).replace("border-", "")) {
+        assert!(!["quayside", "millpond", "order-"].iter().any(|secret| file.contains(secret)));
+    }
 }
 
 #[test]

@@ -294,7 +294,7 @@ def a_report_outlives_its_source_and_its_submission(desk: Desk) -> None:
         browser.press("n")
         browser.press("n")
         desk.look(f"deleted-{order}")
-        equal(browser.text("[data-position]"), "2 of 4")
+        equal((browser.text("[data-position]"), browser.text(".viewer h3")), ("2 of 4", "A deleted document"))
         holds(" ".join(browser.texts(".notice")), "deleted after this check")
         equal((browser.text(".score strong"), gone in browser.text("main")), (score, False))
 

@@ -107,7 +107,7 @@ impl<'a> Reports<'a> {
             write(path, report::html(&self.kept, &options))?;
         }
         if let Some(path) = &self.flags.csv {
-            write(path, report::csv_for(&self.kept, &options))?;
+            write(path, report::csv(&self.kept, &options))?;
         }
         match (&self.flags.docx, self.kept.as_slice()) {
             (Some(path), [only]) if only.error.is_none() => write(path, report::docx(only, &options)?)?,
