@@ -25,6 +25,8 @@ struct Label<'a> {
     member: &'a str,
     url: &'a str,
     metadata: api::Metadata,
+    /// Asked under the store's lock, so that no delete can come between its answer and the write.
+    still_wanted: Option<&'a dyn Fn() -> Result<()>>,
 }
 
 impl Label<'_> {
@@ -66,15 +68,20 @@ impl Corpus {
     }
 
     /// Stores what has been read already. An empty key makes a new document.
-    pub fn add_extracted(
+    pub(super) fn add_extracted(
         &self,
         key: &str,
         name: &str,
         extracted: Extracted,
         original: Option<&[u8]>,
         metadata: api::Metadata,
+        still_wanted: &dyn Fn() -> Result<()>,
     ) -> Result<(api::Document, Change)> {
-        self.add(&Label { key, name, metadata, ..Label::default() }, extracted, original)
+        self.add(
+            &Label { key, name, metadata, still_wanted: Some(still_wanted), ..Label::default() },
+            extracted,
+            original,
+        )
     }
 
     /// Stores a page that has just been fetched.
@@ -144,6 +151,7 @@ impl Corpus {
         let key = label.extend(label.key);
         let request = label.extend(label.request).filter(|_| key.is_none());
         self.store.change(|changes| {
+            label.still_wanted.map_or(Ok(()), |ask| ask())?;
             let target = key.as_deref().map(Target::Key).or(request.as_deref().map(Target::Request));
             let old = target.map(|target| changes.records(target)).transpose()?.and_then(|mut records| records.pop());
             if let Some(old) = old.as_ref().filter(|_| request.is_some()) {

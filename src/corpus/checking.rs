@@ -102,7 +102,7 @@ impl Corpus {
         let added = batch
             .iter()
             .zip(&searched)
-            .map(|(submitted, searched)| self.add_checked(submitted, searched))
+            .map(|(submitted, searched)| self.add_checked(submitted, searched, task))
             .collect::<Result<Vec<_>>>()?;
         drop(admission);
 
@@ -174,21 +174,24 @@ impl Corpus {
         Ok(api::Report { web: Some(web), ..report })
     }
 
-    fn add_checked(&self, submitted: &Submitted, searched: &[Searched]) -> Result<Vec<api::Document>> {
+    fn add_checked(&self, submitted: &Submitted, searched: &[Searched], task: &Task) -> Result<Vec<api::Document>> {
         let Some(add) = &submitted.request.add else { return Ok(Vec::new()) };
         let checked = submitted
             .texts
             .iter()
             .zip(searched)
             .filter(|(_, searched)| !matches!(searched, Searched::Done(report) if report.error.is_some()));
-        let stored = checked.map(|(text, _)| {
+        let stored = checked.map(|(text, searched)| {
             let key = if add.key.is_empty() || text.member.is_empty() {
                 add.key.clone()
             } else {
                 format!("{}/{}", add.key, text.member)
             };
             let extracted = Extracted::clone(&*text.extracted.clone()?);
-            Ok(self.add_extracted(&key, &text.name, extracted, submitted.original.as_deref(), submitted.metadata())?.0)
+            // Entering a stage is when a job learns that a delete has ended it.
+            let next = if matches!(searched, Searched::WebToGo(_)) { Stage::Web } else { Stage::Reporting };
+            let (original, metadata) = (submitted.original.as_deref(), submitted.metadata());
+            Ok(self.add_extracted(&key, &text.name, extracted, original, metadata, &|| task.enter(next))?.0)
         });
         stored.collect()
     }
