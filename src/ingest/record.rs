@@ -8,7 +8,7 @@ use super::walk::{Refusal, Seen};
 use super::{Scan, Tally};
 use crate::error::Result;
 use crate::model::TextId;
-use crate::store::{Changes, FileId, Problem, Record, Stamp, Target};
+use crate::store::{Changes, FileId, Marks, Problem, Record, Stamp, Target};
 use crate::text::Words;
 
 pub(super) struct Recorder<'a> {
@@ -42,14 +42,14 @@ impl<'a> Recorder<'a> {
         for piece in batch {
             let item = &self.items[piece.item];
             let scan = &self.scans[item.scan];
+            let marks = Marks { digest: piece.digest as i64, identity: item.seen.identity };
             // The stamp is stored last, so that a file which a crash interrupted is read again.
             let whole = piece.last && !matches!(piece.part, Some(Part { found: Found::NeedsOcr, .. }));
             let (mut reading, stamped) = match self.unfinished.remove(&piece.item) {
                 Some(reading) => (reading, false),
-                None => (
-                    begin(changes, scan, item, if whole { item.seen.stamp } else { Stamp::UNREAD }, piece.digest)?,
-                    whole,
-                ),
+                None => {
+                    (begin(changes, scan, item, if whole { item.seen.stamp } else { Stamp::UNREAD }, marks)?, whole)
+                }
             };
             if let Some(part) = piece.part {
                 words.extend(self.keep(changes, scan, item, &mut reading, part)?);
@@ -62,7 +62,7 @@ impl<'a> Recorder<'a> {
                 note_lost_members(changes, &reading)?;
             }
             if !reading.need_ocr.is_empty() {
-                let seen = Seen { path: item.seen.path.clone(), stamp: item.seen.stamp, refusal: None };
+                let seen = Seen { path: item.seen.path.clone(), refusal: None, ..item.seen };
                 self.waiting.push(Item {
                     scan: item.scan,
                     seen,
@@ -70,7 +70,7 @@ impl<'a> Recorder<'a> {
                     only: Some(reading.need_ocr),
                 });
             } else if !stamped {
-                changes.save_file(reading.file, &item.seen.path, item.seen.stamp, piece.digest)?;
+                changes.save_file(reading.file, &item.seen.path, item.seen.stamp, marks)?;
             }
         }
         Ok(words)
@@ -122,14 +122,14 @@ impl<'a> Recorder<'a> {
     }
 }
 
-fn begin(changes: &mut Changes, scan: &Scan, item: &Item, stamp: Stamp, digest: u64) -> Result<Reading> {
+fn begin(changes: &mut Changes, scan: &Scan, item: &Item, stamp: Stamp, marks: Marks) -> Result<Reading> {
     let (root, path) = (scan.root.id, &item.seen.path);
     let known = match item.file {
         Some(file) => Some(file),
-        None => changes.moved_file(root, item.seen.stamp, digest)?,
+        None => changes.moved_file(root, item.seen.stamp, marks)?,
     };
     let file = match known {
-        None => changes.add_file(root, path, stamp, digest)?,
+        None => changes.add_file(root, path, stamp, marks)?,
         Some(file) => {
             if item.file.is_none() {
                 changes.set_missing(root, file, false)?;
@@ -137,7 +137,7 @@ fn begin(changes: &mut Changes, scan: &Scan, item: &Item, stamp: Stamp, digest: 
             if item.only.is_none() {
                 changes.clear_problems(file, scan.restore_deleted)?;
             }
-            changes.save_file(file, path, stamp, digest)?;
+            changes.save_file(file, path, stamp, marks)?;
             file
         }
     };

@@ -4,8 +4,10 @@ use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use walkdir::WalkDir;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Ingester, Scan};
 use crate::error::{Error, Reason, Result};
@@ -20,6 +22,7 @@ pub(super) struct Seen {
     /// Below the root.
     pub path: PathBuf,
     pub stamp: Stamp,
+    pub identity: Option<i64>,
     /// Set when there is nothing to read.
     pub refusal: Option<Refusal>,
 }
@@ -42,6 +45,12 @@ fn stamp(metadata: &Metadata) -> Stamp {
         modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
         changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
     }
+}
+
+/// The inode alone would not do, since a new file often takes that of one just removed.
+fn identity(metadata: &Metadata) -> Option<i64> {
+    let born = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok().filter(|born| !born.is_zero())?;
+    Some(xxh3_64_with_seed(&born.as_nanos().to_le_bytes(), metadata.ino()) as i64)
 }
 
 fn is_clutter(name: &std::ffi::OsStr) -> bool {
@@ -78,7 +87,12 @@ impl Ingester<'_> {
                         }
                         _ => skipped("it is not a regular file"),
                     };
-                    seen.push(Seen { path: below(entry.path()), stamp: stamp(&metadata), refusal });
+                    seen.push(Seen {
+                        path: below(entry.path()),
+                        stamp: stamp(&metadata),
+                        identity: identity(&metadata),
+                        refusal,
+                    });
                 }
                 Err(error) => {
                     let refusal = match error.io_error() {
@@ -93,6 +107,7 @@ impl Ingester<'_> {
                     seen.push(Seen {
                         path: error.path().map_or(scope.to_owned(), below),
                         stamp: Stamp::UNREAD,
+                        identity: None,
                         refusal,
                     });
                 }

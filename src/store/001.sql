@@ -42,10 +42,12 @@ CREATE TABLE files (
     modified INTEGER NOT NULL, -- nanoseconds
     changed  INTEGER NOT NULL, -- nanoseconds
     digest   INTEGER NOT NULL,
+    identity INTEGER,          -- a hash of its inode and birth time, where the file system has both
     missing  INTEGER NOT NULL,
     UNIQUE (root, path)
 ) STRICT;
 CREATE INDEX missing_files ON files (digest, modified) WHERE missing;
+CREATE INDEX missing_files_by_identity ON files (identity) WHERE missing;
 
 -- Files and members that hold no current document: failed, skipped, or deleted on purpose.
 CREATE TABLE problems (

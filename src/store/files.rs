@@ -26,6 +26,15 @@ impl Stamp {
     pub const UNREAD: Self = Self { size: -1, modified: 0, changed: 0 };
 }
 
+/// What a file is known by after a move.
+#[derive(Clone, Copy, Debug)]
+pub struct Marks {
+    /// A hash of its bytes.
+    pub digest: i64,
+    /// Survives a rename and an edit in place, and is shared by no copy. Some file systems give none.
+    pub identity: Option<i64>,
+}
+
 #[derive(Clone, Debug)]
 pub struct FileRow {
     pub id: FileId,
@@ -84,28 +93,39 @@ impl Reader {
 }
 
 impl Changes<'_> {
-    pub fn add_file(&self, root: RootId, path: &Path, stamp: Stamp, digest: u64) -> Result<FileId> {
-        let sql = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)";
-        let values = params![root.0, bytes_of(path), stamp.size, stamp.modified, stamp.changed, digest as i64];
+    pub fn add_file(&self, root: RootId, path: &Path, stamp: Stamp, marks: Marks) -> Result<FileId> {
+        let sql = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)";
+        let Marks { digest, identity } = marks;
+        let values = params![root.0, bytes_of(path), stamp.size, stamp.modified, stamp.changed, digest, identity];
         execute(self.connection, sql, values)?;
         Ok(FileId(self.connection.last_insert_rowid()))
     }
 
-    pub fn save_file(&self, id: FileId, path: &Path, stamp: Stamp, digest: u64) -> Result<()> {
+    pub fn save_file(&self, id: FileId, path: &Path, stamp: Stamp, marks: Marks) -> Result<()> {
         let sql =
-            "UPDATE files SET path = ?, size = ?, modified = ?, changed = ?, digest = ?, missing = 0 WHERE id = ?";
-        let values = params![bytes_of(path), stamp.size, stamp.modified, stamp.changed, digest as i64, id.0];
+            "UPDATE files SET path = ?, size = ?, modified = ?, changed = ?, digest = ?, identity = ?, missing = 0
+                   WHERE id = ?";
+        let Marks { digest, identity } = marks;
+        let values = params![bytes_of(path), stamp.size, stamp.modified, stamp.changed, digest, identity, id.0];
         execute(self.connection, sql, values).map(drop)
     }
 
-    /// The missing file of a root that had this content and modification time, and so was moved.
+    /// The missing file of a root that this one was before it moved.
     ///
-    /// The time must agree too: an old order's text sent in again is a second document, not a move.
-    pub fn moved_file(&self, root: RootId, stamp: Stamp, digest: u64) -> Result<Option<FileId>> {
+    /// Content and modification time must both agree: an old order's text sent in again is a second document.
+    /// Only a file with a deleted document is followed through an edit, since any other would lose its old text.
+    pub fn moved_file(&self, root: RootId, stamp: Stamp, marks: Marks) -> Result<Option<FileId>> {
+        let id = |row: &Row| Ok(FileId(row.get(0)?));
+        let sql = "SELECT id FROM files INDEXED BY missing_files_by_identity
+                   WHERE missing AND identity = ?5 AND root = ?4 AND (digest = ?1 AND modified = ?2 AND size = ?3
+                   OR EXISTS (SELECT 1 FROM problems WHERE file = files.id AND reason = 'DELETED')) LIMIT 1";
+        let values = params![marks.digest, stamp.modified, stamp.size, root.0, marks.identity];
+        if let Some(itself) = first(self.connection, sql, values, id)? {
+            return Ok(Some(itself));
+        }
         let sql = "SELECT id FROM files INDEXED BY missing_files
                    WHERE missing AND digest = ? AND modified = ? AND size = ? AND root = ? LIMIT 1";
-        let values = params![digest as i64, stamp.modified, stamp.size, root.0];
-        first(self.connection, sql, values, |row| Ok(FileId(row.get(0)?)))
+        first(self.connection, sql, params![marks.digest, stamp.modified, stamp.size, root.0], id)
     }
 
     /// Notes that a file is gone, or is back.

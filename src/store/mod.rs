@@ -22,7 +22,7 @@ use std::time::Duration;
 pub use backup::restore;
 pub use changes::Changes;
 pub use documents::{AuditPlace, Target};
-pub use files::{FileId, FileRow, Stamp};
+pub use files::{FileId, FileRow, Marks, Stamp};
 pub use filter::selects;
 pub use generations::{GenerationRow, GenerationState};
 use parking_lot::{Mutex, MutexGuard};

@@ -98,3 +98,27 @@ fn a_deleted_member_stays_out_when_its_archive_changes() {
     assert_eq!(counts(&ingest(&scratch, &["orders.zip"])), [1, 0, 0, 1, 0]);
     assert_eq!(paths(&listed(&scratch)), ["2/b.txt"]);
 }
+
+#[test]
+fn a_deleted_file_stays_out_when_it_is_both_edited_and_moved() {
+    let scratch = two_orders();
+    if fs::metadata(scratch.path("archive/1/a.txt")).unwrap().created().is_err() {
+        return eprintln!("skipped: this file system keeps no birth times");
+    }
+    scratch.ok(&["delete", "--order", "1"]);
+    for (from, to, text) in [("archive/1", "archive/8", essay(1)), ("archive/8", "archive/9", essay(1) + " Edited.")] {
+        scratch.write(format!("{from}/a.txt"), text);
+        fs::rename(scratch.path(from), scratch.path(to)).unwrap();
+        assert_eq!(counts(&ingest(&scratch, &["archive"])), [0, 0, 1, 1, 0]);
+    }
+    assert_eq!(counts(&ingest(&scratch, &["archive", "--restore-deleted"])), [1, 0, 1, 0, 0]);
+}
+
+#[test]
+fn another_orders_copy_of_a_deleted_file_is_added() {
+    let scratch = two_orders();
+    scratch.ok(&["delete", "--order", "1"]);
+    fs::remove_dir_all(scratch.path("archive/1")).unwrap();
+    scratch.write("archive/3/a.txt", essay(1));
+    assert_eq!(counts(&ingest(&scratch, &["archive"])), [1, 0, 1, 0, 0]);
+}
