@@ -4,12 +4,16 @@ use rusqlite::Connection;
 
 use super::{jobs, value};
 use crate::error::{Error, Reason, Result};
+use crate::model::{Format, Hiding, RegionKind};
 
 /// Migration N takes the store from version N - 1 to version N.
 const MIGRATIONS: &[&[&str]] = &[&[include_str!("001.sql"), jobs::SCHEMA]];
 pub const VERSION: u32 = MIGRATIONS.len() as u32;
 /// "CRPD", which tells the store from other SQLite files.
 const APPLICATION_ID: i32 = 0x4352_5044;
+
+// A variant is stored as its place in the enum, so a new one goes last.
+const _: () = assert!(Format::Image as u8 == 10 && RegionKind::Note as u8 == 7 && Hiding::Marked as u8 == 4);
 
 /// A compressed essay takes about 4 KB, and a page wastes half of one on average, so pages are large.
 /// The cache holds the indexes that a bulk ingest writes at random places.

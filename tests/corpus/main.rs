@@ -11,6 +11,7 @@ mod erasure;
 #[cfg(feature = "failpoints")]
 mod faults;
 mod files;
+mod format;
 mod generations;
 mod ingest;
 mod manifest;
