@@ -44,7 +44,7 @@ pub fn restore(backup: &Path, data: &Path) -> Result<()> {
             return Err(Error::new(Reason::Storage, problem));
         }
         copy.execute("DELETE FROM generations", [])?;
-        // Ids and sequence numbers given out after the backup must not be given out again.
+        // Document ids given out after the backup must not be given out again.
         let beyond = time::now_millis().saturating_mul(1000);
         let last: i64 = value(&copy, "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'", [])?;
         copy.execute("DELETE FROM sqlite_sequence WHERE name = 'documents'", [])?;
