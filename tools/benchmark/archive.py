@@ -67,7 +67,9 @@ def grow(prose: Path, work: Path, size: int, seed: int = 1) -> None:
 
     invented = markov(real, seed)
     for number in range(size):
-        path = work / "archive" / ("first" if number < FIRST_PART else "rest") / f"{number // 1000:04}" / f"{number}.txt"
+        path = (
+            work / "archive" / ("first" if number < FIRST_PART else "rest") / f"{number // 1000:04}" / f"{number}.txt"
+        )
         if number % 1000 == 0:
             path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes((real[number] if number < len(real) else next(invented)).encode())
@@ -76,7 +78,9 @@ def grow(prose: Path, work: Path, size: int, seed: int = 1) -> None:
     numbers = rng.sample(range(min(len(real), FIRST_PART)), min(len(real), FIRST_PART))
     plants = ((number, rng.choice(found)) for number in numbers if (found := SENTENCE.findall(real[number])))
     submissions = []
-    for host, (number, sentence) in zip(hosts[:SUBMISSIONS], (plant for plant in plants if len(plant[1].split()) >= 14)):
+    for host, (number, sentence) in zip(
+        hosts[:SUBMISSIONS], (plant for plant in plants if len(plant[1].split()) >= 14)
+    ):
         paragraphs = host.split(BREAK)
         paragraphs.insert(rng.randrange(len(paragraphs)), sentence)
         submissions.append({"text": BREAK.join(paragraphs), "source": f"{number}.txt"})

@@ -63,14 +63,20 @@ class OpenSearch:
         """Seconds until the files are durable and searchable. Making the requests is not counted."""
         requests = []
         for at in range(0, len(files), BULK_DOCUMENTS):
-            rows = ([{"index": {"_id": f.name}}, {"text": f.read_text("utf-8")}] for f in files[at : at + BULK_DOCUMENTS])
+            rows = (
+                [{"index": {"_id": f.name}}, {"text": f.read_text("utf-8")}] for f in files[at : at + BULK_DOCUMENTS]
+            )
             requests.append(work / f"bulk-{at}.json")
             requests[-1].write_text("".join(json.dumps(line) + "\n" for row in rows for line in row))
         self.call("DELETE", "/archive?ignore_unavailable=true")
         self.call("PUT", "/archive", json.dumps(INDEX).encode())
         began = time.monotonic()
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(lambda file: self.call("POST", "/archive/_bulk?filter_path=errors", file.read_bytes()), requests))
+            list(
+                pool.map(
+                    lambda file: self.call("POST", "/archive/_bulk?filter_path=errors", file.read_bytes()), requests
+                )
+            )
         self.call("POST", "/archive/_refresh")
         seconds = time.monotonic() - began
         for file in requests:
@@ -105,7 +111,9 @@ def running(prefix: Path, work: Path) -> Iterator[OpenSearch]:
     java = {"OPENSEARCH_JAVA_HOME": str(prefix / "lib" / "jvm"), "OPENSEARCH_PATH_CONF": str(work / "config")}
     with open(work / "output.log", "wb") as log:
         words = [str(home / "bin" / "opensearch"), *(f"-E{name}={value}" for name, value in settings.items())]
-        process = subprocess.Popen(words, env=os.environ | java, stdout=log, stderr=log, user=NOBODY if as_root else None)
+        process = subprocess.Popen(
+            words, env=os.environ | java, stdout=log, stderr=log, user=NOBODY if as_root else None
+        )
     try:
         while True:
             try:

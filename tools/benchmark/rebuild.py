@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import daemon
+import grpc
 
 ADD_EVERY = 0.5  # seconds
 
@@ -40,9 +41,10 @@ def measure(served: daemon.Daemon, texts: list[str]) -> bool:
                 if served.index().generation == generation:
                     break
                 time.sleep(ADD_EVERY)
-        except Exception as failure:
+        except grpc.RpcError as failure:
             failures.append(failure)
-        done.set()
+        finally:
+            done.set()
 
     threading.Thread(target=add_until_swapped).start()
     busy: list[float] = []

@@ -25,9 +25,9 @@ def note(name: str, value: float) -> None:
     print(f"{name:52}{figures[name]}", flush=True)
 
 
-def milliseconds(work: Callable[[], object]) -> float:
+def milliseconds(work: Callable[..., object], *arguments: object) -> float:
     began = time.perf_counter()
-    work()
+    work(*arguments)
     return 1000 * (time.perf_counter() - began)
 
 
@@ -53,10 +53,13 @@ def serve(binary: Path, data: Path, submissions: list[archive.Submission]) -> No
         queries("check", served.sources, submissions)
         for clients in (1, CLIENTS):
             with ThreadPoolExecutor(clients) as pool:
-                note(f"{clients} at once: checks a second", 1000 * len(texts) / milliseconds(lambda: list(pool.map(served.check, texts))))
+                note(
+                    f"{clients} at once: checks a second",
+                    1000 * len(texts) / milliseconds(lambda: list(pool.map(served.check, texts))),
+                )
         note(f"{CLIENTS} at once: peak MB", served.memory.peak)
         for pages in (50, 500):
-            times = [milliseconds(lambda: served.check(text)) for text in archive.of_pages(submissions, pages)[:9]]
+            times = [milliseconds(served.check, text) for text in archive.of_pages(submissions, pages)[:9]]
             note(f"{pages} pages: median ms", median(times))
 
         def add_and_match(key: str, text: str) -> None:
@@ -64,7 +67,10 @@ def serve(binary: Path, data: Path, submissions: list[archive.Submission]) -> No
             if key not in served.sources(text):
                 raise SystemExit("a document that was just added did not match")
 
-        note("add until it matches: slowest of 10, ms", max(milliseconds(lambda: add_and_match(f"new-{n}", texts[n])) for n in range(10)))
+        note(
+            "add until it matches: slowest of 10, ms",
+            max(milliseconds(add_and_match, f"new-{n}", texts[n]) for n in range(10)),
+        )
 
 
 def measure_corpusd(binary: Path, work: Path, submissions: list[archive.Submission], rebuild: bool) -> None:
@@ -78,7 +84,9 @@ def measure_corpusd(binary: Path, work: Path, submissions: list[archive.Submissi
     seconds, peak = daemon.command(binary, data, "ingest", work / "archive")
     note("ingest: seconds", seconds)
     note("ingest: peak MB", peak)
-    raw, stored = (sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) for folder in (work / "archive", data))
+    raw, stored = (
+        sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) for folder in (work / "archive", data)
+    )
     note("raw text: MB", raw / 1e6)
     note("store and index: times the raw text", stored / raw)
     serve(binary, data, submissions)
@@ -104,7 +112,9 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=200_000)
     parser.add_argument("--bin", type=Path, default=Path("target/release/corpusd"))
     parser.add_argument("--opensearch", type=Path, metavar="PREFIX", help="a conda environment with OpenSearch")
-    parser.add_argument("--no-rebuild", action="store_true", help="leave out the rebuild, which doubles the index on disk")
+    parser.add_argument(
+        "--no-rebuild", action="store_true", help="leave out the rebuild, which doubles the index on disk"
+    )
     args = parser.parse_args()
     work = args.work.resolve() / str(args.documents)
     if not (work / "submissions.json").exists():
