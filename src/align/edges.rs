@@ -11,6 +11,8 @@ use super::tuning::*;
 
 /// An exact run goes on into the next sentence by this many words by chance.
 const STRAY_WORDS: usize = 2;
+/// Beside a copy, a sentence with no more aligned content words than this is the writer's own.
+const CHANCE_LINKS: f32 = 2.0;
 /// How many sentences a passage can grow by at each end.
 const MOST_SENTENCES: usize = 6;
 /// A longer stretch without a stop is no sentence, and is not taken in whole.
@@ -61,7 +63,7 @@ pub fn trim(shared: &Shared, found: &mut Match) {
     let pieces: Vec<Piece> = pieces.collect();
     let share = pieces.iter().map(|piece| piece.linked).sum::<f32>()
         / pieces.iter().map(|piece| piece.content).sum::<f32>().max(1.0);
-    let least = EDGE_SHARE.max(EDGE_RELATIVE_SHARE * share);
+    let least = EDGE_SHARE.max(EDGE_RELATIVE_SHARE * share * share);
     let paragraph_cost = |piece: &Piece, next: Option<&(&Piece, usize)>| {
         let apart = next.is_some_and(|(next, _)| !text.paragraph_at(piece.words.start).contains(&next.words.start));
         if apart { PARAGRAPH_COST } else { 0.0 }
@@ -78,7 +80,8 @@ pub fn trim(shared: &Shared, found: &mut Match) {
             total += if piece.exact > 0 {
                 -1.0
             } else {
-                piece.linked - least * content(sentence).min(piece.content + LONGEST_SENTENCE as f32 / 4.0)
+                let expected = least * content(sentence).min(piece.content + LONGEST_SENTENCE as f32 / 4.0);
+                piece.linked - if found.runs.is_empty() { expected } else { expected.max(CHANCE_LINKS) }
             };
             if total - paragraph_cost(piece, rest.peek()) <= lowest {
                 (lowest, count) = (total - paragraph_cost(piece, rest.peek()), number);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use super::pairs::common_words;
 use super::shared::Shared;
 use super::tuning::*;
 use super::{Match, Submission, runs};
@@ -21,7 +22,7 @@ pub fn weigh(shared: &Shared, found: &mut Match) {
     }
     found.score += PARALLEL_GAIN * parallel_steps(shared, found) as f32;
     found.score = found.score.max(short_run_score(shared, found));
-    found.counts = found.score >= COUNTING_SCORE;
+    found.counts = found.score >= COUNTING_SCORE || is_broken_run(shared, found);
 }
 
 /// Whether the match, with the equal words beside it, is more than a run too short to count.
@@ -43,8 +44,21 @@ fn is_same_sentence(shared: &Shared, found: &Match) -> bool {
         .links
         .iter()
         .filter(|link| shared.submission.text.terms()[link.here].root != shared.source.terms()[link.there].root);
-    common >= SAME_SENTENCE_WORDS
-        && 2.0 * (common + synonyms.count()) as f32 >= SAME_SENTENCE_SHARE * (here.len() + there.len()) as f32
+    let alike = common + synonyms.count();
+    2 * common >= SAME_SENTENCE_WORDS
+        && alike >= SAME_SENTENCE_WORDS
+        && 2.0 * alike as f32 >= SAME_SENTENCE_SHARE * (here.len() + there.len()) as f32
+}
+
+/// Whether the match is a guaranteed run but for a changed word or two, however common its words are.
+fn is_broken_run(shared: &Shared, found: &Match) -> bool {
+    let fewest = shared.submission.settings.guaranteed_run as usize + BROKEN_RUN_WORDS;
+    let longer = found.here.len().max(found.there.len());
+    (fewest..LONGEST_SENTENCE).contains(&longer) && {
+        let here = &shared.submission.text.terms()[found.here.clone()];
+        let kept = common_words(here, &shared.source.terms()[found.there.clone()]).len();
+        kept >= fewest && kept as f32 >= MOSTLY_EXACT * longer as f32
+    }
 }
 
 /// How often both texts go on to their next sentence at the same point. A rewrite follows its source

@@ -154,7 +154,7 @@ fn same_words(a: &[Term], b: &[Term]) -> bool {
 }
 
 /// The longest common subsequence.
-fn common_words(a: &[Term], b: &[Term]) -> Vec<(usize, usize)> {
+pub fn common_words(a: &[Term], b: &[Term]) -> Vec<(usize, usize)> {
     let width = b.len() + 1;
     let mut longest = vec![0u16; (a.len() + 1) * width];
     for (i, x) in a.iter().enumerate().rev() {

@@ -61,6 +61,8 @@ pub const SAME_SENTENCE_SHARE: f32 = 0.85;
 pub const SAME_SENTENCE_WORDS: usize = 6;
 /// What it gains each time that both texts move on by one sentence.
 pub const PARALLEL_GAIN: f32 = 2.5;
+/// A run with a few changed words counts when it keeps this many more than the guaranteed number.
+pub const BROKEN_RUN_WORDS: usize = 2;
 /// It is listed as weak evidence from this one.
 pub const WEAK_SCORE: f32 = 30.0;
 /// About twice the highest score that chance reaches in a large archive.
@@ -74,8 +76,8 @@ pub const MOSTLY_EXACT: f32 = 0.85;
 
 /// A sentence at the edge with a lower share of aligned content words is left out.
 pub const EDGE_SHARE: f32 = 0.1;
-/// And so is one whose share is less than this part of the whole passage's.
-pub const EDGE_RELATIVE_SHARE: f32 = 0.2;
+/// And so is one under this part of the square of the whole passage's share: a close copy has sharp edges.
+pub const EDGE_RELATIVE_SHARE: f32 = 0.6;
 /// The aligned words that sentences at the edge must have to spare if they lie in another paragraph.
 pub const PARAGRAPH_COST: f32 = 1.0;
 /// What a content word without a counterpart costs a sentence that would join a passage, in the submission.

@@ -21,10 +21,6 @@ impl ByteSpan {
         self.start as usize..self.end as usize
     }
 
-    pub fn len(self) -> usize {
-        self.range().len()
-    }
-
     /// The spanned text, or nothing if the span does not fit `text`.
     pub fn of(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or_default()

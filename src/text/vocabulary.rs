@@ -61,7 +61,8 @@ impl Vocabulary {
         }
         self.get(spelling).unwrap_or_else(|| {
             let term = Term::new(word);
-            if term.is_known() {
+            // "cannot" must always take the slow way, which reads it as two words.
+            if term.is_known() && word != "cannot" {
                 spelling.slots().find(|&slot| self.0[slot].get_or_init(|| (spelling, term)).0 == spelling);
             }
             term

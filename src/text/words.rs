@@ -118,7 +118,8 @@ impl Words {
         let pieces = text[word.clone()].split(|c| role(c) == Role::Invisible).filter(|piece| !piece.is_empty());
         let known = pieces.clone().filter(|piece| piece.len() > 1 && Entry::find(&fold(piece).0).is_some());
         let (known, all) = (known.count(), pieces.count());
-        if known < 2 || 3 * known < 2 * all {
+        // Two pieces are as likely one rare word, such as "re" and "entering".
+        if known < 3 || 3 * known < 2 * all {
             return false;
         }
         let mut at = word.start;

@@ -109,3 +109,9 @@ fn two_stock_phrases_side_by_side_are_both_set_aside() {
     let report = check(&scratch, &format!("{first} {second}"), &[]);
     assert_eq!((report.similarity, reasons(&report)), (0.0, vec![SetAsideReason::StockPhrase]));
 }
+
+#[test]
+fn one_changed_word_does_not_hide_a_sentence_of_common_words() {
+    let source = "He had the whole evening before him, and leaving the house, he took up his place near the old gate.";
+    assert_eq!(compare(&source.replace("leaving", "quitting"), source).similarity, 1.0);
+}
