@@ -57,7 +57,12 @@ fn prose_is_never_set_aside() {
     let review = "Author (2019) argues that the channel is silting up. Writer, C. (2020) found that it was not, in the \
         Journal of Ports.\nCompiler (2004) shows that the grain trade had moved by 1990.\nHowever, Editor (2011) \
         reports that the buoys were replaced.\nIn 1998, Reader published a history of the tides (pp. 3-19).";
+    let linked = "Similarly, Author (2019) argues that dredging harms the oyster beds (p. 12).\n\n\
+        However, Writer and Pilot (2020, p. 45) found little lasting damage along the northern shore.\n\n\
+        Moreover, Compiler (2004) links the silt to upland farming (pp. 3-9).";
     let texts = [
+        linked.to_owned(),
+        format!("Literature\n\n{linked}"),
         format!("References\n\n{HARBOUR}\n\n{ORCHARD}"),
         format!("Contents\n\n{}", wrap(HARBOUR, 50).join("\n")),
         format!("Literature\n\n{review}"),

@@ -203,6 +203,18 @@ fn piece_length(lines: &[Line]) -> usize {
     1 + lines.array_windows().enumerate().take(MOST).take_while(continues).count()
 }
 
+/// "Similarly, Doe (2019) argues" opens like "Doe, Jane (2019) Title", but a verb follows the year.
+fn cites_in_passing(piece: &str) -> bool {
+    let Some((names, rest)) = piece.split_once(" (") else { return false };
+    let Some((citation, rest)) = rest.split_once(") ") else { return false };
+    let next = rest.split([' ', ',']).next().unwrap_or_default();
+    !names.trim_end_matches(" al.").contains('.')
+        && citation.starts_with(['1', '2'])
+        && YEAR.is_match(citation)
+        && next.len() > 2
+        && next.chars().all(char::is_lowercase)
+}
+
 fn grade(piece: &str) -> Grade {
     if piece.len() > ENTRY_WORDS * 12 {
         return Grade::Prose;
@@ -211,7 +223,7 @@ fn grade(piece: &str) -> Grade {
     let piece = &piece.split_whitespace().collect::<Vec<_>>().join(" ");
     let is_lower = |word: &&str| word.starts_with(char::is_lowercase);
     let lower = piece.split(' ').filter(is_lower).count();
-    if words > ENTRY_WORDS || lower > TITLE_WORDS + 10 || prose > SENTENCE_TITLE_PROSE {
+    if words > ENTRY_WORDS || lower > TITLE_WORDS + 10 || prose > SENTENCE_TITLE_PROSE || cites_in_passing(piece) {
         return Grade::Prose;
     }
     let (opens, year, imprints) = (OPENING.is_match(piece), YEAR.is_match(piece), IMPRINT.find_iter(piece).count());
