@@ -120,3 +120,20 @@ fn glyphs_that_map_to_the_wrong_letters_are_flagged_or_read_by_ocr() {
         assert!(report.outcome() == Outcome::Matches && report.complete && has_flag(&report, FlagKind::Ocr));
     }
 }
+
+#[test]
+fn a_typed_notice_on_a_scan_does_not_make_it_clean() {
+    let notice = "This copy was supplied by the library for private study only. It may not be sold, lent or passed on \
+        to anybody else, and every further use needs the written permission of the publisher.";
+    let report = compare_with_only(&[], &pdf(&[format!("{SCAN}{}", set(notice, 60))], None));
+    assert_eq!((report.outcome(), report.complete), (Outcome::Incomplete, false));
+}
+
+#[test]
+fn a_page_pasted_into_an_old_document_is_never_a_clean_result() {
+    let picture = r#"<w:p><w:r><w:pict><v:shape id="s" style="width:6.3in;height:620.25pt">
+        <v:imagedata r:id="page.png"/></v:shape></w:pict></w:r></w:p>"#;
+    let file = docx(&(paragraph("", ORCHARD) + picture), &[("image", "page.png", b"\x89PNG\r\n")]);
+    let report = compare_with_only(&[], &file);
+    assert_eq!((report.outcome(), report.complete), (Outcome::Incomplete, false));
+}

@@ -3,7 +3,7 @@
 use corpusd::api::RegionKind;
 
 use crate::samples::{HARBOUR, ORCHARD};
-use crate::{extract, labelled};
+use crate::{extract, hidden_words, labelled};
 
 #[test]
 fn the_article_is_whole_and_what_surrounds_it_is_labelled() {
@@ -42,4 +42,18 @@ fn a_web_archive_named_doc_is_read() {
         Content-Type: text/html; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n\
         <p class=3Dx>A caf=C3=A9 by the har=\r\nbour</p>\r\n--b--";
     assert_eq!(extract("a.doc", archive).text, "A café by the harbour");
+}
+
+#[test]
+fn text_in_a_drawing_is_read() {
+    let page =
+        "<p>Tides<div><svg><title>Icon</title><desc>Unseen</desc><text>High water</text><text>at noon</text></svg>";
+    assert_eq!(extract("a.html", page).text, "Tides\n\nHigh water at noon");
+}
+
+#[test]
+fn a_child_can_undo_visibility_but_not_display() {
+    let page = "<div style='visibility:hidden;display:block'>veiled <b style='visibility:visible'>shown</b></div>\
+        <div style='display:none'><b style='visibility:visible'>absent</b></div>";
+    assert_eq!(hidden_words(&extract("a.html", page)), ["veiled", "absent"]);
 }

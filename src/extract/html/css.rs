@@ -17,6 +17,8 @@ pub struct Style {
     pub look: Look,
     /// The type size against the parent's.
     scale: Option<f32>,
+    /// From `visibility`, which a child can undo, unlike `display`.
+    pub is_invisible: Option<bool>,
     pub is_block: bool,
     pub starts_page: bool,
 }
@@ -47,7 +49,7 @@ impl Style {
         let look = &mut self.look;
         match name {
             "display" => (look.marked, self.is_block) = (Some(value == "none"), value == "block"),
-            "visibility" if value != "visible" => look.marked = Some(matches!(value, "hidden" | "collapse")),
+            "visibility" if value != "inherit" => self.is_invisible = Some(matches!(value, "hidden" | "collapse")),
             "opacity" => look.transparent = value.parse::<f32>().ok().map(|opacity| opacity < FAINT_OPACITY),
             "color" if value != "inherit" => match colour(value) {
                 Some(paint) => look.colour = Some(paint),
@@ -71,7 +73,8 @@ impl Style {
     }
 }
 
-fn points(length: &str) -> Option<f32> {
+/// A CSS length in points.
+pub fn points(length: &str) -> Option<f32> {
     let number = length.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let unit = match &length[number.len()..] {
         "pt" => 1.0,

@@ -3,6 +3,7 @@
 mod css;
 mod mime;
 
+pub use css::points;
 use css::{Rules, Style};
 use scraper::{ElementRef, Html, Node};
 
@@ -24,13 +25,15 @@ const LINK_SHARE: f32 = 0.3;
 const MENU_LINKS: usize = 4;
 const MENU_LINK_SHARE: f32 = 0.9;
 
-const UNSHOWN: [&str; 13] = [
+const UNSHOWN: [&str; 15] = [
     "head",
     "script",
     "style",
     "template",
     "noscript",
-    "svg",
+    "desc",
+    "metadata",
+    "symbol",
     "iframe",
     "select",
     "datalist",
@@ -144,6 +147,7 @@ struct Walk {
 struct Around {
     look: Look,
     depth: usize,
+    is_invisible: bool,
     is_preformatted: bool,
     in_article: bool,
 }
@@ -159,6 +163,7 @@ impl Walk {
         let inside = Around {
             look: style.within(around.look),
             depth: around.depth + 1,
+            is_invisible: style.is_invisible.unwrap_or(around.is_invisible),
             is_preformatted: around.is_preformatted || name == "pre",
             in_article: around.in_article || is_article,
         };
@@ -175,7 +180,7 @@ impl Walk {
         match name {
             "br" => self.out.line(),
             "a" => (self.links, self.link_bytes) = (self.links + 1, self.link_bytes + length),
-            "img" | "button" | "input" | "label" => self.out.space(),
+            "img" | "button" | "input" | "label" | "text" => self.out.space(),
             _ => self.articles += usize::from(is_article),
         }
         let link_share = (self.link_bytes - link_bytes) as f32 / length.max(1) as f32;
@@ -215,6 +220,7 @@ impl Walk {
     }
 
     fn text(&mut self, text: &str, around: Around) {
+        let look = Look { marked: around.is_invisible.then_some(true), ..Look::default() }.over(around.look);
         let is_separator = |c: char| if around.is_preformatted { c == '\n' } else { c.is_ascii_whitespace() };
         for (index, piece) in text.split(is_separator).enumerate() {
             match (index, around.is_preformatted) {
@@ -222,7 +228,7 @@ impl Walk {
                 (_, true) => self.out.line(),
                 (_, false) => self.out.space(),
             }
-            self.out.push(piece, &around.look);
+            self.out.push(piece, &look);
         }
     }
 
@@ -244,7 +250,7 @@ impl Walk {
         style.declare(element.attr("style").unwrap_or_default());
         // Many pages hide themselves whole until a script has run.
         if matches!(element.value().name(), "html" | "body") {
-            (style.look.marked, style.look.transparent) = (None, None);
+            (style.look.marked, style.look.transparent, style.is_invisible) = (None, None, None);
         }
         style
     }

@@ -43,6 +43,8 @@ pub struct Drawn {
     pub unmapped: usize,
     /// The share of the page under pictures.
     pub picture_cover: f64,
+    /// A scanner already read the page, and laid its text unseen over the picture.
+    pub has_ocr_layer: bool,
     /// Filled shapes of the size of letters.
     pub small_shapes: usize,
 }
@@ -84,7 +86,8 @@ impl Sheet {
         let glyphs = &mut self.drawn.glyphs;
         let invisible = glyphs.iter().filter(|glyph| glyph.hiding == Some(Hiding::Transparent)).count();
         let visible = glyphs.iter().filter(|glyph| glyph.hiding.is_none()).count();
-        if self.drawn.picture_cover > OCR_LAYER_COVER && invisible > visible * 2 {
+        self.drawn.has_ocr_layer = self.drawn.picture_cover > OCR_LAYER_COVER && invisible > visible * 2;
+        if self.drawn.has_ocr_layer {
             glyphs.iter_mut().for_each(|glyph| glyph.hiding = glyph.hiding.filter(|how| *how != Hiding::Transparent));
         }
         self.drawn

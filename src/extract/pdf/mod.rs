@@ -31,6 +31,9 @@ const SAMPLE_BYTES: usize = 800;
 /// A page whose pictures cover this share, or that has this many small shapes, may show text that it does not hold.
 const SCAN_COVER: f64 = 0.35;
 const OUTLINED_SHAPES: usize = 300;
+/// An upright page that pictures all but fill is a scan even under a few typed lines, such as a library's notice.
+const FULL_COVER: f64 = 0.7;
+const NOTICE_LETTERS: usize = 500;
 /// Tesseract is at its best at 300 dots an inch, which gives an A4 page this many.
 const SCAN_PIXELS: f32 = 3500.0;
 
@@ -104,8 +107,10 @@ impl<'a> PageReader<'a> {
         let own = lines::page(&drawn.glyphs, width, height);
 
         let is_garbled = drawn.unmapped * 2 > drawn.glyphs.len().max(FEW_LETTERS) || !reads_as_language(&own);
-        let is_bare = drawn.glyphs.iter().filter(|glyph| glyph.hiding.is_none()).nth(FEW_LETTERS).is_none();
-        let is_scan = is_bare && drawn.picture_cover > SCAN_COVER;
+        let letters = drawn.glyphs.iter().filter(|glyph| glyph.hiding.is_none()).count();
+        let is_bare = letters <= FEW_LETTERS;
+        let is_stamped = letters <= NOTICE_LETTERS && height > width && drawn.picture_cover > FULL_COVER;
+        let is_scan = is_bare && drawn.picture_cover > SCAN_COVER || is_stamped && !drawn.has_ocr_layer;
         let is_outlined = is_bare && drawn.small_shapes > OUTLINED_SHAPES;
         if !is_garbled && !is_scan && !is_outlined {
             let has_content = source.raw().get::<hayro_syntax::object::Stream>(b"Contents").map(|s| s.raw_data().len());

@@ -2,6 +2,7 @@
 
 use super::styles::{Styles, is_set, run_look, shading};
 use crate::extract::builder::Builder;
+use crate::extract::html;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::Picture;
 use crate::extract::office::package::UNITS_PER_CM;
@@ -10,6 +11,7 @@ use crate::model::RegionKind;
 
 /// No page is this many centimetres wide or high, so a text box placed further out is off it.
 const OFF_PAGE_CM: f32 = 60.0;
+const POINTS_PER_CM: f32 = 72.0 / 2.54;
 
 pub struct Story<'a> {
     styles: &'a Styles,
@@ -112,6 +114,7 @@ impl<'a> Story<'a> {
             let (width_cm, height_cm) = (width / UNITS_PER_CM, height / UNITS_PER_CM);
             self.pictures.push(Picture { width_cm, height_cm, source: id.into() });
         }
+        self.pictures.extend(node.all("shape").filter_map(legacy_picture));
         if let Some(diagram) = node.find("relIds").and_then(|ids| ids.attribute("dm")) {
             out.float((self.embed)(&diagram));
         }
@@ -130,4 +133,15 @@ impl<'a> Story<'a> {
             }
         }
     }
+}
+
+/// Word keeps pictures as VML shapes in a document that began as a DOC.
+fn legacy_picture(shape: Node) -> Option<Picture<String>> {
+    let (id, style) = (shape.child("imagedata")?.attribute("id")?, shape.attribute("style")?);
+    let side = |name: &str| {
+        let mut declarations = style.split(';').filter_map(|declaration| declaration.split_once(':'));
+        let (_, length) = declarations.find(|(property, _)| property.trim() == name)?;
+        Some(html::points(length.trim())? / POINTS_PER_CM)
+    };
+    Some(Picture { width_cm: side("width")?, height_cm: side("height")?, source: id.into() })
 }
