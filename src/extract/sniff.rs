@@ -103,7 +103,7 @@ fn zip_kind(bytes: &[u8]) -> Result<Kind> {
     let holds = |start: &str| zip.file_names_raw().any(|name| name.starts_with(start.as_bytes()));
     let is_ooxml = holds("[Content_Types].xml");
     let is_odf = holds("content.xml") && holds("META-INF/manifest.xml");
-    if holds("word/document") || is_ooxml && holds("word/") {
+    if holds("word/document.xml") || is_ooxml && holds("word/") {
         Ok(Kind::Document(Reader::Docx))
     } else if holds("ppt/presentation.xml") {
         Ok(Kind::Document(Reader::Pptx))

@@ -125,3 +125,18 @@ fn each_limit_names_its_setting() {
         assert!(failure.reason == "TOO_LARGE" && failure.message.contains(setting), "{failure:?}");
     }
 }
+
+#[test]
+fn the_names_of_members_stay_off_standard_output() {
+    let scratch = Scratch::new();
+    scratch.write("all.zip", zip(&[("a.txt", HARBOUR.as_bytes()), ("b.txt", ORCHARD.as_bytes())]));
+    let output = scratch.ok(&["extract", "all.zip"]);
+    assert_eq!(crate::words(&output.stdout), crate::words(&format!("{HARBOUR} {ORCHARD}")));
+    assert!(output.stderr.contains("all.zip/a.txt") && output.stderr.contains("all.zip/b.txt"), "{}", output.stderr);
+}
+
+#[test]
+fn a_folder_named_word_does_not_make_a_zip_a_docx() {
+    let archive = zip(&[("word/document 1.txt", HARBOUR.as_bytes())]);
+    assert_eq!(outcomes(&archive, "").0, owned([("word/document 1.txt", HARBOUR)]));
+}

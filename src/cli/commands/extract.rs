@@ -55,8 +55,9 @@ impl Extract {
         if self.file.to_string_lossy() == name {
             return out.text(&extraction.text);
         }
-        out.line(format_args!("==> {name} <=="))?;
+        print::notice(format_args!("==> {name} <=="));
         out.text(&extraction.text)?;
-        out.line("")
+        out.line("")?;
+        out.pause()
     }
 }
