@@ -19,11 +19,11 @@ mod store;
 
 mod check;
 mod duplicates;
-mod ingest;
 mod reindex;
-mod report;
 mod search;
 
+mod ingest;
+mod report;
 mod web;
 
 mod corpus;

@@ -137,7 +137,7 @@ fn step_cost(from: Hit, to: Hit) -> f32 {
         return TERM_DISCOUNT * from.gain.min(to.gain);
     }
     let turn = if to.here < from.here { TURN_COST } else { 0.0 };
-    SKIP_COST * here.max(there) as f32 + SWAP_COST * here.min(there) as f32 + turn
+    SKIP_COST * here.max(there) as f32 + turn
 }
 
 /// Reads the chains back, best first. A chain stops at words that a better one has taken.

@@ -61,7 +61,7 @@ pub fn can_join(shared: &Shared, first: &Match, next: &Match, gap_here: usize, g
     }
     // Each of two short copies may be a stock phrase, unless the source has them together too.
     let is_phrase = |found: &Match| found.is_mostly_exact() && found.here.len() < CERTAIN_RUN;
-    let apart = distance(&first.there, &next.there) > OWN_SENTENCE + next.here.start - first.here.end;
+    let apart = distance(&first.there, &next.there) > OWN_SENTENCE + next.here.start.saturating_sub(first.here.end);
     let middle = |found: &Match| found.here.start.midpoint(found.here.end);
     let two_phrases = is_phrase(first) && is_phrase(next) && !text.sentence_at(middle(first)).contains(&middle(next));
     !(apart && two_phrases || repeats(first, next))

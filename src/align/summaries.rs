@@ -22,7 +22,9 @@ pub fn gather(shared: &Shared, matches: &mut Vec<Match>) {
         let paragraph = text.paragraph_at(first.here.start);
         let mut group = vec![first];
         group.extend(std::iter::from_fn(|| rest.next_if(|next| next.here.start < paragraph.end)));
-        match summary(shared, paragraph, &group) {
+        // An earlier match may have run on into this paragraph.
+        let free = paragraph.start.max(matches.last().map_or(0, |last| last.here.end))..paragraph.end;
+        match summary(shared, free, &group) {
             Some(found) => matches.push(found),
             None => matches.extend(group),
         }

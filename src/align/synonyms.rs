@@ -37,7 +37,7 @@ pub fn hits(shared: &Shared, fragments: &[Match], taken: &[bool]) -> Vec<Hit> {
                 let near = senses[first..].iter().take_while(|&&entry| entry <= (sense, link.there + SYNONYM_REACH));
                 hits.extend(near.filter(|&&(_, there)| b[there].root != a[here].root).map(|&(_, there)| {
                     let surprise = shared.surprise_of(&a[here]).min(shared.surprise_of(&b[there]));
-                    Hit { here: here as u32, there: there as u32, gain: SYNONYM_SHARE * (surprise - PLACE_COST) }
+                    Hit { here: here as u32, there: there as u32, gain: surprise - PLACE_COST }
                 }));
             }
         }

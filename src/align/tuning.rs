@@ -12,8 +12,6 @@ pub const SHORTEST_TEXT: f32 = 300.0;
 pub const PLACE_COST: f32 = 3.3;
 /// For each neighbouring function word that is the same too.
 pub const NEIGHBOUR_GAIN: f32 = 0.8;
-/// A synonym's gain, as a share of that of the same word.
-pub const SYNONYM_SHARE: f32 = 1.0;
 /// How many of a word's commonest senses make synonyms. Rarer ones link almost any two words.
 pub const SYNONYM_SENSES: usize = 4;
 /// How many of them also link it with their hypernyms, and with those hypernyms' other kinds.
@@ -27,8 +25,6 @@ pub const FOREIGN_SHARE: f32 = 0.55;
 
 /// For each word skipped on the side that skips more.
 pub const SKIP_COST: f32 = 0.19;
-/// For each word skipped on the side that skips fewer.
-pub const SWAP_COST: f32 = 0.0;
 /// For a step back in the source, as when a sentence is turned passive or shuffled.
 pub const TURN_COST: f32 = 2.5;
 /// The longest step.

@@ -18,8 +18,10 @@ use crate::text::Analysed;
 const MISSES_A_REGION: usize = 24;
 /// A short submission has few regions, and may try this many candidates in all.
 const FEWEST_MISSES: usize = 64;
-/// A rewrite is looked for this far on each side of the index's evidence. That is all of an ordinary submission.
-const FOCUS_WORDS: usize = 2_500;
+/// A submission up to this long is aligned whole, exactly as `compare` aligns it.
+const WHOLE_WORDS: usize = 4_000;
+/// In a longer one, a rewrite is looked for this far on each side of the index's evidence.
+const FOCUS_WORDS: usize = 700;
 /// Once this many documents hold some words, further holders of only those words are not listed.
 const MOST_HOLDERS: usize = 1_000;
 /// The same for a phrase, as a multiple of the number that makes it a stock phrase.
@@ -110,6 +112,10 @@ impl Check {
     }
 }
 
+fn is_template(holder: &api::Document) -> bool {
+    holder.metadata.as_ref().is_some_and(|metadata| metadata.role() == api::Role::Template)
+}
+
 impl Search<'_> {
     fn lead(&self, text: TextId, evidence: Vec<Range<usize>>) -> Result<Lead> {
         self.task.proceed()?;
@@ -119,9 +125,7 @@ impl Search<'_> {
     }
 
     fn try_as_template(&mut self, lead: &Lead) -> Result<()> {
-        let is_template =
-            |holder: &&api::Document| holder.metadata.as_ref().is_some_and(|m| m.role() == api::Role::Template);
-        if let Some(template) = lead.holders.iter().find(is_template)
+        if let Some(template) = lead.holders.iter().find(|holder| is_template(holder))
             && self.check.sets_aside(SetAsideReason::Template)
             && self.templates.insert(lead.text)
             && let Some(text) = self.archive.store.text(lead.text)?
@@ -137,8 +141,6 @@ impl Search<'_> {
         self.task.proceed()?;
         let options = &self.check.options;
         holders.retain(|holder| options.sources.as_ref().is_none_or(|filter| store::selects(filter, holder)));
-        let is_template =
-            |holder: &api::Document| holder.metadata.as_ref().is_some_and(|m| m.role() == api::Role::Template);
         if holders.is_empty() || (self.check.sets_aside(SetAsideReason::Template) && holders.iter().any(is_template)) {
             return Ok(None);
         }
@@ -161,7 +163,8 @@ impl Search<'_> {
         let around = evidence.iter().chain(self.reach.get(&text));
         let (start, end) =
             around.fold((usize::MAX, 0), |(start, end), words| (start.min(words.start), end.max(words.end)));
-        let focus = start.saturating_sub(FOCUS_WORDS)..(end + FOCUS_WORDS).min(self.fullness.len());
+        let margin = if self.fullness.len() <= WHOLE_WORDS { WHOLE_WORDS } else { FOCUS_WORDS };
+        let focus = start.saturating_sub(margin)..(end + margin).min(self.fullness.len());
         let counting = holders
             .iter()
             .filter(|holder| !self.check.is_draft(holder) && !options.exclude_document_ids.contains(&holder.id))

@@ -16,10 +16,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use archive::Archive;
+pub use copies::age_of;
 pub use describe::describe;
 pub use explain::explain;
 pub use fit::{MESSAGE_BYTES, fit};
-pub use score::{roll_up, similarity_without};
+pub use score::{roll_up, similarity_without, words_in};
 
 use crate::align::{Match, Submission};
 use crate::api::{self, SetAsideReason};

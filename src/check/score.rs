@@ -65,7 +65,12 @@ pub fn similarity_without(report: &api::Report, dismissed: &[u32]) -> f64 {
     let dismissed: foldhash::HashSet<u32> = dismissed.iter().copied().collect();
     let kept =
         report.sources.iter().flat_map(|source| &source.passages).filter(|passage| !dismissed.contains(&passage.id));
-    share(union(kept.map(|passage| words(passage.counted_words))) as u32, report.words.map_or(0, |words| words.counted))
+    share(words_in(kept), report.words.map_or(0, |words| words.counted))
+}
+
+/// How many counted words lie in at least one of the passages.
+pub fn words_in<'a>(passages: impl Iterator<Item = &'a api::Passage>) -> u32 {
+    union(passages.map(|passage| words(passage.counted_words))) as u32
 }
 
 /// The report that totals the members of an archive.

@@ -7,10 +7,6 @@ use parking_lot::Mutex;
 /// How many results each thread may hold ready while an earlier, slower one is awaited.
 const AHEAD_PER_THREAD: usize = 16;
 
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
 /// Stops at the first error from `take`. The threads are its own and not rayon's, because
 /// `work` may wait for a corpus that needs rayon's.
 pub fn in_order<T: Sync, R: Send, E>(

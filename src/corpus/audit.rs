@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::{Corpus, paging};
 use crate::api;
 use crate::error::{Class, Error, Reason, Result};
-use crate::model::Task;
-use crate::reindex::{cores, pool};
+use crate::model::{Task, cores};
+use crate::reindex::pool;
 use crate::store::AuditPlace;
 
 /// Enough to keep the cores busy, and little to lose when an audit is interrupted.
@@ -79,13 +79,5 @@ impl Corpus {
 /// A word counts once, however many of the author's other orders hold it.
 fn same_author_words(sources: &[api::Source]) -> u32 {
     let own = sources.iter().filter(|source| source.same_author && !source.same_order);
-    let mut spans: Vec<api::Span> =
-        own.flat_map(|source| &source.passages).filter_map(|passage| passage.counted_words).collect();
-    spans.sort_by_key(|span| span.start);
-    let (mut words, mut reached) = (0, 0);
-    for span in spans {
-        words += span.end.saturating_sub(span.start.max(reached));
-        reached = reached.max(span.end);
-    }
-    words
+    crate::check::words_in(own.flat_map(|source| &source.passages))
 }

@@ -8,8 +8,7 @@ use super::{Corpus, paging};
 use crate::api;
 use crate::duplicates::{self, Cluster};
 use crate::error::{Error, Result};
-use crate::model::{Task, TextId, time};
-use crate::store::DocumentId;
+use crate::model::{Task, TextId};
 
 const DEFAULT_THRESHOLD: f64 = 0.8;
 /// A page ends early once it is this large, so that it fits a stock client's message.
@@ -46,10 +45,7 @@ impl Corpus {
             for &text in &cluster.texts {
                 documents.append(&mut reader.holders(text)?);
             }
-            documents.sort_by_cached_key(|document| {
-                let date = document.metadata.as_ref().and_then(|metadata| metadata.date.as_ref().map(time::to_millis));
-                (date, DocumentId::parse(&document.id))
-            });
+            documents.sort_by(|a, b| crate::check::age_of(a).cmp(&crate::check::age_of(b)));
             if let [oldest, _, ..] = documents.as_slice() {
                 let (id, exact) = (oldest.id.clone(), cluster.texts.len() == 1);
                 let cluster = api::DuplicateCluster {

@@ -1,5 +1,6 @@
 //! Reads the content of a check request: text, a file, an archive's members or a stored document.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Corpus;
@@ -7,6 +8,7 @@ use crate::api::{self, Stage, check_submission_request::Content};
 use crate::check::{self, Named};
 use crate::error::{Error, Reason, Result};
 use crate::extract::{self, Ocr, Outcome};
+use crate::ingest::distinct_name;
 use crate::model::{Extracted, Task, time};
 use crate::text::Analysed;
 
@@ -68,7 +70,11 @@ impl Corpus {
         let name = if file.name.is_empty() { "the file".to_owned() } else { file.name.clone() };
         submitted.name.clone_from(&file.name);
         let bytes = self.file_bytes(file)?;
-        self.extractor.read(&name, &bytes, Ocr::Now, task, &mut |member| {
+        let mut paths = HashSet::new();
+        self.extractor.read(&name, &bytes, Ocr::Now, task, &mut |mut member| {
+            if !member.path.is_empty() {
+                member.path = distinct_name(member.path, &mut paths);
+            }
             submitted.is_archive |= !member.path.is_empty();
             let about = if member.path.is_empty() { name.clone() } else { format!("{name}/{}", member.path) };
             match member.outcome {

@@ -46,7 +46,7 @@ pub fn serve(data: &Path, config: Config) -> Result<()> {
 
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
     // The workers only move bytes; the work itself runs on blocking threads.
-    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(4);
+    let workers = crate::model::cores().min(4);
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
     runtime.map_err(|cause| Error::new(Reason::Internal, format!("no threads could be started: {cause}")))
 }

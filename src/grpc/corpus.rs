@@ -52,7 +52,10 @@ impl api::corpus_service_server::CorpusService for Handlers {
         if matches!(request.get_ref().content, Some(Content::Url(_))) {
             return at_once(request, |call, request| call.service.corpus.add_url(request, &call.task)).await;
         }
-        compute(request, |call, request| call.service.corpus.add_document(request, &call.task)).await
+        compute(request, |call, request| {
+            Ok(fit::members(call.service.corpus.add_document(request, &call.task)?, call.response_bytes))
+        })
+        .await
     }
 
     async fn get_document(&self, request: Request<api::GetDocumentRequest>) -> Reply<api::GetDocumentResponse> {

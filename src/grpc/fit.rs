@@ -45,6 +45,17 @@ pub(super) fn job(response: &mut api::GetJobResponse, max_bytes: usize) {
     }
 }
 
+/// The documents are stored by now, so the last members lose their details and the call still succeeds.
+pub(super) fn members(mut response: api::AddDocumentResponse, max_bytes: usize) -> api::AddDocumentResponse {
+    let mut excess = response.encoded_len().saturating_sub(max_bytes);
+    for member in response.members.iter_mut().rev() {
+        if let Some(document) = member.document.take_if(|_| excess > 0) {
+            excess = excess.saturating_sub(document.encoded_len());
+        }
+    }
+    response
+}
+
 /// Part of a text would pass for the whole, so this refuses, and says what the client's own refusal would not.
 pub(super) fn document(response: api::GetDocumentResponse, max_bytes: usize) -> Result<api::GetDocumentResponse> {
     let bytes = response.encoded_len();

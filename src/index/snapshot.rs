@@ -1,5 +1,6 @@
 //! An unchanging view of a generation, and the look-up of keys in it.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,6 +19,9 @@ use crate::model::TextId;
 
 /// tantivy packs postings in blocks of this many, and only the last is shorter.
 const BLOCK_TEXTS: usize = 128;
+const CACHE_LINE: usize = 64;
+/// After this many, the processor fetches ahead by itself.
+const TOUCHED_LINES: usize = 6;
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -40,15 +44,28 @@ struct Keys {
     inverted: Arc<InvertedIndexReader>,
     /// Read directly: a bucket's checks decode several times faster in one piece than text by text.
     positions: OwnedBytes,
+    /// Only touched, to have them in the processor's cache before tantivy reads them.
+    postings: OwnedBytes,
 }
 
 impl Keys {
     fn open(searcher: &Searcher, reader: &SegmentReader, field: Field) -> tantivy::Result<Self> {
-        // The reader has the file mapped, so the directory finds it even if a merge has removed it since.
-        let file =
-            searcher.index().directory().open_read(Path::new(&format!("{}.pos", reader.segment_id().uuid_string())))?;
-        let positions = CompositeFile::open(&file)?.open_read(field).map(|slice| slice.read_bytes()).transpose()?;
-        Ok(Self { inverted: reader.inverted_index(field)?, positions: positions.unwrap_or_else(OwnedBytes::empty) })
+        let part = |extension: &str| {
+            // The reader has the file mapped, so the directory finds it even if a merge has removed it since.
+            let name = format!("{}.{extension}", reader.segment_id().uuid_string());
+            let file = CompositeFile::open(&searcher.index().directory().open_read(Path::new(&name))?)?;
+            tantivy::Result::Ok(file.open_read(field).map_or(Ok(OwnedBytes::empty()), |slice| slice.read_bytes())?)
+        };
+        Ok(Self { inverted: reader.inverted_index(field)?, positions: part("pos")?, postings: part("idx")? })
+    }
+
+    /// Reads a byte from each of a bucket's first cache lines. Such reads overlap, where decoding waits for each in turn.
+    fn touch(&self, info: &TermInfo) -> u8 {
+        let lines = |bytes: &OwnedBytes, range: &Range<usize>| {
+            let firsts = (range.start..range.end + CACHE_LINE).step_by(CACHE_LINE).take(TOUCHED_LINES);
+            firsts.fold(0, |all, at| all ^ bytes.get(at).copied().unwrap_or(0))
+        };
+        lines(&self.postings, &info.postings_range) ^ lines(&self.positions, &info.positions_range)
     }
 }
 
@@ -150,6 +167,7 @@ impl Finder<'_> {
         if self.buckets.iter().map(|(_, _, info)| info.doc_freq).sum::<u32>() > most.saturating_add(self.usual) {
             return Ok(&[]);
         }
+        std::hint::black_box(self.buckets.iter().fold(0, |all, (_, keys, info)| all ^ keys.touch(info)));
         for (segment, keys, info) in &self.buckets {
             let mut block = keys
                 .inverted

@@ -9,7 +9,7 @@ use tantivy::{IndexWriter, TantivyDocument, Term};
 use super::recipe::Layout;
 use super::{failure, packed};
 use crate::error::Result;
-use crate::model::TextId;
+use crate::model::{TextId, cores};
 use crate::text::Words;
 
 /// A thread's buffer. It holds about 12,000 texts of 1,500 words.
@@ -19,7 +19,7 @@ const TRICKLE_BUFFER_BYTES: usize = 64 << 20;
 /// More threads would pass the memory that a bulk load is allowed.
 const MOST_THREADS: usize = 2;
 /// Larger segments are not merged further, so that erasing one text never rewrites the whole index.
-const LARGEST_MERGED: usize = 15_000;
+const LARGEST_MERGED: usize = 30_000;
 
 /// How much is about to be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,9 +60,8 @@ pub struct Writer {
 
 impl Writer {
     pub(super) fn new(index: &tantivy::Index, folder: &Path, id: Field, load: Load) -> Result<Self> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let options = IndexWriterOptions::builder()
-            .num_worker_threads(if load == Load::Bulk { cores.min(MOST_THREADS) } else { 1 })
+            .num_worker_threads(if load == Load::Bulk { cores().min(MOST_THREADS) } else { 1 })
             .memory_budget_per_thread(if load == Load::Trickle { TRICKLE_BUFFER_BYTES } else { BUFFER_BYTES })
             .num_merge_threads(1);
         let writer = index.writer_with_options(options.build()).map_err(|e| failure(folder, e))?;

@@ -13,7 +13,8 @@ use super::walk::Refusal;
 use super::{Content, Ingester, Scan, Tally, distinct_name};
 use crate::error::{Error, Reason, Result};
 use crate::extract::{Ocr, Outcome};
-use crate::reindex::{BULK_TEXTS, Help, cores, pool};
+use crate::model::cores;
+use crate::reindex::{BULK_TEXTS, Help, pool};
 
 /// What a piece takes in memory and in the store besides its text.
 const PIECE_BYTES: usize = 1024;

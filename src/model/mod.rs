@@ -1,11 +1,13 @@
 //! The plain values that the other modules pass between them.
 
 mod extracted;
+mod machine;
 mod span;
 mod task;
 pub mod time;
 
 pub use extracted::*;
+pub use machine::cores;
 pub use span::ByteSpan;
 pub use task::Task;
 

@@ -26,7 +26,7 @@ use crate::api;
 use crate::config::Config;
 use crate::error::{Error, Reason, Result};
 use crate::index::{Load, Recipe, SCHEMA_VERSION, Snapshot};
-use crate::model::time;
+use crate::model::{cores, time};
 use crate::store::{GenerationRow, GenerationState, Store};
 
 /// The folder of the generations, in the data folder.
@@ -290,10 +290,6 @@ impl Indexer {
     fn pause(&self, state: &mut MutexGuard<State>) {
         self.changed.wait_for(state, Duration::from_millis(100));
     }
-}
-
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Bulk work has threads of its own, so that checks never queue behind it in the global pool.

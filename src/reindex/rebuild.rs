@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::{Generation, Help, Indexer, cores, no_thread, pool};
+use super::{Generation, Help, Indexer, no_thread, pool};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::index::Load;
-use crate::model::{Task, time};
+use crate::model::{Task, cores, time};
 use crate::store::{GenerationRow, GenerationState};
 
 /// A rebuild holds back if the index answered anyone this recently.

@@ -7,7 +7,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::config::ServerSettings;
 use crate::error::{Error, Reason, Result};
-use crate::model::Task;
+use crate::model::{Task, cores};
 
 /// More than one, so that a long check or a wait for the disk does not hold up the short ones.
 const RUNNING_PER_CORE: usize = 4;
@@ -31,7 +31,7 @@ struct Shared {
 
 impl Load {
     pub fn new(settings: &ServerSettings) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = cores();
         Self {
             calls: Arc::new(Semaphore::new(settings.max_calls as usize)),
             followers: Arc::new(Semaphore::new(FOLLOWERS)),

@@ -8,6 +8,8 @@ use crate::model::{ByteSpan, Extracted};
 
 /// No program wraps lines wider than this, so a longer line is a paragraph.
 const WIDEST_WRAP: usize = 135;
+/// How many bytes on each side of a stop can bear on it. It keeps a line without spaces linear.
+const LOOK_AROUND: usize = 80;
 const BULLETS: [char; 8] = ['•', '⁃', '‣', '◦', '▪', '●', '■', '\u{f0b7}'];
 const CLOSERS: [char; 11] = ['"', '\'', '”', '’', '»', ')', ']', '_', '*', '」', '\u{1d}'];
 const OPENERS: [char; 12] = ['"', '\'', '“', '‘', '«', '„', '(', '[', '_', '*', '¿', '\u{1c}'];
@@ -155,7 +157,8 @@ impl Paragraph<'_> {
         let stops = &text[at..text.len() - rest.len()];
         let rest = skip_note_marks(rest.trim_start_matches(CLOSERS));
         let (end, next) = (text.len() - rest.len(), rest.trim_start());
-        let before = text[self.start.min(at)..at].rsplit(|c: char| c.is_whitespace() || OPENERS.contains(&c)).next();
+        let nearby = text.ceil_char_boundary(at.saturating_sub(LOOK_AROUND)).max(self.start).min(at);
+        let before = text[nearby..at].rsplit(|c: char| c.is_whitespace() || OPENERS.contains(&c)).next();
         let word = before.unwrap_or_default().rsplit(['-', '—', '/']).next().unwrap_or_default();
         let dots = stops.chars().map(|c| usize::from(c == '.') + 3 * usize::from(c == '…')).sum::<usize>();
 
@@ -171,7 +174,8 @@ impl Paragraph<'_> {
         } else if stops == "." && end == at + 1 {
             self.full_stop_ends(word, next, at)
         } else {
-            !(next.starts_with('(') && next[1..].split(')').next().is_some_and(is_citation))
+            !(next.starts_with('(')
+                && next[1..next.floor_char_boundary(LOOK_AROUND)].split(')').next().is_some_and(is_citation))
         };
         match ends {
             // A full stop and then a spaced ellipsis: the omission opens the next sentence.
@@ -208,7 +212,7 @@ fn starts_sentence(next: &str) -> bool {
 }
 
 fn is_citation(bracketed: &str) -> bool {
-    bracketed.len() < 80 && bracketed.ends_with(|c: char| c.is_ascii_digit())
+    bracketed.ends_with(|c: char| c.is_ascii_digit())
 }
 
 /// "ended.Then" is two sentences run together; "example.com" and "Jane.Doe@host" are not.

@@ -164,6 +164,7 @@ fn a_word_list_and_a_sentence_repeated_many_times_are_checked_whole() {
     let scratch = archive(&[("1/list.txt", &list), ("2/repeated.txt", &repeated)]);
     assert_eq!(check(&scratch, &list, &[]).similarity, 1.0);
     assert_eq!(check(&scratch, &repeated, &[]).similarity, 1.0);
+    assert_eq!(check(&scratch, &"1.5,2.3,".repeat(150_000), &[]).similarity, 0.0);
     let reversed: Vec<&str> = GLACIER.split(' ').rev().collect();
     assert!(check(&scratch, &format!("{} ", reversed.join(" ")).repeat(20_000), &[]).complete);
 }

@@ -141,3 +141,16 @@ fn search_takes_stems_phrases_exclusions_filters_and_pages() {
         ["went", "tides"]
     );
 }
+
+#[test]
+fn members_of_one_name_are_both_kept_by_a_check_that_adds() {
+    let (scratch, mut archive) = (Scratch::new(), tar::Builder::new(Vec::new()));
+    for text in [1, 2].map(|seed| Prose::new(seed).text(100)) {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(text.len() as u64);
+        archive.append_data(&mut header, "essay.txt", text.as_bytes()).unwrap();
+    }
+    scratch.write("both.tar", archive.into_inner().unwrap());
+    scratch.ok(&["check", "both.tar", "--add"]);
+    assert_eq!(scratch.status().documents, 2);
+}

@@ -95,7 +95,7 @@ impl Check {
             checker.together()?.into_iter().try_for_each(show)?;
         } else {
             // A stored file is a source for the next, so their order must not be left to chance.
-            let threads = if self.add { 1 } else { parallel::cores().min(MOST_THREADS) };
+            let threads = if self.add { 1 } else { crate::model::cores().min(MOST_THREADS) };
             parallel::in_order(&self.files, threads, |path| checker.alone(path), |response| show(response?))?;
         }
         reports.finish()?;

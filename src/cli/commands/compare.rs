@@ -9,7 +9,7 @@ use crate::cli::print::{ReportFlags, Reports};
 use crate::cli::{Outcome, parallel};
 use crate::error::{Error, Result};
 use crate::extract;
-use crate::model::Task;
+use crate::model::{Task, cores};
 
 /// Compares two files with the matcher of `check`, and needs no corpus.
 #[derive(clap::Args)]
@@ -60,9 +60,7 @@ impl Compare {
             reports
         };
         let mut reports = Reports::new(&self.output);
-        parallel::in_order(&pairs, parallel::cores(), compare, |done| {
-            done.into_iter().try_for_each(|r| reports.add(r))
-        })?;
+        parallel::in_order(&pairs, cores(), compare, |done| done.into_iter().try_for_each(|r| reports.add(r)))?;
         reports.finish()
     }
 }

@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use parking_lot::{Condvar, Mutex};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -68,8 +68,7 @@ impl Pool {
     /// Waits for a place, and gives a living idle child if there is one.
     fn take(&self, task: &Task) -> Result<Option<Worker>> {
         let mut state = self.state.lock();
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        let most = *state.most.get_or_insert_with(|| cores() * CHILDREN_PER_CORE);
+        let most = *state.most.get_or_insert_with(|| crate::model::cores() * CHILDREN_PER_CORE);
         while state.busy >= most {
             task.proceed()?;
             self.freed.wait_for(&mut state, TICK);
