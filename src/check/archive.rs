@@ -48,8 +48,8 @@ struct Search<'a> {
     task: &'a Task,
     /// Where the index saw each text's word pairs, over all regions.
     reach: HashMap<TextId, Range<usize>>,
-    /// Whether each aligned text shared a passage.
-    aligned: HashMap<TextId, bool>,
+    /// For each aligned text, whether it shared a passage, and the words that it was aligned with.
+    aligned: HashMap<TextId, (bool, Range<usize>)>,
     templates: HashSet<TextId>,
     /// For each word, how full its list of holders is; `MOST_HOLDERS` is full.
     fullness: Vec<u16>,
@@ -95,8 +95,13 @@ impl Check {
                     break;
                 }
                 let missed = match search.aligned.get(&candidate.text) {
-                    Some(shared) => !shared,
-                    None => {
+                    Some((true, _)) => false,
+                    Some((false, tried))
+                        if tried.start <= candidate.words.start && candidate.words.end <= tried.end =>
+                    {
+                        true
+                    }
+                    _ => {
                         let evidence = vec![candidate.words.clone()];
                         let lead = match likely.remove(&candidate.text) {
                             Some(lead) => Lead { evidence, ..lead },
@@ -136,6 +141,13 @@ impl Search<'_> {
         Ok(())
     }
 
+    fn focus<'r>(&self, evidence: impl Iterator<Item = &'r Range<usize>>) -> Range<usize> {
+        let (start, end) =
+            evidence.fold((usize::MAX, 0), |(start, end), words| (start.min(words.start), end.max(words.end)));
+        let margin = if self.fullness.len() <= WHOLE_WORDS { WHOLE_WORDS } else { FOCUS_WORDS };
+        start.saturating_sub(margin)..(end + margin).min(self.fullness.len())
+    }
+
     /// Whether the text shares a passage, or nothing if there was no need to look.
     fn align(&mut self, Lead { text, mut holders, evidence }: Lead) -> Result<Option<bool>> {
         self.task.proceed()?;
@@ -160,17 +172,20 @@ impl Search<'_> {
         // The text may have been deleted since the snapshot was taken.
         let Some(source) = self.archive.store.text(text)? else { return Ok(None) };
 
-        let around = evidence.iter().chain(self.reach.get(&text));
-        let (start, end) =
-            around.fold((usize::MAX, 0), |(start, end), words| (start.min(words.start), end.max(words.end)));
-        let margin = if self.fullness.len() <= WHOLE_WORDS { WHOLE_WORDS } else { FOCUS_WORDS };
-        let focus = start.saturating_sub(margin)..(end + margin).min(self.fullness.len());
+        let source = Analysed::new(source);
+        let near = self.focus(evidence.iter());
+        let mut matches = self.check.submission.align(&source, near.clone());
+        // Most candidates share nothing, so only a source is aligned with every place that points to it.
+        let wide = self.focus(evidence.iter().chain(self.reach.get(&text)));
+        if wide != near && matches.iter().any(|found| found.counts) {
+            matches = self.check.submission.align(&source, wide);
+        }
         let counting = holders
             .iter()
             .filter(|holder| !self.check.is_draft(holder) && !options.exclude_document_ids.contains(&holder.id))
             .count();
-        let shared = self.check.add_source_near(holders, &Analysed::new(source), focus);
-        self.aligned.insert(text, shared);
+        let shared = self.check.add_matches(holders, &source, matches);
+        self.aligned.insert(text, (shared, near));
 
         let phrase_weight = MOST_HOLDERS.div_ceil(MOST_PHRASE_HOLDERS * self.check.basis.stock_phrase_holders as usize);
         for found in

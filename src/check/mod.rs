@@ -132,16 +132,24 @@ impl Check {
 
     /// Aligns the submission with a text that `holders` hold, and says whether they share a passage.
     pub fn add_source(&mut self, holders: Vec<api::Document>, source: &Analysed) -> bool {
-        self.add_source_near(holders, source, self.everything())
+        self.add_matches(holders, source, self.submission.align(source, self.everything()))
     }
 
-    fn add_source_near(&mut self, holders: Vec<api::Document>, source: &Analysed, focus: Range<usize>) -> bool {
-        let matches = self.submission.align(source, focus);
+    fn add_matches(&mut self, holders: Vec<api::Document>, source: &Analysed, matches: Vec<Match>) -> bool {
         let (strong, weak): (Vec<Match>, Vec<Match>) = matches.into_iter().partition(|found| found.counts);
         for found in weak {
             let place =
                 self.weak.partition_point(|listed| listed.passages.first().is_some_and(|p| p.score >= found.score));
-            let holder = holders.iter().find(|holder| !self.is_draft(holder));
+            // A long submission can be aligned with one text in two places that overlap.
+            let is_listed = |holder: &api::Document| {
+                let mut own = self
+                    .weak
+                    .iter()
+                    .filter(|listed| listed.holders.contains(holder))
+                    .flat_map(|listed| &listed.passages);
+                own.any(|listed| listed.words.start < found.here.end && found.here.start < listed.words.end)
+            };
+            let holder = holders.iter().find(|holder| !self.is_draft(holder)).filter(|holder| !is_listed(holder));
             if let Some(holder) =
                 holder.filter(|_| place < WEAK_MATCHES_LISTED && self.zones.reason(found.here.start).is_none())
             {

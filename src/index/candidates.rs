@@ -25,7 +25,7 @@ const LEAST_SHARE: f32 = 0.15;
 /// A pair that comes again within this many words is no new evidence.
 const REPEAT_WORDS: usize = 200;
 /// A pair in a larger share of the texts says little, and is slow to read.
-const COMMONEST_SHARE: u32 = 50;
+const COMMONEST_SHARE: u32 = 100;
 /// Added to the number of texts, so that a pair weighs something even in a corpus of five.
 const IMAGINED_TEXTS: u32 = 2_000;
 

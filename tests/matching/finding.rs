@@ -73,6 +73,19 @@ fn a_copy_and_a_paraphrase_from_one_source_keep_their_kinds() {
 }
 
 #[test]
+fn rewrites_far_apart_in_a_long_submission_are_both_found() {
+    let mut prose = Prose::new(9);
+    let passive = "Throughout the dry summer the retreating glacier was measured with steel poles and a borrowed theodolite by alpine club volunteers.";
+    let scratch = archive(&[("1/a.txt", &format!("{ORCHARD}\n\n{}\n\n{GLACIER}", prose.text(400)))]);
+    let submission = format!("{ORCHARD_REWORDED}\n\n{}\n\n{passive}", prose.text(12_000));
+    let report = check(&scratch, &submission, &[]);
+    assert_eq!(
+        (paths(&report), matched(&report, &submission)),
+        (vec!["1/a.txt"], vec![ORCHARD_REWORDED.to_owned(), passive.to_owned()])
+    );
+}
+
+#[test]
 fn a_sentence_turned_passive_split_or_with_synonyms_is_found() {
     let mut prose = Prose::new(5);
     let scratch = archive(&[("1/a.txt", &format!("{} {GLACIER} {}", prose.text(300), prose.text(300)))]);
