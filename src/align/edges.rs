@@ -72,7 +72,7 @@ pub fn trim(shared: &Shared, found: &mut Match) {
     let strays = |from_edge: &mut dyn Iterator<Item = &Piece>| {
         let (mut total, mut lowest, mut count) = (0.0, 0.0, 0);
         let mut rest = from_edge.zip(1..).peekable();
-        while let Some((piece, number)) = rest.next() {
+        while let Some((piece, number)) = rest.next().filter(|_| rest.peek().is_some()) {
             let sentence = text.sentence_at(piece.words.start);
             if piece.exact > STRAY_WORDS || piece.exact == sentence.len() {
                 break;
@@ -89,10 +89,11 @@ pub fn trim(shared: &Shared, found: &mut Match) {
         }
         count
     };
-    let (first, end) = (strays(&mut pieces.iter()), pieces.len() - strays(&mut pieces.iter().rev()));
-    if first < end {
-        found.keep(pieces[first].words.start..pieces[end - 1].words.end);
-    }
+    // The best aligned piece always stays.
+    let Some(core) = (0..pieces.len()).max_by(|&a, &b| pieces[a].linked.total_cmp(&pieces[b].linked)) else { return };
+    let (first, last) =
+        (strays(&mut pieces[..=core].iter()), pieces.len() - 1 - strays(&mut pieces[core..].iter().rev()));
+    found.keep(pieces[first].words.start..pieces[last].words.end);
 }
 
 /// The part of a sentence that lies in a match.
