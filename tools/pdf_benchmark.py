@@ -66,7 +66,9 @@ def main() -> None:
     for name in results[0]:
         walls = [costs[name].wall * 1000 for costs in results]
         cpu = sum(costs[name].cpu * 1000 for costs in results)
-        print(f"{name:10} total {sum(walls):7.0f} ms, CPU {cpu:7.0f} ms, median file {statistics.median(walls):6.1f} ms")
+        print(
+            f"{name:10} total {sum(walls):7.0f} ms, CPU {cpu:7.0f} ms, median file {statistics.median(walls):6.1f} ms"
+        )
 
 
 if __name__ == "__main__":
