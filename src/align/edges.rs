@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Match;
 use super::chains::extent;
 use super::join::can_join;
+use super::pairs::same_words;
 use super::postings::within;
 use super::shared::{Shared, Side};
 use super::tuning::*;
@@ -15,8 +16,6 @@ const STRAY_WORDS: usize = 2;
 const CHANCE_LINKS: f32 = 2.0;
 /// How many sentences a passage can grow by at each end.
 const MOST_SENTENCES: usize = 6;
-/// A longer stretch without a stop is no sentence, and is not taken in whole.
-const LONGEST_SENTENCE: usize = 80;
 
 pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
     let counting: Vec<usize> = (0..matches.len()).filter(|&at| matches[at].counts).collect();
@@ -83,8 +82,9 @@ pub fn trim(shared: &Shared, found: &mut Match) {
                 let expected = least * content(sentence).min(piece.content + LONGEST_SENTENCE as f32 / 4.0);
                 piece.linked - if found.runs.is_empty() { expected } else { expected.max(CHANCE_LINKS) }
             };
-            if total - paragraph_cost(piece, rest.peek()) <= lowest {
-                (lowest, count) = (total - paragraph_cost(piece, rest.peek()), number);
+            let at_cut = total - paragraph_cost(piece, rest.peek());
+            if at_cut <= lowest {
+                (lowest, count) = (at_cut, number);
             }
         }
         count
@@ -129,8 +129,8 @@ fn grow(shared: &Shared, found: &mut Match, room: Range<usize>) {
     used_there.sort_unstable();
     let source = 0..shared.source.words.len();
     // A copy ends where its run does, unless the text beyond has evidence of its own.
-    let words = |side, words: &Range<usize>| shared.text(side).terms()[words.clone()].iter().map(|term| term.word);
-    let exact = found.is_mostly_exact() || words(Side::Here, &found.here).eq(words(Side::There, &found.there));
+    let terms = |side, words: &Range<usize>| &shared.text(side).terms()[words.clone()];
+    let exact = found.is_mostly_exact() || same_words(terms(Side::Here, &found.here), terms(Side::There, &found.there));
     for _ in 0..2 {
         let reach = found.there.start.saturating_sub(EDGE_REACH)..(found.there.end + EDGE_REACH).min(source.end);
         let here = Growth { shared, side: Side::Here, other: reach, used: &used_there, exact }.of(&found.here, &room);

@@ -4,14 +4,11 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::pairs::common_words;
+use super::pairs::{common_words, same_words};
 use super::shared::Shared;
 use super::tuning::*;
 use super::{Match, Submission, runs};
 use crate::text::Analysed;
-
-/// A longer passage is no single sentence, and its chain speaks for it.
-const LONGEST_SENTENCE: usize = 80;
 
 pub fn weigh(shared: &Shared, found: &mut Match) {
     if found.counts || !is_long_enough(shared.submission, found) {
@@ -76,6 +73,5 @@ fn parallel_steps(shared: &Shared, found: &Match) -> usize {
 fn short_run_score(shared: &Shared, found: &Match) -> f32 {
     let (here, there) =
         (&shared.submission.text.terms()[found.here.clone()], &shared.source.terms()[found.there.clone()]);
-    let exact = here.iter().map(|term| term.word).eq(there.iter().map(|term| term.word));
-    if exact && shared.submission.english { runs::score(here) } else { 0.0 }
+    if same_words(here, there) && shared.submission.english { runs::score(here) } else { 0.0 }
 }

@@ -149,7 +149,7 @@ impl Submission {
     }
 }
 
-fn same_words(a: &[Term], b: &[Term]) -> bool {
+pub fn same_words(a: &[Term], b: &[Term]) -> bool {
     a.iter().map(|term| term.word).eq(b.iter().map(|term| term.word))
 }
 

@@ -41,6 +41,8 @@ pub const SYNONYM_SEARCH_SCORE: f32 = 11.0;
 
 // Passages.
 
+/// A longer stretch without a stop is not treated as one sentence.
+pub const LONGEST_SENTENCE: usize = 80;
 /// What each further fragment must pay, since one is often found near another by chance.
 pub const JOIN_COST: f32 = 10.0;
 /// Fragments further apart in the submission are separate passages.

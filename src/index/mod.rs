@@ -117,8 +117,7 @@ impl Index {
 }
 
 fn unusable(folder: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(Reason::IndexUnavailable, format!("the index cannot be read ({cause}); `corpusd reindex` rebuilds it"))
-        .about(folder.display())
+    snapshot::unreadable(cause).about(folder.display())
 }
 
 fn failure(folder: &Path, error: TantivyError) -> Error {
