@@ -1,8 +1,10 @@
 //! The warnings about a text: disguises, unread parts and unusual shares.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::api::{self, FlagKind};
+use crate::model::numerals::count;
 use crate::model::{ByteSpan, Hiding};
 use crate::text::{Analysed, CodePoints, is_english, is_language};
 
@@ -24,10 +26,6 @@ pub fn means_unchecked(flag: &api::Flag) -> bool {
     matches!(flag.kind(), FlagKind::PagesNotChecked | FlagKind::UnreadableText)
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The flags that depend on the text alone.
 pub fn of_text(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
     let layout = &text.extracted.layout;
@@ -37,22 +35,22 @@ pub fn of_text(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
             flags.push(flag(kind, explain(spans.len()), spans, points));
         }
     };
-    add(FlagKind::Homoglyphs, text.words.look_alikes(), &|count| {
+    add(FlagKind::Homoglyphs, text.words.look_alikes(), &|found| {
         format!(
             "Look-alike characters stand in for ordinary letters in {}. They were read as the letters that they resemble.",
-            counted(count, "word")
+            count(found, "word")
         )
     });
-    add(FlagKind::InvisibleCharacters, text.words.with_invisibles(), &|count| {
-        format!("Invisible characters break up {}. They were ignored.", counted(count, "word"))
+    add(FlagKind::InvisibleCharacters, text.words.with_invisibles(), &|found| {
+        format!("Invisible characters break up {}. They were ignored.", count(found, "word"))
     });
     let hidden: Vec<_> = layout.hidden.iter().filter(|hidden| !hidden.span.of(text.text()).trim().is_empty()).collect();
-    add(FlagKind::HiddenText, hidden.iter().map(|hidden| hidden.span).collect(), &|count| {
-        let ways: std::collections::BTreeSet<Hiding> = hidden.iter().map(|hidden| hidden.how).collect();
+    add(FlagKind::HiddenText, hidden.iter().map(|hidden| hidden.span).collect(), &|found| {
+        let ways: BTreeSet<Hiding> = hidden.iter().map(|hidden| hidden.how).collect();
         let ways: Vec<&str> = ways.into_iter().map(hiding_name).collect();
         format!(
             "Text that a reader cannot see stands in {} ({}). It was read as blank space and not counted.",
-            counted(count, "place"),
+            count(found, "place"),
             ways.join(", ")
         )
     });
@@ -61,14 +59,14 @@ pub fn of_text(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
         Some(ByteSpan { start, end: layout.pages.get(*number as usize).copied().unwrap_or(text.text().len() as u32) })
     };
     let scans = layout.ocr_pages.iter().map(|number| page(number).unwrap_or(ByteSpan::new(0, text.text().len())));
-    add(FlagKind::Ocr, scans.collect(), &|count| {
-        format!("OCR read {}, and may have misread some words.", counted(count, "page"))
+    add(FlagKind::Ocr, scans.collect(), &|found| {
+        format!("OCR read {}, and may have misread some words.", count(found, "page"))
     });
     if layout.unread.iter().all(|unread| unread.garbled.is_empty()) {
-        add(FlagKind::UnreadableText, not_language(text), &|count| {
+        add(FlagKind::UnreadableText, not_language(text), &|found| {
             format!(
                 "The text in {} is not language, so it could not be checked. Ask for the original file.",
-                counted(count, "place")
+                count(found, "place")
             )
         });
     }

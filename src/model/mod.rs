@@ -2,6 +2,7 @@
 
 mod extracted;
 mod machine;
+pub mod numerals;
 mod span;
 mod task;
 pub mod time;
