@@ -15,7 +15,7 @@ const SHORTEST_TOKEN: usize = 16;
 pub struct ServerSettings {
     pub listen: String,
     /// The folders that a remote caller may ingest from, beside the watched ones.
-    pub roots: Vec<PathBuf>,
+    pub allowed_roots: Vec<PathBuf>,
     /// The names under which browsers reach the console, beside localhost and bare addresses.
     pub allowed_hosts: Vec<String>,
     pub check_tokens: Vec<Token>,
@@ -38,7 +38,7 @@ impl Default for ServerSettings {
     fn default() -> Self {
         Self {
             listen: "127.0.0.1:50051".to_owned(),
-            roots: Vec::new(),
+            allowed_roots: Vec::new(),
             allowed_hosts: Vec::new(),
             check_tokens: Vec::new(),
             admin_tokens: Vec::new(),

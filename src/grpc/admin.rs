@@ -18,8 +18,8 @@ impl api::admin_service_server::AdminService for Handlers {
         stream(request, |call, mut request, emit| {
             let config = call.service.corpus.config();
             for path in &mut request.paths {
-                let roots = config.server.roots.iter().chain(&config.watch.roots);
-                restrict(call, path, roots, "server.roots or watch.roots")?;
+                let roots = config.server.allowed_roots.iter().chain(&config.watch.roots);
+                restrict(call, path, roots, "server.allowed_roots or watch.roots")?;
             }
             call.service.corpus.ingest(request, &call.task, emit)
         })

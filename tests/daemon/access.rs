@@ -114,7 +114,7 @@ fn a_remote_caller_stays_inside_the_configured_folders() {
     scratch.write("archive-private/b.txt", prose.text(100));
     std::os::unix::fs::symlink(scratch.path("archive-private"), scratch.path("archive/link")).unwrap();
     std::os::unix::fs::symlink(scratch.path("archive-private/b.txt"), scratch.path("archive/1/b.txt")).unwrap();
-    scratch.config("server.roots = ['archive']\nschedule.backup_folder = 'backups'");
+    scratch.config("server.allowed_roots = ['archive']\nschedule.backup_folder = 'backups'");
     let daemon = scratch.serve(&[]);
     let full = |path: &str| scratch.path(path).to_str().unwrap().to_owned();
     let ingest = |path| drain(daemon.admin().ingest(api::IngestRequest { paths: vec![path], ..Default::default() }));
