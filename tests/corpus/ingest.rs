@@ -238,7 +238,7 @@ fn scans_are_read_after_everything_else() {
     let scan = fs::read(scratch.path("scan.pdf")).unwrap();
     scratch.write("archive/1/mixed.zip", zip(&[("scan.pdf", &scan), ("typed.txt", essay(1).as_bytes())]));
     scratch.write("archive/2/typed.txt", essay(2));
-    scratch.config(&format!("[server]\nroots = [{:?}]", scratch.path("archive")));
+    scratch.config(&format!("[server]\nallowed_roots = [{:?}]", scratch.path("archive")));
     let daemon = scratch.serve(&[]);
     let paths_to_add = vec![scratch.path("archive").display().to_string()];
     let messages =
