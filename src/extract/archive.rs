@@ -9,7 +9,7 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::sniff::{self, Kind, Packing};
-use super::{Member, Outcome, is_junk, refusal};
+use super::{Member, Outcome, dates, is_junk, refusal};
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
@@ -247,12 +247,8 @@ impl Walk<'_> {
     }
 }
 
-/// A zip states no time zone, so its times are taken as UTC.
 fn millis(time: zip::DateTime) -> Option<i64> {
-    let [month, day, hour, minute, second] =
-        [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(|part| part as i8);
-    let civil = jiff::civil::DateTime::new(time.year() as i16, month, day, hour, minute, second, 0).ok()?;
-    Some(jiff::tz::Offset::UTC.to_timestamp(civil).ok()?.as_millisecond())
+    Some(dates::from_parts(time.year(), [time.month(), time.day(), time.hour(), time.minute(), time.second()])? * 1000)
 }
 
 /// The tar reader holds a member's name and attributes in memory however long they are, so its input is rationed.

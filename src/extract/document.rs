@@ -7,7 +7,7 @@ use super::ocr::Tools;
 use super::sniff::Reader;
 use super::{Ocr, encoding, html, markdown, ocr, office, pdf, refusal, structure};
 use crate::config::Limits;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Extracted, Format, Properties};
 
 /// A property is a line of evidence, not a place for a document.
@@ -99,6 +99,6 @@ fn admit(text: &str, limits: &Limits) -> Result<()> {
     if text.len() > limits.max_text_bytes as usize { Err(too_much_text(limits)) } else { Ok(()) }
 }
 
-fn too_much_text(limits: &Limits) -> crate::error::Error {
+fn too_much_text(limits: &Limits) -> Error {
     refusal::too_large("its text is", limits.max_text_bytes.into(), "max_text_bytes")
 }

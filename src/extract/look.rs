@@ -6,6 +6,8 @@ use crate::model::{Hiding, RegionKind};
 pub const TINY_POINTS: f32 = 3.2;
 /// Below this opacity text is fainter than the faintest watermark.
 pub const FAINT_OPACITY: f32 = 0.05;
+/// Ends a chain of styles that are based on each other in a ring.
+pub const LONGEST_STYLE_CHAIN: usize = 16;
 /// Colours that differ by no more than this in every channel look the same: #ebebeb on white.
 const SAME_COLOUR: u8 = 20;
 

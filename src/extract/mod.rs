@@ -4,11 +4,13 @@
 
 mod archive;
 mod builder;
+mod dates;
 mod document;
 mod encoding;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod html;
+mod length;
 mod look;
 mod markdown;
 mod ocr;

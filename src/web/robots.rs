@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use texting_robots::Robot;
 use url::{Position, Url};
 
-use super::http::{PRODUCT, Reply, failed};
+use super::http::{POLL, PRODUCT, Reply, failed};
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 
@@ -45,7 +45,7 @@ impl Robots {
         };
         let mut known = loop {
             task.proceed()?;
-            if let Some(known) = site.try_lock_for(super::http::POLL) {
+            if let Some(known) = site.try_lock_for(POLL) {
                 break known;
             }
         };

@@ -166,39 +166,15 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Fetches in parallel, and compares in the order given, so that the report does not depend on
-    /// which site was quicker. Returns how many pages could be read.
+    /// Fetches and compares the pages. Returns how many could be read.
     fn read(&mut self, urls: Vec<Url>, check: &mut Check) -> Result<usize> {
         self.tried.extend(urls.iter().map(urls::identity));
         let (web, extractor, task) = (self.web, self.extractor, self.task.clone());
-        let (urls, next, task) = (&urls, &AtomicUsize::new(0), &task);
         let mut readable = 0;
-        thread::scope(|scope| {
-            let (sender, arrivals) = mpsc::sync_channel(0);
-            for _ in 0..urls.len().min(PARALLEL_FETCHES) {
-                let sender = sender.clone();
-                scope.spawn(move || {
-                    loop {
-                        let place = next.fetch_add(1, Ordering::Relaxed);
-                        let Some(url) = urls.get(place) else { break };
-                        if sender.send((place, (url, web.page(url, extractor, task)))).is_err() {
-                            break;
-                        }
-                    }
-                });
-            }
-            drop(sender);
-            let (mut waiting, mut due) = (BTreeMap::new(), 0);
-            for (place, arrival) in arrivals {
-                waiting.insert(place, arrival);
-                while let Some((url, page)) = waiting.remove(&due) {
-                    due += 1;
-                    match page.and_then(|page| self.compare(page, check)) {
-                        Ok(()) => readable += 1,
-                        Err(error) => self.list_unread(url.as_str(), error),
-                    }
-                }
-            }
+        let fetch = |url: &Url| web.page(url, extractor, &task);
+        fetch_in_order(&urls, fetch, |url, page| match page.and_then(|page| self.compare(page, check)) {
+            Ok(()) => readable += 1,
+            Err(error) => self.list_unread(url.as_str(), error),
         });
         task.proceed().map(|()| readable)
     }
@@ -234,4 +210,34 @@ impl Search<'_> {
     fn list_unread(&mut self, url: &str, error: Error) {
         self.report.unread_pages.push(api::UnreadPage { url: url.to_owned(), error: Some(error.into()) });
     }
+}
+
+/// Fetches in parallel, and gives `each` the pages in the order of `urls`, so that the report does
+/// not depend on which site was quicker.
+fn fetch_in_order(urls: &[Url], fetch: impl Fn(&Url) -> Result<Page> + Sync, mut each: impl FnMut(&Url, Result<Page>)) {
+    let (next, fetch) = (&AtomicUsize::new(0), &fetch);
+    thread::scope(|scope| {
+        let (sender, arrivals) = mpsc::sync_channel(0);
+        for _ in 0..urls.len().min(PARALLEL_FETCHES) {
+            let sender = sender.clone();
+            scope.spawn(move || {
+                loop {
+                    let place = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(url) = urls.get(place) else { break };
+                    if sender.send((place, (url, fetch(url)))).is_err() {
+                        break;
+                    }
+                }
+            });
+        }
+        drop(sender);
+        let (mut waiting, mut due) = (BTreeMap::new(), 0);
+        for (place, arrival) in arrivals {
+            waiting.insert(place, arrival);
+            while let Some((url, page)) = waiting.remove(&due) {
+                due += 1;
+                each(url, page);
+            }
+        }
+    });
 }

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use scraper::{ElementRef, Selector};
 
+use crate::extract::length::{BASE_POINTS, points};
 use crate::extract::look::{FAINT_OPACITY, Look, Paint};
 
-const BASE_POINTS: f32 = 12.0;
 /// Text moved further left or up than this is off any screen.
 const OFF_SCREEN_POINTS: f32 = -700.0;
 /// The most rules tried for one class, id or tag, which keeps a huge style sheet from taking long.
@@ -71,20 +71,6 @@ impl Style {
             _ => {}
         }
     }
-}
-
-/// A CSS length in points.
-pub fn points(length: &str) -> Option<f32> {
-    let number = length.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = match &length[number.len()..] {
-        "pt" => 1.0,
-        "px" | "" => 0.75,
-        "em" | "rem" => BASE_POINTS,
-        "in" => 72.0,
-        "cm" => 28.35,
-        _ => return None,
-    };
-    Some(number.parse::<f32>().ok()? * unit)
 }
 
 /// Nothing for a transparent colour.

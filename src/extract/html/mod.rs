@@ -3,14 +3,12 @@
 mod css;
 mod mime;
 
-pub use css::points;
 use css::{Rules, Style};
 use scraper::{ElementRef, Html, Node};
 
 use super::builder::Builder;
 use super::look::{Look, Paint};
-use super::office::parse_time;
-use super::{encoding, refusal};
+use super::{dates, encoding, refusal};
 use crate::error::Result;
 use crate::model::RegionKind;
 
@@ -110,8 +108,8 @@ pub fn read(bytes: &[u8], content_type: &str) -> Result<Builder> {
             ("title", _) if properties.title.is_empty() => properties.title = element.text().collect(),
             ("meta", "author") => properties.author = attribute("content").to_owned(),
             ("meta", "generator") => properties.producer = attribute("content").to_owned(),
-            ("meta", "created" | "date") => properties.created = parse_time(attribute("content")),
-            ("meta", "changed") => properties.modified = parse_time(attribute("content")),
+            ("meta", "created" | "date") => properties.created = dates::parse(attribute("content")),
+            ("meta", "changed") => properties.modified = dates::parse(attribute("content")),
             _ => {}
         }
     }

@@ -49,7 +49,11 @@ fn settle(Draft { mut page, confidence }: Draft) -> Option<Page> {
     page.lines.retain(|line| {
         let words = line.text.split_whitespace().count();
         let is_sure = confidence.next().is_some_and(|sum| sum > SURE * words as f32);
-        *if is_sure { &mut sure } else { &mut doubtful } += words;
+        if is_sure {
+            sure += words;
+        } else {
+            doubtful += words;
+        }
         is_sure
     });
     let mut sizes: Vec<_> = page.lines.iter().map(|line| line.size).collect();

@@ -4,20 +4,17 @@ use std::io::Cursor;
 
 use zip::ZipArchive;
 
-use super::parse_time;
 use super::xml::Tree;
 use crate::config::Limits;
 use crate::error::Result;
 use crate::extract::archive::{is_bomb, read_exactly, zip_error};
-use crate::extract::{encoding, refusal};
+use crate::extract::{dates, encoding, refusal};
 use crate::model::Properties;
 
 /// Word spends up to about this many bytes of XML on one of text, over a long document.
 const XML_PER_TEXT_BYTE: u64 = 8;
 /// Short documents spend more, so a low limit on text does not lower this one.
 const LEAST_XML_LIMIT: u64 = 64 << 20;
-/// A distance in DrawingML.
-pub const UNITS_PER_CM: f32 = 360_000.0;
 
 pub struct Package<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
@@ -100,8 +97,8 @@ impl<'a> Package<'a> {
             title: core.top().text_of("title"),
             author: core.top().text_of("creator"),
             last_modified_by: core.top().text_of("lastModifiedBy"),
-            created: parse_time(&core.top().text_of("created")),
-            modified: parse_time(&core.top().text_of("modified")),
+            created: dates::parse(&core.top().text_of("created")),
+            modified: dates::parse(&core.top().text_of("modified")),
             producer: app.top().text_of("Application"),
         }
     }

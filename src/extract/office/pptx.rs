@@ -1,10 +1,11 @@
 //! Reads PPTX: each slide is a page, with its speaker's notes after it.
 
-use super::package::{Package, Relation, UNITS_PER_CM, part_by_id, part_of_kind};
+use super::package::{Package, Relation, part_by_id, part_of_kind};
 use super::xml::{Node, Tree};
 use crate::config::Limits;
 use crate::error::Result;
 use crate::extract::builder::Builder;
+use crate::extract::length::EMUS_PER_CM;
 use crate::extract::look::{FAINT_OPACITY, Look, Paint};
 use crate::extract::ocr::{Picture, Tools, read_pictures};
 use crate::model::RegionKind;
@@ -53,8 +54,8 @@ fn picture(node: Node, relations: &[Relation]) -> Option<Picture<String>> {
     let extent = node.find("xfrm")?.child("ext")?;
     let source = part_by_id(relations, &node.find("blip")?.attribute("embed")?)?.to_owned();
     Some(Picture {
-        width_cm: extent.number("cx")? / UNITS_PER_CM,
-        height_cm: extent.number("cy")? / UNITS_PER_CM,
+        width_cm: extent.number("cx")? / EMUS_PER_CM,
+        height_cm: extent.number("cy")? / EMUS_PER_CM,
         source,
     })
 }

@@ -54,8 +54,7 @@ impl<'a> Hyphens<'a> {
         self.words.get_or_init(|| {
             let (mut words, mut is_split) = (HashSet::default(), false);
             for line in self.pages.iter().flat_map(|page| &page.lines) {
-                let trimmed = line.text.split(' ').map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-                let mut whole = trimmed;
+                let mut whole = line.text.split(' ').map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
                 if is_split {
                     whole.next();
                 }

@@ -1,11 +1,14 @@
 //! Records the glyphs of a page as it is drawn, and whether a person can see each.
 
+use std::f64::consts::FRAC_PI_2;
+
 use hayro_interpret::font::{Glyph as FontGlyph, GlyphRun, PositionedGlyph};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::{BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, SoftMask};
 use hayro_syntax::object::{Dict, String as PdfString};
 use kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
 
+use super::text_string;
 use crate::extract::look::{FAINT_OPACITY, Paint, TINY_POINTS};
 use crate::model::Hiding;
 
@@ -133,6 +136,27 @@ impl Sheet {
         }
     }
 
+    /// Adds a glyph with the letters that its font gives it. `known` keeps those of the font's first codes.
+    fn spell(&mut self, glyph: Glyph, source: &PositionedGlyph, known: &mut [Option<char>]) {
+        let known = known.get_mut(source.char_code() as usize);
+        match known.as_deref().copied().flatten().map(BfString::Char).or_else(|| source.as_unicode()) {
+            Some(BfString::Char(letter)) => {
+                if let Some(known) = known {
+                    *known = Some(letter);
+                }
+                self.drawn.glyphs.push(Glyph { letter, ..glyph });
+            }
+            Some(BfString::String(letters)) => self.push(glyph, &letters),
+            None => {
+                // Old TeX fonts name no characters, and their codes are mostly ASCII.
+                let code = char::from_u32(source.char_code()).filter(|c| (' '..='~').contains(c));
+                let is_guess = code.is_some() && matches!(**source, FontGlyph::Type3(_));
+                self.drawn.unmapped += usize::from(!is_guess);
+                self.drawn.glyphs.push(Glyph { letter: code.unwrap_or(char::REPLACEMENT_CHARACTER), ..glyph });
+            }
+        }
+    }
+
     /// Adds a glyph that stands for any number of letters, which share its width.
     fn push(&mut self, glyph: Glyph, letters: &str) {
         let width = (glyph.right - glyph.left) / letters.chars().count() as f32;
@@ -192,7 +216,7 @@ impl<'a> Device<'a> for Sheet {
         }
         self.last_run = Some(Run { first_glyph: self.drawn.glyphs.len(), origin, codes });
 
-        let turn = (along.angle() / std::f64::consts::FRAC_PI_2).round().rem_euclid(4.0) as u8;
+        let turn = (along.angle() / FRAC_PI_2).round().rem_euclid(4.0) as u8;
         let corner = self.bounds.center().to_vec2();
         let (half_width, half_height) =
             if turn.is_multiple_of(2) { (corner.x, corner.y) } else { (corner.y, corner.x) };
@@ -209,32 +233,19 @@ impl<'a> Device<'a> for Sheet {
             self.last_stretch = stretch;
             let width = advance(source) * height * if is_true { stretch } else { 1.0 };
             let (place, middle) = (origin_of(source).to_vec2() - corner, middle_of(source));
-            let hiding = match () {
-                () if !self.bounds.contains(middle) => Some(Hiding::OffPage),
-                () if is_transparent => Some(Hiding::Transparent),
-                () if may_blend && paint.blends_into(self.ground(middle)) => Some(Hiding::White),
-                () => is_tiny.then_some(Hiding::Tiny),
+            let hiding = if !self.bounds.contains(middle) {
+                Some(Hiding::OffPage)
+            } else if is_transparent {
+                Some(Hiding::Transparent)
+            } else if may_blend && paint.blends_into(self.ground(middle)) {
+                Some(Hiding::White)
+            } else {
+                is_tiny.then_some(Hiding::Tiny)
             };
             let (left, y) = ((place.dot(along) + half_width) as f32, (place.dot(down) + half_height) as f32);
             let size = (size as f32).max(0.01);
             let glyph = Glyph { letter: ' ', left, right: left + width as f32, y, size, turn, hiding, is_artifact };
-            let known = letters.get_mut(source.char_code() as usize);
-            match known.as_deref().copied().flatten().map(BfString::Char).or_else(|| source.as_unicode()) {
-                Some(BfString::Char(letter)) => {
-                    if let Some(known) = known {
-                        *known = Some(letter);
-                    }
-                    self.drawn.glyphs.push(Glyph { letter, ..glyph });
-                }
-                Some(BfString::String(letters)) => self.push(glyph, &letters),
-                None => {
-                    // Old TeX fonts name no characters, and their codes are mostly ASCII.
-                    let code = char::from_u32(source.char_code()).filter(|c| (' '..='~').contains(c));
-                    let is_guess = code.is_some() && matches!(**source, FontGlyph::Type3(_));
-                    self.drawn.unmapped += usize::from(!is_guess);
-                    self.drawn.glyphs.push(Glyph { letter: code.unwrap_or(char::REPLACEMENT_CHARACTER), ..glyph });
-                }
-            }
+            self.spell(glyph, source, &mut letters);
         }
     }
 
@@ -285,7 +296,7 @@ impl<'a> Device<'a> for Sheet {
 
     fn begin_marked_content(&mut self, tag: &[u8], properties: Option<&Dict<'_>>) {
         let replacement = properties.and_then(|properties| properties.get::<PdfString>(b"ActualText"));
-        let replacement = replacement.map(|text| super::text_string(text.as_bytes()));
+        let replacement = replacement.map(|text| text_string(text.as_bytes()));
         self.marked.push(Marked {
             first_glyph: self.drawn.glyphs.len(),
             is_artifact: tag == b"Artifact" || self.marked.last().is_some_and(|outer| outer.is_artifact),

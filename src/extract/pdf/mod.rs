@@ -11,7 +11,7 @@ use std::sync::Arc;
 use canvas::Canvas;
 use glyphs::Sheet;
 use hayro_interpret::{Context, Device, InterpreterCache, InterpreterSettings, TransformExt, interpret_page};
-use hayro_syntax::object::DateTime;
+use hayro_syntax::object::{DateTime, Stream};
 use hayro_syntax::page::Page as PdfPage;
 use hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use kurbo::{Affine, Rect};
@@ -19,7 +19,7 @@ use kurbo::{Affine, Rect};
 use super::builder::Builder;
 use super::ocr::{Obstacle, Tools};
 use super::page::{self, Page};
-use super::refusal;
+use super::{dates, refusal};
 use crate::error::Result;
 use crate::model::Properties;
 use crate::text::is_language;
@@ -113,8 +113,9 @@ impl<'a> PageReader<'a> {
         let is_scan = is_bare && drawn.picture_cover > SCAN_COVER || is_stamped && !drawn.has_ocr_layer;
         let is_outlined = is_bare && drawn.small_shapes > OUTLINED_SHAPES;
         if !is_garbled && !is_scan && !is_outlined {
-            let has_content = source.raw().get::<hayro_syntax::object::Stream>(b"Contents").map(|s| s.raw_data().len());
-            let is_lost = source.page_stream().is_none() && has_content.is_some_and(|length| length > 0);
+            let has_content =
+                source.raw().get::<Stream>(b"Contents").is_some_and(|stream| !stream.raw_data().is_empty());
+            let is_lost = source.page_stream().is_none() && has_content;
             return if is_lost { damaged() } else { own };
         }
         match self.recognise(source, number, is_scan, tools) {
@@ -185,10 +186,7 @@ fn properties(pdf: &Pdf) -> Properties {
 }
 
 fn seconds(time: DateTime) -> Option<i64> {
-    let [month, day, hour, minute, second] =
-        [time.month, time.day, time.hour, time.minute, time.second].map(|n| n as i8);
-    let civil = jiff::civil::DateTime::new(time.year as i16, month, day, hour, minute, second, 0).ok()?;
+    let local = dates::from_parts(time.year, [time.month, time.day, time.hour, time.minute, time.second])?;
     let minutes = i64::from(time.utc_offset_minute) * if time.utc_offset_hour < 0 { -1 } else { 1 };
-    let offset = i64::from(time.utc_offset_hour) * 3600 + minutes * 60;
-    Some(jiff::tz::Offset::UTC.to_timestamp(civil).ok()?.as_second() - offset)
+    Some(local - i64::from(time.utc_offset_hour) * 3600 - minutes * 60)
 }

@@ -17,7 +17,7 @@ use crate::config::Limits;
 use crate::error::Result;
 use crate::extract::document::{Reading, Request};
 use crate::extract::refusal;
-use crate::model::Task;
+use crate::model::{Task, cores};
 
 /// How often a waiting parent looks at the task and the clock.
 const TICK: Duration = Duration::from_millis(25);
@@ -68,7 +68,7 @@ impl Pool {
     /// Waits for a place, and gives a living idle child if there is one.
     fn take(&self, task: &Task) -> Result<Option<Worker>> {
         let mut state = self.state.lock();
-        let most = *state.most.get_or_insert_with(|| crate::model::cores() * CHILDREN_PER_CORE);
+        let most = *state.most.get_or_insert_with(|| cores() * CHILDREN_PER_CORE);
         while state.busy >= most {
             task.proceed()?;
             self.freed.wait_for(&mut state, TICK);

@@ -1,7 +1,7 @@
 //! Resolves a Word 97 file's styles and property changes into looks and labels.
 
 use super::binary::{changes, u16_at};
-use crate::extract::look::{Look, Paint, kind_of_style};
+use crate::extract::look::{LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
 use crate::model::RegionKind;
 
 const DELETED: usize = 0x0800;
@@ -21,7 +21,6 @@ const SHADING: [usize; 8] = [0xca71, 0xc64d, 0xd612, 0xd616, 0xd60c, 0xd670, 0xd
 const OLD_SHADING: [usize; 3] = [0x4866, 0x442d, 0xd609];
 /// The index of white among Word's sixteen colours.
 const WHITE: u8 = 8;
-const LONGEST_CHAIN: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct Formatting {
@@ -49,7 +48,7 @@ impl Styles {
         let none = Self(Vec::new());
         let resolve = |definition| {
             let bases = std::iter::successors(Some(definition), |link: &&Definition| definitions.get(link.base));
-            let chain: Vec<_> = bases.take(LONGEST_CHAIN).collect();
+            let chain: Vec<_> = bases.take(LONGEST_STYLE_CHAIN).collect();
             chain.into_iter().rev().fold(Formatting::default(), |base, link| {
                 let changed = link.lists.iter().fold(base, |formatting, list| none.apply(list, formatting));
                 Formatting { kind: link.kind.or(base.kind), ..changed }

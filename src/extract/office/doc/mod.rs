@@ -13,12 +13,11 @@ use formatting::{Formatting, Styles};
 use office_oxide::cfb::{CfbReader, parse_summary_information};
 use office_oxide::doc::{DocDocument, DocError};
 
-use super::parse_time;
 use crate::error::Result;
 use crate::extract::builder::Builder;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Picture, Tools, read_pictures};
-use crate::extract::refusal;
+use crate::extract::{dates, refusal};
 use crate::model::{Properties, RegionKind};
 
 /// In the file header: the version, the flags, and the lengths of the stories.
@@ -51,15 +50,15 @@ pub fn read(bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
         return Err(refusal::locked());
     }
     if !file.has_root_entry("WordDocument") {
-        return Err(match () {
-            () if file.has_root_entry("Workbook") || file.has_root_entry("Book") => {
-                refusal::unsupported("a spreadsheet")
-            }
-            () if file.has_root_entry("PowerPoint Document") => {
-                refusal::unsupported("a presentation in the old PPT form")
-            }
-            () if file.entries().len() <= 1 => refusal::corrupt("it has no directory"),
-            () => refusal::unsupported("a kind of Microsoft file"),
+        let has = |stream| file.has_root_entry(stream);
+        return Err(if has("Workbook") || has("Book") {
+            refusal::unsupported("a spreadsheet")
+        } else if has("PowerPoint Document") {
+            refusal::unsupported("a presentation in the old PPT form")
+        } else if file.entries().len() <= 1 {
+            refusal::corrupt("it has no directory")
+        } else {
+            refusal::unsupported("a kind of Microsoft file")
         });
     }
     let main = file.open_stream("WordDocument").map_err(refusal::corrupt)?;
@@ -85,8 +84,8 @@ pub fn read(bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
             title: summary.title.unwrap_or_default(),
             author: summary.author.unwrap_or_default(),
             last_modified_by: summary.last_author.unwrap_or_default(),
-            created: summary.created.as_deref().and_then(parse_time),
-            modified: summary.modified.as_deref().and_then(parse_time),
+            created: summary.created.as_deref().and_then(dates::parse),
+            modified: summary.modified.as_deref().and_then(dates::parse),
             producer: String::new(),
         };
     }

@@ -3,6 +3,7 @@
 mod story;
 mod styles;
 
+use foldhash::HashSet;
 use story::Story;
 use styles::Styles;
 
@@ -83,7 +84,7 @@ fn append_notes(top: Node, body: Node, page: Look, story: &mut Story, out: &mut 
         let mut notes =
             top.all(name).filter(|note| note.attribute("type").is_none_or(|kind| kind == "normal")).peekable();
         if notes.peek().is_some() {
-            let shown: foldhash::HashSet<_> = body.all(reference).map(|node| node.attribute("id")).collect();
+            let shown: HashSet<_> = body.all(reference).map(|node| node.attribute("id")).collect();
             for note in notes {
                 let marked = note.attribute("id").is_some_and(|id| !shown.contains(&Some(id))).then_some(true);
                 out.append(story.read(note, Look { marked, ..page }), Some(RegionKind::Note));

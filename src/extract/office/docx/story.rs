@@ -1,17 +1,17 @@
 //! Walks one story of a Word document: the body, a note, a header or a text box.
 
+use std::mem;
+
 use super::styles::{Styles, is_set, run_look, shading};
 use crate::extract::builder::Builder;
-use crate::extract::html;
+use crate::extract::length::{self, EMUS_PER_CM};
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::Picture;
-use crate::extract::office::package::UNITS_PER_CM;
 use crate::extract::office::xml::Node;
 use crate::model::RegionKind;
 
 /// No page is this many centimetres wide or high, so a text box placed further out is off it.
 const OFF_PAGE_CM: f32 = 60.0;
-const POINTS_PER_CM: f32 = 72.0 / 2.54;
 
 pub struct Story<'a> {
     styles: &'a Styles,
@@ -30,7 +30,7 @@ impl<'a> Story<'a> {
 
     pub fn read(&mut self, node: Node, look: Look) -> Builder {
         let mut out = Builder::default();
-        let outer_fields = std::mem::take(&mut self.fields);
+        let outer_fields = mem::take(&mut self.fields);
         self.children(node, look.over(self.styles.defaults), &mut out);
         self.fields = outer_fields;
         out
@@ -111,7 +111,7 @@ impl<'a> Story<'a> {
         }
         let extent = node.find("extent").and_then(|extent| extent.number("cx").zip(extent.number("cy")));
         if let Some(((width, height), id)) = extent.zip(node.find("blip").and_then(|blip| blip.attribute("embed"))) {
-            let (width_cm, height_cm) = (width / UNITS_PER_CM, height / UNITS_PER_CM);
+            let (width_cm, height_cm) = (width / EMUS_PER_CM, height / EMUS_PER_CM);
             self.pictures.push(Picture { width_cm, height_cm, source: id.into() });
         }
         self.pictures.extend(node.all("shape").filter_map(legacy_picture));
@@ -119,7 +119,7 @@ impl<'a> Story<'a> {
             out.float((self.embed)(&diagram));
         }
         let mut offsets = node.all("posOffset").filter_map(|offset| offset.text().trim().parse::<f32>().ok());
-        let off_page = offsets.any(|offset| offset.abs() > OFF_PAGE_CM * UNITS_PER_CM).then_some(true);
+        let off_page = offsets.any(|offset| offset.abs() > OFF_PAGE_CM * EMUS_PER_CM).then_some(true);
         let inside = Look { background: Some(Paint::Unknown), off_page, marked: look.marked, ..Look::default() };
         self.text_boxes(node, inside, out);
     }
@@ -140,8 +140,8 @@ fn legacy_picture(shape: Node) -> Option<Picture<String>> {
     let (id, style) = (shape.child("imagedata")?.attribute("id")?, shape.attribute("style")?);
     let side = |name: &str| {
         let mut declarations = style.split(';').filter_map(|declaration| declaration.split_once(':'));
-        let (_, length) = declarations.find(|(property, _)| property.trim() == name)?;
-        Some(html::points(length.trim())? / POINTS_PER_CM)
+        let (_, value) = declarations.find(|(property, _)| property.trim() == name)?;
+        length::centimetres(value.trim())
     };
     Some(Picture { width_cm: side("width")?, height_cm: side("height")?, source: id.into() })
 }

@@ -2,12 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::extract::look::{Look, Paint, kind_of_style};
+use crate::extract::look::{LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
 use crate::extract::office::xml::Node;
 use crate::model::RegionKind;
-
-/// Ends a chain of styles that are based on each other in a ring.
-const LONGEST_CHAIN: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct Style {
@@ -34,7 +31,7 @@ impl Styles {
         for (id, &node) in &nodes {
             let parent = |node: &Node| nodes.get(&node.child("basedOn")?.attribute("val")?).copied();
             let mut style = Style::default();
-            for link in std::iter::successors(Some(node), parent).take(LONGEST_CHAIN) {
+            for link in std::iter::successors(Some(node), parent).take(LONGEST_STYLE_CHAIN) {
                 let own = link.child("rPr").map(run_look).unwrap_or_default();
                 style.look = style.look.over(own).over(Look::on(link.child("pPr").and_then(shading)));
                 style.kind = style.kind.or_else(|| kind_of_style(&link.child("name")?.attribute("val")?));

@@ -2,17 +2,18 @@
 
 mod styles;
 
+use std::mem;
+
 use styles::Styles;
 
 use super::package::Package;
-use super::parse_time;
 use super::xml::{Node, Tree};
 use crate::config::Limits;
 use crate::error::Result;
 use crate::extract::builder::Builder;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Picture, Tools, read_pictures};
-use crate::extract::{encoding, refusal};
+use crate::extract::{dates, encoding, length, refusal};
 use crate::model::{Properties, RegionKind};
 
 pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder> {
@@ -42,8 +43,8 @@ fn properties(meta: Node) -> Properties {
         title: meta.text_of("title"),
         author: meta.text_of("initial-creator"),
         last_modified_by: meta.text_of("creator"),
-        created: parse_time(&meta.text_of("creation-date")),
-        modified: parse_time(&meta.text_of("date")),
+        created: dates::parse(&meta.text_of("creation-date")),
+        modified: dates::parse(&meta.text_of("date")),
         producer: meta.text_of("generator"),
     }
 }
@@ -54,10 +55,10 @@ fn document(content: Node, common: Node) -> Result<(Builder, Vec<Picture<String>
     let mut colours = common.all("page-layout-properties").filter_map(|page| styles::look(page).background);
     let page = Look::on(colours.any(|paint| paint != Paint::WHITE).then_some(Paint::Unknown));
     let mut out = walk.story(body, page);
-    for note in std::mem::take(&mut walk.notes) {
+    for note in mem::take(&mut walk.notes) {
         out.append(note, Some(RegionKind::Note));
     }
-    let pictures = std::mem::take(&mut walk.pictures);
+    let pictures = mem::take(&mut walk.pictures);
     for furniture in common.all("master-page").flat_map(Node::children) {
         out.append_furniture(walk.story(furniture, page));
     }
@@ -132,11 +133,7 @@ impl Walk {
 }
 
 fn picture(frame: Node) -> Option<Picture<String>> {
-    let centimetres = |name| {
-        let length = frame.attribute(name)?;
-        let units = [("cm", 1.0), ("mm", 0.1), ("in", 2.54), ("pt", 2.54 / 72.0)];
-        units.iter().find_map(|(unit, cm)| Some(length.strip_suffix(unit)?.parse::<f32>().ok()? * cm))
-    };
+    let centimetres = |name| length::centimetres(&frame.attribute(name)?);
     let source = frame.child("image")?.attribute("href")?.into_owned();
     Some(Picture { width_cm: centimetres("width")?, height_cm: centimetres("height")?, source })
 }

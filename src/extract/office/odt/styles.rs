@@ -2,12 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::extract::look::{FAINT_OPACITY, Look, Paint, kind_of_style};
+use crate::extract::look::{FAINT_OPACITY, LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
 use crate::extract::office::xml::Node;
 use crate::model::RegionKind;
-
-/// Ends a chain of styles that are each other's parents in a ring.
-const LONGEST_CHAIN: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct Style {
@@ -29,7 +26,7 @@ impl Styles {
         let parent = |node: &Node| nodes.get(&node.attribute("parent-style-name")?).copied();
         let resolve = |node| {
             let mut style = Style::default();
-            for link in std::iter::successors(Some(node), parent).take(LONGEST_CHAIN) {
+            for link in std::iter::successors(Some(node), parent).take(LONGEST_STYLE_CHAIN) {
                 style.kind = style.kind.or_else(|| kind_of_style(&link.attribute("name")?));
                 style.starts_page |= link.attribute("master-page-name").is_some_and(|name| !name.is_empty());
                 for properties in link.children().filter(|child| child.as_text().is_none()) {

@@ -11,6 +11,7 @@ use tokens::{Token, Tokens};
 use crate::error::Result;
 use crate::extract::builder::Builder;
 use crate::extract::encoding::code_page;
+use crate::extract::length::TWIPS_PER_CM;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Picture, Tools, read_pictures};
 use crate::extract::refusal;
@@ -18,7 +19,6 @@ use crate::model::RegionKind;
 
 /// Real files nest some tens deep.
 const DEEPEST: usize = 2000;
-const TWIPS_PER_CM: f32 = 567.0;
 /// Groups that hold no text of the document, and need not start with `\*`.
 const NOT_TEXT: [&str; 18] = [
     "fldinst",
@@ -169,13 +169,11 @@ impl Parser {
     fn flush(&mut self) {
         let (bytes, units) = (mem::take(&mut self.bytes), mem::take(&mut self.units));
         if self.group.target == Target::Picture {
-            let digits: Vec<_> = bytes.iter().filter_map(|&byte| char::from(byte).to_digit(16)).collect();
-            let decoded = digits.as_chunks().0.iter().map(|[high, low]| (high * 16 + low) as u8);
-            return self
-                .pictures
-                .last_mut()
-                .filter(|last| last.is_large())
-                .map_or((), |last| last.source.extend(decoded));
+            if let Some(picture) = self.pictures.last_mut().filter(|last| last.is_large()) {
+                let digits: Vec<_> = bytes.iter().filter_map(|&byte| char::from(byte).to_digit(16)).collect();
+                picture.source.extend(digits.as_chunks().0.iter().map(|[high, low]| (high * 16 + low) as u8));
+            }
+            return;
         }
         if !bytes.is_empty() {
             self.write(&self.tables.encoding(self.group.font).decode_without_bom_handling(&bytes).0);

@@ -1,11 +1,13 @@
 //! Keeps what an RTF file declares before its text: fonts, colours, styles and properties.
 
+use std::mem;
+
 use encoding_rs::{Encoding, WINDOWS_1252};
 use foldhash::HashMap;
 
+use crate::extract::dates;
 use crate::extract::encoding::code_page;
 use crate::extract::look::{Paint, kind_of_style};
-use crate::extract::office::parse_time;
 use crate::model::{Properties, RegionKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,9 +86,11 @@ impl Tables {
                 self.time[part..].fill(0);
                 self.time[part] = number;
                 let [year, month, day, hour, minute] = self.time;
-                let Properties { created, modified, .. } = &mut self.properties;
-                *if table == Table::Created { created } else { modified } =
-                    parse_time(&format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}"));
+                let time = dates::parse(&format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}"));
+                match table {
+                    Table::Created => self.properties.created = time,
+                    _ => self.properties.modified = time,
+                }
             }
             _ => {}
         }
@@ -96,7 +100,7 @@ impl Tables {
         match table {
             Table::Colours => text.matches(';').for_each(|_| self.colours.push(self.colour.take().map(Paint::Rgb))),
             Table::Styles if text.contains(';') => {
-                let number = std::mem::take(&mut self.number);
+                let number = mem::take(&mut self.number);
                 self.styles.extend(kind_of_style(text.trim_matches([' ', ';'])).map(|kind| (number, kind)));
             }
             Table::Title => self.properties.title.push_str(text),
