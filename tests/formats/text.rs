@@ -74,6 +74,14 @@ fn content_tells_the_format_whatever_the_name() {
 }
 
 #[test]
+fn latex_is_not_taken_for_postscript() {
+    for line in ["%!TEX root = thesis.tex", "%! TeX program = xelatex", "%!BIB program = biber"] {
+        let text = format!("{line}\n{HARBOUR}");
+        assert_eq!(extract("chapter.tex", &text).text, text);
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_name_need_not_be_utf8() {
     let scratch = Scratch::new();
