@@ -1,5 +1,7 @@
 //! Turns bytes into text, whatever the usual encoding.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
@@ -72,6 +74,11 @@ pub(super) fn charset(text: &str) -> Option<&'static Encoding> {
     let value = lower.split_once("charset=")?.1.trim_start_matches(['"', '\'', ' ']);
     let label = value.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)).next()?;
     Encoding::for_label_no_replacement(label.as_bytes())
+}
+
+/// The bytes of a file that a text holds in Base64, on any number of lines.
+pub(super) fn from_base64(text: &str) -> Option<Vec<u8>> {
+    STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
 }
 
 fn sample(bytes: &[u8]) -> &[u8] {

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use corpusd::api::{RegionKind, Report};
 
-use crate::samples::{GLACIER, HARBOUR, ORCHARD, docx, odt, paragraph, pptx, run};
+use crate::samples::{GLACIER, HARBOUR, ORCHARD, docx, odt, paragraph, pptx, run, word_xml};
 use crate::support::{Prose, Scratch, have, slice, zip};
 use crate::{compare, extract, labelled, words};
 
@@ -54,6 +54,18 @@ fn docx_gives_field_results_controls_and_merged_files() {
 fn a_merged_file_that_cannot_be_read_leaves_the_check_incomplete() {
     let body = format!(r#"{}<w:altChunk r:id="more.rtf"/>"#, paragraph("", HARBOUR));
     assert!(!compare("a.docx", docx(&body, &[("aFChunk", "more.rtf", br"{\rtf1 cut of")]), ORCHARD).complete);
+}
+
+#[test]
+fn word_xml_gives_its_diagrams_and_flags_a_merged_file() {
+    let diagram = format!("<dgm:dataModel><a:p><a:r><a:t>{HARBOUR}</a:t></a:r></a:p></dgm:dataModel>");
+    let parts = [("diagramData", "data.xml", diagram.as_str()), ("aFChunk", "more.rtf", "")];
+    let drawing = r#"<w:p><w:r><w:drawing><dgm:relIds r:dm="data.xml"/></w:drawing></w:r></w:p>"#;
+    let report = compare("a.xml", word_xml(drawing, &parts), HARBOUR);
+    assert!(report.complete && report.similarity == 1.0);
+    assert!(
+        !compare("a.xml", word_xml(&format!(r#"{drawing}<w:altChunk r:id="more.rtf"/>"#), &parts), HARBOUR).complete
+    );
 }
 
 #[test]

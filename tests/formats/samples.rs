@@ -10,6 +10,7 @@ pub const ORCHARD: &str = "Growers in the valley grafted old cider apples onto d
     protection from rabbits than the tall orchards had ever done.";
 pub const GLACIER: &str = "Surveyors returned to the glacier each August and measured the distance from a painted \
     boulder to the edge of the ice. Their notebooks show a slow retreat until the war and a much faster one afterwards.";
+pub const WORD_XML_START: &str = r#"<?xml version="1.0"?><?mso-application progid="Word.Document"?>"#;
 
 /// A DOCX of this body, with further parts under `word/` as (kind of link, name, content). A part's id is its name.
 pub fn docx(body: &str, parts: &[(&str, &str, &[u8])]) -> Vec<u8> {
@@ -23,6 +24,15 @@ pub fn docx(body: &str, parts: &[(&str, &str, &[u8])]) -> Vec<u8> {
     ];
     members.extend(names.iter().zip(parts).map(|(name, part)| (name.as_str(), part.2)));
     zip(&members)
+}
+
+/// As [`docx`], with the whole package in one XML file. A part's content is XML or Base64.
+pub fn word_xml(body: &str, parts: &[(&str, &str, &str)]) -> String {
+    let part = |name: &str, content: &str| format!(r#"<pkg:part pkg:name="/word/{name}">{content}</pkg:part>"#);
+    let document = part("document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>"));
+    let links = part("_rels/document.xml.rels", &relations(parts.iter().map(|(kind, name, _)| (*kind, *name))));
+    let others: String = parts.iter().map(|(_, name, content)| part(name, content)).collect();
+    format!("{WORD_XML_START}<pkg:package>{document}{links}{others}</pkg:package>")
 }
 
 pub fn relations<'a>(links: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {

@@ -4,9 +4,10 @@ use std::os::unix::fs::symlink;
 use std::process::Command;
 use std::{env, fs};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use corpusd::api::{FlagKind, Outcome, Report};
 
-use crate::samples::{GLACIER, Grey, HARBOUR, ORCHARD, docx, line_at, paragraph, pdf, set};
+use crate::samples::{GLACIER, Grey, HARBOUR, ORCHARD, WORD_XML_START, docx, line_at, paragraph, pdf, set, word_xml};
 use crate::support::{Output, Scratch, have, zip};
 use crate::{compare, extract, has_flag, words};
 
@@ -136,4 +137,62 @@ fn a_page_pasted_into_an_old_document_is_never_a_clean_result() {
     let file = docx(&(paragraph("", ORCHARD) + picture), &[("image", "page.png", b"\x89PNG\r\n")]);
     let report = compare_with_only(&[], &file);
     assert_eq!((report.outcome(), report.complete), (Outcome::Incomplete, false));
+}
+
+#[test]
+fn ocr_reads_a_page_pasted_into_word_xml() {
+    if !have("tesseract") || !have("gs") {
+        return;
+    }
+    let (typed, image) = (paragraph("", ORCHARD), BASE64_STANDARD.encode(photograph("pnggray")));
+    let of_2003 = format!(
+        r#"{WORD_XML_START}<w:wordDocument><w:body>{typed}<w:p><w:r><w:pict>
+           <w:binData w:name="wordml://1.png">{image}</w:binData><v:shape style="width:450pt;height:620pt">
+           <v:imagedata src="wordml://1.png"/></v:shape></w:pict></w:r></w:p></w:body></w:wordDocument>"#
+    );
+    for file in [word_xml(&(typed + PASTED_PAGE), &[("image", "page.png", &image)]), of_2003] {
+        assert!(compare("a.xml", file, HARBOUR).words.unwrap().matched as usize >= words(HARBOUR).len() - 2);
+    }
+}
+
+/// A flat ODT with the orchard text, a small picture, and the same picture as large as the page.
+fn typed_and_pasted(anchor: &str, image: &[u8]) -> String {
+    let spaces = [("office", "office"), ("text", "text"), ("draw", "drawing"), ("svg", "svg-compatible")]
+        .map(|(prefix, name)| format!(r#"xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
+        .join(" ");
+    let image = BASE64_STANDARD.encode(image);
+    let [small, page] = [(3, 4), (16, 22)].map(|(width, height)| {
+        format!(
+            r#"<text:p><draw:frame text:anchor-type="{anchor}" svg:width="{width}cm" svg:height="{height}cm">
+               <draw:image><office:binary-data>{image}</office:binary-data></draw:image></draw:frame></text:p>"#
+        )
+    });
+    format!(
+        r#"<?xml version="1.0"?><office:document {spaces} office:mimetype="application/vnd.oasis.opendocument.text">
+           <office:body><office:text><text:p>{ORCHARD}</text:p>{small}{page}</office:text></office:body></office:document>"#
+    )
+}
+
+#[test]
+fn a_pasted_page_is_read_or_flagged_in_every_format_whether_it_floats_or_not() {
+    if !have("soffice") || !have("tesseract") || !have("gs") {
+        return;
+    }
+    let (scratch, image) = (Scratch::new(), photograph("pnggray"));
+    scratch.write("inline.fodt", typed_and_pasted("as-char", &image));
+    scratch.write("floating.fodt", typed_and_pasted("paragraph", &image));
+    let profile = format!("-env:UserInstallation=file://{}", scratch.path("profile").display());
+    for format in ["docx", "doc", "odt", "rtf"] {
+        let arguments = [&profile, "--headless", "--convert-to", format, "inline.fodt", "floating.fodt"];
+        Output::of(Command::new("soffice").args(arguments).current_dir(scratch.root())).exits(0);
+    }
+    for format in ["fodt", "docx", "doc", "odt", "rtf"] {
+        for name in [format!("inline.{format}"), format!("floating.{format}")] {
+            let file = fs::read(scratch.path(&name)).unwrap();
+            assert_eq!(extract(&name, &file).text.matches("harbour authority").count(), 1, "{name}");
+            let report = compare_with_only(&[], &file);
+            assert_eq!(report.outcome(), Outcome::Incomplete, "{name}");
+            assert!(report.flags[0].explanation.contains("1 of 1 pages not checked"), "{name}");
+        }
+    }
 }

@@ -41,7 +41,9 @@ fn a_web_archive_named_doc_is_read() {
     let archive = "MIME-Version: 1.0\r\nContent-Type: multipart/related; boundary=\"b\"\r\n\r\n--b\r\n\
         Content-Type: text/html; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n\
         <p class=3Dx>A caf=C3=A9 by the har=\r\nbour</p>\r\n--b--";
-    assert_eq!(extract("a.doc", archive).text, "A café by the harbour");
+    for line_end in ["\r\n", "\n", "\r"] {
+        assert_eq!(extract("a.doc", archive.replace("\r\n", line_end)).text, "A café by the harbour");
+    }
 }
 
 #[test]

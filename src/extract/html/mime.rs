@@ -1,11 +1,10 @@
 //! Takes the page out of a web archive (MHTML), which some programs save under a Word file's name.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use crate::extract::encoding::from_base64;
 
 /// The headers and the decoded body of the first HTML part.
 pub fn html_part(archive: &str) -> Option<(String, Vec<u8>)> {
-    let archive = archive.replace("\r\n", "\n");
+    let archive = archive.replace("\r\n", "\n").replace('\r', "\n");
     let marker = archive.to_ascii_lowercase().find("boundary=")? + "boundary=".len();
     let boundary = archive[marker..].trim_start_matches('"').split(['"', '\n', ';']).next()?;
     archive.split(&format!("--{boundary}")).skip(1).find_map(|part| {
@@ -14,7 +13,7 @@ pub fn html_part(archive: &str) -> Option<(String, Vec<u8>)> {
         let body = if headers.contains("quoted-printable") {
             quoted_printable(body)
         } else if headers.contains("base64") {
-            STANDARD.decode(body.split_whitespace().collect::<String>()).ok()?
+            from_base64(body)?
         } else {
             body.into()
         };

@@ -112,7 +112,8 @@ pub fn part_by_id<'a>(relations: &'a [Relation], id: &str) -> Option<&'a str> {
     relations.iter().find(|relation| relation.id == id).map(|relation| relation.part.as_str())
 }
 
-fn resolve(folder: &str, target: &str) -> String {
+/// The name of the part that a link from `folder` points to.
+pub fn resolve(folder: &str, target: &str) -> String {
     let mut parts = Vec::new();
     for part in (if target.starts_with('/') { "" } else { folder }).split('/').chain(target.split(['/', '\\'])) {
         match part {

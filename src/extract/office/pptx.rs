@@ -29,10 +29,10 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder>
         Slide { size, out: &mut out }.children(tree.top(), Look::on((!is_white).then_some(Paint::Unknown)));
         pictures.extend(tree.top().all("pic").filter_map(|node| picture(node, &relations)));
         for data in relations.iter().filter(|relation| relation.kind == "diagramData") {
-            out.append(diagram(&package.xml(&data.part)?)?, None);
+            out.append(diagram(Tree::parse(&package.xml(&data.part)?)?.top()), None);
         }
         if let Some(notes) = part_of_kind(&relations, "notesSlide") {
-            out.append(diagram(&package.xml(notes)?)?, Some(RegionKind::Note));
+            out.append(diagram(Tree::parse(&package.xml(notes)?)?.top()), Some(RegionKind::Note));
         }
     }
     // One picture on every slide is a background.
@@ -44,10 +44,10 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder>
 }
 
 /// The text of any DrawingML part.
-pub fn diagram(xml: &str) -> Result<Builder> {
+pub fn diagram(part: Node) -> Builder {
     let mut out = Builder::default();
-    Slide { size: None, out: &mut out }.children(Tree::parse(xml)?.top(), Look::on(Some(Paint::Unknown)));
-    Ok(out)
+    Slide { size: None, out: &mut out }.children(part, Look::on(Some(Paint::Unknown)));
+    out
 }
 
 fn picture(node: Node, relations: &[Relation]) -> Option<Picture<String>> {

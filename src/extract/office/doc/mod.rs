@@ -5,6 +5,7 @@
 
 mod binary;
 mod formatting;
+mod pictures;
 
 use std::io::Cursor;
 
@@ -16,7 +17,7 @@ use office_oxide::doc::{DocDocument, DocError};
 use crate::error::Result;
 use crate::extract::builder::Builder;
 use crate::extract::look::{Look, Paint};
-use crate::extract::ocr::{Picture, Tools, read_pictures};
+use crate::extract::ocr::{Tools, read_pictures};
 use crate::extract::{dates, refusal};
 use crate::model::{Properties, RegionKind};
 
@@ -27,13 +28,8 @@ const STORY_LENGTHS: usize = 0x4c;
 const WORD_97: usize = 0xc0;
 const ENCRYPTED: usize = 0x100;
 const SECOND_TABLE: usize = 0x200;
-/// The size at which a picture is shown is not read. One of this many bytes is taken to be a large one.
-const LARGE_PICTURE_BYTES: usize = 20_000;
-const LARGE_PICTURE_CM: f32 = 10.0;
-
 const DEEPEST_FIELD: usize = 20;
 
-const PICTURE: u16 = 0x01;
 const CELL_END: u16 = 0x07;
 const SHAPE: u16 = 0x08;
 const LINE_BREAK: u16 = 0x0b;
@@ -72,11 +68,8 @@ pub fn read(bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
     } else {
         let table = file.open_stream(if flags & SECOND_TABLE == 0 { "0Table" } else { "1Table" });
         let streams = Streams { main, table: table.map_err(refusal::corrupt)? };
-        let (mut out, has_pictures) = stories(&streams).ok_or_else(|| refusal::corrupt("its text cannot be found"))?;
-        if has_pictures {
-            read_pictures(&mut out, pictures(&file.open_stream("Data").unwrap_or_default()), Some, tools);
-        }
-        out
+        let data = file.open_stream("Data").unwrap_or_default();
+        stories(&streams, &data, tools).ok_or_else(|| refusal::corrupt("its text cannot be found"))?
     };
     let summary = file.open_stream("\u{5}SummaryInformation").ok();
     if let Some(summary) = summary.and_then(|stream| parse_summary_information(&stream)) {
@@ -108,22 +101,8 @@ fn read_old(bytes: &[u8]) -> Result<Builder> {
     Ok(out)
 }
 
-/// The inline pictures: records that each start with their length, and end with a PNG or JPEG file.
-fn pictures(mut data: &[u8]) -> Vec<Picture<Vec<u8>>> {
-    let mut pictures = Vec::new();
-    while let Some((record, rest)) = u32_at(data, 0).and_then(|length| data.split_at_checked(length.max(4))) {
-        let start = record.windows(3).take(1024).position(|magic| magic == b"\x89PN" || magic == b"\xff\xd8\xff");
-        if let Some(start) = start.filter(|_| record.len() >= LARGE_PICTURE_BYTES) {
-            let source = record[start..].to_vec();
-            pictures.push(Picture { width_cm: LARGE_PICTURE_CM, height_cm: LARGE_PICTURE_CM, source });
-        }
-        data = rest;
-    }
-    pictures
-}
-
-/// The whole text, and whether the body has pictures.
-fn stories(streams: &Streams) -> Option<(Builder, bool)> {
+/// The whole text, with that of any scanned pages.
+fn stories(streams: &Streams, data: &[u8], tools: &mut Tools) -> Option<Builder> {
     let text = streams.text()?;
     let mut rest = text.as_slice();
     let [body, footnotes, headers, _macros, _comments, endnotes, text_boxes] = std::array::from_fn(|index| {
@@ -138,12 +117,13 @@ fn stories(streams: &Streams) -> Option<(Builder, bool)> {
     };
     let mut out = reader.story(body, None);
     out.append(reader.story(text_boxes, Some(Paint::Unknown)), None);
+    read_pictures(&mut out, pictures::all(streams, data, body), pictures::image, tools);
     out.append(reader.story(footnotes, None), Some(RegionKind::Note));
     out.append(reader.story(endnotes, None), Some(RegionKind::Note));
     for header in headers.split(|unit| unit.value == PARAGRAPH_END) {
         out.append_furniture(reader.story(header, None));
     }
-    Some((out, body.iter().any(|unit| unit.value == PICTURE)))
+    Some(out)
 }
 
 struct Reader<'a> {

@@ -1,5 +1,6 @@
-//! Reads DOCX, transitional and strict, and Word's single-file XML.
+//! Reads DOCX, transitional and strict.
 
+pub mod flat;
 mod story;
 mod styles;
 
@@ -11,7 +12,7 @@ use super::package::{Package, part_by_id, part_of_kind};
 use super::xml::{Node, Tree};
 use super::{pptx, rtf};
 use crate::config::Limits;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::extract::builder::Builder;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Tools, read_pictures};
@@ -36,16 +37,11 @@ fn read_nested(bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> 
 
     let mut embed = |id: &str| {
         let part = part_by_id(&relations, id).ok_or_else(|| refusal::corrupt("it is missing"));
-        let read = part.and_then(|part| embedded(part, &package.bytes(part)?, limits, tools, depth));
-        read.unwrap_or_else(|error| {
-            let mut out = Builder::default();
-            out.not_read(format!("an embedded part was not checked: {error}"), Vec::new());
-            out
-        })
+        part.and_then(|part| embedded(part, &package.bytes(part)?, limits, tools, depth)).unwrap_or_else(unread_part)
     };
     let mut story = Story::new(&styles, &mut embed);
     let mut out = story.read(body, page);
-    let pictures = story.pictures;
+    let pictures = story.take_pictures();
     read_pictures(&mut out, pictures, |id| package.bytes(part_by_id(&relations, &id)?).ok(), tools);
 
     let mut nothing = |_: &str| Builder::default();
@@ -61,16 +57,10 @@ fn read_nested(bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> 
     Ok(out)
 }
 
-/// Word 2003's XML, or a whole package in one XML file.
-pub fn read_flat(bytes: &[u8]) -> Result<Builder> {
-    let xml = encoding::decode(bytes)?;
-    let tree = Tree::parse(&xml)?;
-    let body = tree.top().find("body").ok_or_else(|| refusal::corrupt("it has no body"))?;
-    let (styles, page, mut nothing) = (Styles::new(tree.top()), page_look(tree.top()), |_: &str| Builder::default());
-    let mut story = Story::new(&styles, &mut nothing);
-    let mut out = story.read(body, page);
-    append_notes(tree.top(), body, page, &mut story, &mut out);
-    Ok(out)
+fn unread_part(cause: Error) -> Builder {
+    let mut out = Builder::default();
+    out.not_read(format!("an embedded part was not checked: {cause}"), Vec::new());
+    out
 }
 
 fn page_look(top: Node) -> Look {
@@ -99,11 +89,11 @@ fn embedded(part: &str, bytes: &[u8], limits: &Limits, tools: &mut Tools, depth:
         Kind::Document(Reader::Html) => html::read(bytes, ""),
         Kind::Document(Reader::WebArchive) => html::read_archive(bytes),
         Kind::Document(Reader::Rtf) => rtf::read(bytes, tools),
-        Kind::Document(Reader::WordXml) => read_flat(bytes),
+        Kind::Document(Reader::WordXml) => flat::read(bytes, tools),
         Kind::Document(Reader::Docx) if depth < limits.max_archive_depth => {
             read_nested(bytes, limits, tools, depth + 1)
         }
-        Kind::Data => pptx::diagram(&encoding::decode(bytes)?),
+        Kind::Data => Ok(pptx::diagram(Tree::parse(&encoding::decode(bytes)?)?.top())),
         Kind::Text if part.ends_with(".mht") => html::read_archive(bytes),
         Kind::Text => Ok(Builder::unchanged(encoding::decode(bytes)?)),
         _ => Err(refusal::unsupported("another kind of file")),

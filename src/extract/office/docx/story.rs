@@ -19,8 +19,7 @@ pub struct Story<'a> {
     embed: &'a mut dyn FnMut(&str) -> Builder,
     /// For each open field, whether its code is still being read. Only its result is text.
     fields: Vec<bool>,
-    /// With the ids of their links.
-    pub pictures: Vec<Picture<String>>,
+    pictures: Vec<Picture<String>>,
 }
 
 impl<'a> Story<'a> {
@@ -34,6 +33,11 @@ impl<'a> Story<'a> {
         self.children(node, look.over(self.styles.defaults), &mut out);
         self.fields = outer_fields;
         out
+    }
+
+    /// The pictures met so far, with the ids of their links.
+    pub fn take_pictures(&mut self) -> Vec<Picture<String>> {
+        mem::take(&mut self.pictures)
     }
 
     fn children(&mut self, node: Node, look: Look, out: &mut Builder) {
@@ -137,7 +141,8 @@ impl<'a> Story<'a> {
 
 /// Word keeps pictures as VML shapes in a document that began as a DOC.
 fn legacy_picture(shape: Node) -> Option<Picture<String>> {
-    let (id, style) = (shape.child("imagedata")?.attribute("id")?, shape.attribute("style")?);
+    let (image, style) = (shape.child("imagedata")?, shape.attribute("style")?);
+    let id = image.attribute("id").or(image.attribute("src"))?;
     let side = |name: &str| {
         let mut declarations = style.split(';').filter_map(|declaration| declaration.split_once(':'));
         let (_, value) = declarations.find(|(property, _)| property.trim() == name)?;

@@ -22,18 +22,20 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder>
         return Err(refusal::locked());
     }
     let (content, styles) = (package.xml("content.xml")?, package.optional_xml("styles.xml")?);
-    let (mut out, pictures) = document(Tree::parse(&content)?.top(), Tree::parse(&styles)?.top())?;
-    read_pictures(&mut out, pictures, |part| package.bytes(&part).ok(), tools);
+    let (content, styles) = (Tree::parse(&content)?, Tree::parse(&styles)?);
+    let (mut out, pictures) = document(content.top(), styles.top())?;
+    read_pictures(&mut out, pictures, |image| package.bytes(&image.attribute("href")?).ok(), tools);
     if let Ok(meta) = Tree::parse(&package.xml("meta.xml").unwrap_or_default()) {
         out.properties = properties(meta.top());
     }
     Ok(out)
 }
 
-pub fn read_flat(bytes: &[u8]) -> Result<Builder> {
+pub fn read_flat(bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
     let xml = encoding::decode(bytes)?;
     let tree = Tree::parse(&xml)?;
-    let (mut out, _) = document(tree.top(), tree.top())?;
+    let (mut out, pictures) = document(tree.top(), tree.top())?;
+    read_pictures(&mut out, pictures, |image| encoding::from_base64(&image.text_of("binary-data")), tools);
     out.properties = tree.top().find("meta").map(properties).unwrap_or_default();
     Ok(out)
 }
@@ -49,7 +51,8 @@ fn properties(meta: Node) -> Properties {
     }
 }
 
-fn document(content: Node, common: Node) -> Result<(Builder, Vec<Picture<String>>)> {
+/// The text, and the pictures of the body with their `image` elements.
+fn document<'a>(content: Node<'a>, common: Node<'a>) -> Result<(Builder, Vec<Picture<Node<'a>>>)> {
     let body = content.find("body").ok_or_else(|| refusal::corrupt("it has no body"))?;
     let mut walk = Walk { styles: Styles::new([common, content]), notes: Vec::new(), pictures: Vec::new() };
     let mut colours = common.all("page-layout-properties").filter_map(|page| styles::look(page).background);
@@ -65,24 +68,24 @@ fn document(content: Node, common: Node) -> Result<(Builder, Vec<Picture<String>
     Ok((out, pictures))
 }
 
-struct Walk {
+struct Walk<'a> {
     styles: Styles,
     notes: Vec<Builder>,
-    pictures: Vec<Picture<String>>,
+    pictures: Vec<Picture<Node<'a>>>,
 }
 
-impl Walk {
-    fn story(&mut self, node: Node, look: Look) -> Builder {
+impl<'a> Walk<'a> {
+    fn story(&mut self, node: Node<'a>, look: Look) -> Builder {
         let mut out = Builder::default();
         self.children(node, look, &mut out);
         out
     }
 
-    fn children(&mut self, node: Node, look: Look, out: &mut Builder) {
+    fn children(&mut self, node: Node<'a>, look: Look, out: &mut Builder) {
         node.children().for_each(|child| self.node(child, look, out));
     }
 
-    fn node(&mut self, node: Node, around: Look, out: &mut Builder) {
+    fn node(&mut self, node: Node<'a>, around: Look, out: &mut Builder) {
         if let Some(text) = node.as_text() {
             return out.push(&text, &around);
         }
@@ -132,8 +135,7 @@ impl Walk {
     }
 }
 
-fn picture(frame: Node) -> Option<Picture<String>> {
+fn picture(frame: Node) -> Option<Picture<Node>> {
     let centimetres = |name| length::centimetres(&frame.attribute(name)?);
-    let source = frame.child("image")?.attribute("href")?.into_owned();
-    Some(Picture { width_cm: centimetres("width")?, height_cm: centimetres("height")?, source })
+    Some(Picture { width_cm: centimetres("width")?, height_cm: centimetres("height")?, source: frame.child("image")? })
 }

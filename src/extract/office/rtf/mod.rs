@@ -20,7 +20,7 @@ use crate::model::RegionKind;
 /// Real files nest some tens deep.
 const DEEPEST: usize = 2000;
 /// Groups that hold no text of the document, and need not start with `\*`.
-const NOT_TEXT: [&str; 18] = [
+const NOT_TEXT: [&str; 17] = [
     "fldinst",
     "listtext",
     "pntext",
@@ -28,7 +28,6 @@ const NOT_TEXT: [&str; 18] = [
     "pntxtb",
     "nonshppict",
     "shprslt",
-    "sp",
     "xe",
     "tc",
     "txe",
@@ -50,6 +49,8 @@ enum Target {
     Story,
     Table(Table),
     Picture,
+    /// A property of a floating shape, which is no text but may be its picture.
+    Shape,
     Nowhere,
 }
 
@@ -229,6 +230,7 @@ impl Parser {
             match self.group.target {
                 Target::Table(table) => self.tables.control(table, word, number.unwrap_or(0)),
                 Target::Picture => self.picture_control(word, number.unwrap_or(0) as f32),
+                Target::Shape if word != "pict" => {}
                 _ => self.story_control(word, number),
             }
         }
@@ -288,6 +290,8 @@ impl Parser {
                 group.target = Target::Picture;
                 self.pictures.push(Picture { width_cm: 1.0, height_cm: 1.0, source: Vec::new() });
             }
+            // A picture that floats in a header is a letterhead, and no page.
+            "sp" => group.target = if self.waiting.is_empty() { Target::Shape } else { Target::Nowhere },
             "footnote" => self.open(Aside::Note),
             "shptxt" | "dptxbxtext" => self.open(Aside::TextBox),
             "header" | "headerl" | "headerr" | "headerf" | "footer" | "footerl" | "footerr" | "footerf" => {
