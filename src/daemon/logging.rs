@@ -3,7 +3,7 @@
 use std::io;
 
 use tracing::Level;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{Layer, fmt};
@@ -29,7 +29,7 @@ pub(super) fn for_daemon(settings: &ServerSettings) {
 /// A command reports its own failures, so this is only for what goes wrong behind it.
 pub fn for_command() {
     let lines = fmt::layer().with_writer(io::stderr).with_target(false).without_time().log_internal_errors(false);
-    let own = own(Level::WARN).with_target("corpusd::grpc", tracing::level_filters::LevelFilter::OFF);
+    let own = own(Level::WARN).with_target("corpusd::grpc", LevelFilter::OFF);
     let _ = tracing_subscriber::registry().with(lines).with(own).try_init();
 }
 

@@ -3,7 +3,8 @@
 mod folder;
 pub mod logging;
 mod network;
-pub mod socket;
+mod socket;
+mod tls;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -21,6 +22,7 @@ use crate::config::Config;
 use crate::corpus::Mode;
 use crate::error::{Error, Reason, Result};
 use crate::grpc::{self, Door};
+use crate::model::cores;
 use crate::service::Service;
 
 /// How long cancelled work has to notice, once the grace is over.
@@ -46,7 +48,7 @@ pub fn serve(data: &Path, config: Config) -> Result<()> {
 
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
     // The workers only move bytes; the work itself runs on blocking threads.
-    let workers = crate::model::cores().min(4);
+    let workers = cores().min(4);
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
     runtime.map_err(|cause| Error::new(Reason::Internal, format!("no threads could be started: {cause}")))
 }

@@ -1,8 +1,6 @@
 //! The one TCP port, which serves gRPC, the metrics and the console.
 
-use std::fs;
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,19 +8,20 @@ use axum::extract::{Request, State};
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, StatusCode, Version};
 use axum::response::{IntoResponse, Response};
+use tokio_rustls::TlsAcceptor;
 use tokio_stream::StreamExt;
+use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Identity, Server, ServerTlsConfig};
 use tower::ServiceExt;
 
 use super::causes;
+use super::tls::{self, Secured};
 use crate::config::ServerSettings;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 use crate::service::{Scope, Service, bearer};
 use crate::{console, grpc};
 
-const HANDSHAKE: Duration = Duration::from_secs(10);
 /// Finds peers that vanished, whose calls would otherwise keep their places.
 const PING_EVERY: Duration = Duration::from_secs(60);
 /// With no file descriptor left, accepting fails at once; without a pause it would spin.
@@ -30,8 +29,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 pub(super) struct Network {
     address: SocketAddr,
-    scheme: &'static str,
-    server: Server,
+    tls: Option<TlsAcceptor>,
 }
 
 impl Network {
@@ -46,21 +44,12 @@ impl Network {
             let message = "an address beyond loopback needs tokens; set server.admin_tokens or server.check_tokens";
             return Err(invalid(message, listen));
         }
-        let server = Server::builder().accept_http1(true).http2_keepalive_interval(Some(PING_EVERY));
-        let (Some(certificate), Some(key)) = (&settings.tls_certificate, &settings.tls_key) else {
-            if exposed {
-                tracing::warn!("tokens and documents cross the network unencrypted; set server.tls_certificate");
-            }
-            return Ok(Self { address, scheme: "http", server });
-        };
-        let read = |path: &Path| fs::read(path).map_err(|cause| invalid(cause.to_string(), path.display()));
-        let tls =
-            ServerTlsConfig::new().identity(Identity::from_pem(read(certificate)?, read(key)?)).timeout(HANDSHAKE);
-        let server = server.tls_config(tls).map_err(|cause| {
-            let message = format!("TLS needs a PEM certificate chain and its PEM key ({})", causes(&cause));
-            invalid(message, certificate.display())
-        })?;
-        Ok(Self { address, scheme: "https", server })
+        let files = settings.tls_certificate.as_deref().zip(settings.tls_key.as_deref());
+        let tls = files.map(|(certificate, key)| tls::acceptor(certificate, key)).transpose()?;
+        if exposed && tls.is_none() {
+            tracing::warn!("tokens and documents cross the network unencrypted; set server.tls_certificate");
+        }
+        Ok(Self { address, tls })
     }
 
     /// Binds the port. Returns its URL, and the future that serves it until the service stops.
@@ -68,7 +57,8 @@ impl Network {
         let taken =
             |cause| invalid(format!("cannot listen: {cause}; choose another address with --listen"), self.address);
         let incoming = TcpIncoming::bind(self.address).map_err(taken)?.with_nodelay(Some(true));
-        let url = format!("{}://{}", self.scheme, incoming.local_addr().map_err(taken)?);
+        let scheme = if self.tls.is_some() { "https" } else { "http" };
+        let url = format!("{scheme}://{}", incoming.local_addr().map_err(taken)?);
         let incoming = incoming.then(|accepted| async {
             if let Err(cause) = &accepted {
                 tracing::warn!(%cause, "a connection could not be accepted");
@@ -86,7 +76,12 @@ impl Network {
             if is_grpc(&request) { &grpc } else { &pages }.clone().oneshot(request)
         });
         let serving = async move {
-            let served = self.server.serve_with_incoming_shutdown(routes, incoming, service.stopping()).await;
+            let server = Server::builder().accept_http1(true).http2_keepalive_interval(Some(PING_EVERY));
+            let stopping = service.stopping();
+            let served = match self.tls {
+                Some(tls) => server.serve_with_incoming_shutdown(routes, Secured::new(incoming, tls), stopping).await,
+                None => server.serve_with_incoming_shutdown(routes, incoming, stopping).await,
+            };
             served.map_err(|cause| Error::new(Reason::Internal, format!("the port failed: {}", causes(&cause))))
         };
         Ok((url, serving))

@@ -17,7 +17,7 @@ const STAGING: &str = "corpusd.sock.new";
 const LONGEST_PATH: usize = 100;
 
 /// Removes the socket when dropped.
-pub struct SocketFile(PathBuf);
+pub(super) struct SocketFile(PathBuf);
 
 impl Drop for SocketFile {
     fn drop(&mut self) {

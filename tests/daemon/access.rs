@@ -1,5 +1,6 @@
 //! Tokens, TLS, and the paths that a remote caller may name.
 
+use std::net::TcpStream;
 use std::process::Command;
 
 use axum::http::uri::PathAndQuery;
@@ -133,15 +134,63 @@ fn a_remote_caller_stays_inside_the_configured_folders() {
     assert_eq!(daemon.status().documents, 2, "the operator is not confined");
 }
 
+/// Writes a self-signed certificate for 127.0.0.1, and its key.
+fn certify(scratch: &Scratch, certificate: &str, key: &str) {
+    let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test \
+        -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
+    let arguments = arguments.split_whitespace().chain(["-out", certificate, "-keyout", key]);
+    Output::of(Command::new("openssl").args(arguments).current_dir(scratch.root())).exits(0);
+}
+
+#[test]
+fn tls_serves_both_versions_of_http_while_other_peers_stall_or_fail() {
+    if !have("openssl") || !have("curl") {
+        return;
+    }
+    let scratch = Scratch::new();
+    certify(&scratch, "cert.pem", "key.pem");
+    scratch.config("[server]\ntls_certificate = 'cert.pem'\ntls_key = 'key.pem'");
+    let daemon = scratch.serve(&[]);
+    let _silent = TcpStream::connect(&daemon.address).unwrap();
+    drop(TcpStream::connect(&daemon.address).unwrap());
+    for (flag, answer) in [("--http1.1", "200 1.1"), ("--no-alpn", "200 1.1"), ("--http2", "200 2")] {
+        for page in ["/metrics", "/"] {
+            let mut curl = Command::new("curl");
+            curl.args(["-sS", "--noproxy", "*", "--cacert", "cert.pem", "-o", "page", flag]);
+            curl.args(["-w", "%{http_code} %{http_version}", &format!("{}{page}", daemon.url)]);
+            assert_eq!(Output::of(curl.current_dir(scratch.root())).exits(0).stdout, answer, "{flag} {page}");
+        }
+    }
+}
+
+#[test]
+fn an_unusable_certificate_or_key_is_named_before_any_data_is_touched() {
+    if !have("openssl") {
+        return;
+    }
+    let scratch = Scratch::new();
+    certify(&scratch, "cert.pem", "key.pem");
+    certify(&scratch, "other.pem", "other-key.pem");
+    for (certificate, key, message) in [
+        ("none.pem", "key.pem", "none.pem: No such file"),
+        ("key.pem", "cert.pem", "key.pem: TLS needs a PEM certificate"),
+        ("cert.pem", "other.pem", "other.pem: TLS needs an unencrypted PEM key"),
+        ("cert.pem", "other-key.pem", "fits the key other-key.pem"),
+    ] {
+        scratch.config(&format!("[server]\ntls_certificate = '{certificate}'\ntls_key = '{key}'"));
+        let refusal = Output::of(&mut scratch.serve_command(&[])).exits(2).stderr;
+        assert!(refusal.contains(message), "{refusal}");
+    }
+    assert!(!scratch.data().exists());
+}
+
 #[test]
 fn the_command_line_uses_a_remote_daemon_over_tls() {
     if !have("openssl") {
         return;
     }
     let (server, client, essay) = (Scratch::new(), Scratch::new(), Prose::new(4).text(100));
-    let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test \
-        -keyout key.pem -out cert.pem -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
-    Output::of(Command::new("openssl").args(arguments.split_whitespace()).current_dir(server.root())).exits(0);
+    certify(&server, "cert.pem", "key.pem");
     server.config(&(tokens() + "tls_certificate = 'cert.pem'\ntls_key = 'key.pem'"));
     server.write("archive/1/a.txt", &essay);
     server.ok(&["ingest", "archive"]);
