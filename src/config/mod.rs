@@ -49,3 +49,23 @@ impl Config {
         self.matching.validate()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Config;
+
+    #[test]
+    fn the_packaged_settings_show_the_defaults() {
+        let (mut settings, mut example) = (String::new(), false);
+        for line in include_str!("../../tools/packaging/corpusd.toml").lines() {
+            match line.strip_prefix('#') {
+                Some(comment) if comment.starts_with(' ') => example = comment.ends_with("Example:"),
+                Some(_) if example => {}
+                setting => settings.extend([setting.unwrap_or(line), "\n"]),
+            }
+        }
+        assert!(settings.contains("max_calls"));
+        let shown: Config = toml::from_str(&settings).unwrap();
+        assert_eq!(format!("{shown:#?}"), format!("{:#?}", Config::default()));
+    }
+}
