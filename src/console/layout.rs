@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, html};
 
-use super::visit::address;
+use super::links::address;
 use crate::error::{Class, Error};
 use crate::model::time::Timestamp;
 use crate::report::{visible, wording};

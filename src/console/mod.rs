@@ -2,7 +2,9 @@
 
 mod guard;
 mod layout;
+mod links;
 mod pages;
+mod route;
 mod sessions;
 mod visit;
 
@@ -12,8 +14,9 @@ use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{MethodRouter, get};
 use pages::{archive, check, index, queue, report, reports, sign_in, why};
-use visit::{Cost, action, open, view};
+use route::{Cost, action, open, view};
 
+use crate::report::{BASE_STYLE, SCRIPT, STYLE};
 use crate::service::{Scope, Service};
 
 struct Console {
@@ -50,9 +53,9 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/index/cancel", action(Admin, Light, index::cancel))
         .route("/sign-in", open(sign_in::page))
         .route("/sign-out", action(Check, Light, sign_in::leave))
-        .route("/assets/base.css", asset(CSS, crate::report::BASE_STYLE))
-        .route("/assets/report.css", asset(CSS, crate::report::STYLE))
-        .route("/assets/report.js", asset(JS, crate::report::SCRIPT))
+        .route("/assets/base.css", asset(CSS, BASE_STYLE))
+        .route("/assets/report.css", asset(CSS, STYLE))
+        .route("/assets/report.js", asset(JS, SCRIPT))
         .route("/assets/console.css", asset(CSS, include_str!("assets/console.css")))
         .route("/assets/console.js", asset(JS, include_str!("assets/console.js")))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))

@@ -6,8 +6,10 @@ use maud::{Markup, html};
 use super::PAGE_SIZE;
 use crate::api;
 use crate::console::layout;
-use crate::console::visit::{Visit, address};
-use crate::error::Result;
+use crate::console::links::address;
+use crate::console::visit::Visit;
+use crate::error::{Reason, Result};
+use crate::model::numerals::{count, number};
 use crate::report::{prose, visible, wording};
 
 const TABS: [(&str, &str); 3] =
@@ -19,12 +21,12 @@ const CLUSTER_PREVIEW: usize = 5;
 fn tabbed(visit: &Visit, (path, title): (&str, &str), content: Markup) -> Result<Response> {
     let status = visit.status()?;
     let content = html! {
-        (layout::heading("Archive", &format!("What every check is compared with: {}.", wording::count(status.documents, "document"))))
+        (layout::heading("Archive", &format!("What every check is compared with: {}.", count(status.documents, "document"))))
         nav.tabs aria-label="Archive" {
             @for tab in TABS {
                 a href=(tab.0) aria-current=[(tab.0 == path).then_some("page")] {
                     (tab.1)
-                    @if tab == TABS[2] && status.failed_files > 0 { " " span.tag.bad { (wording::number(status.failed_files)) } }
+                    @if tab == TABS[2] && status.failed_files > 0 { " " span.tag.bad { (number(status.failed_files)) } }
                 }
             }
         }
@@ -41,7 +43,7 @@ pub fn link(document: &api::Document) -> Markup {
 
 fn particulars(document: &api::Document) -> Markup {
     let mut facts = wording::document_facts(Some(document));
-    facts.push(wording::count(document.words, "word"));
+    facts.push(count(document.words, "word"));
     facts.extend(document.partial.then(|| "Only partly readable".to_owned()));
     facts.extend(document.missing.then(|| "Its file is gone".to_owned()));
     layout::facts(&facts)
@@ -50,7 +52,7 @@ fn particulars(document: &api::Document) -> Markup {
 pub fn search(visit: &mut Visit) -> Result<Response> {
     let (query, page) = (visit.field("q"), visit.field("page"));
     let results = match find(visit, query, page) {
-        Err(error) if error.reason == crate::error::Reason::InvalidArgument => {
+        Err(error) if error.reason == Reason::InvalidArgument => {
             layout::empty("That search cannot be run", html! { (layout::sentence(&error.message)) })
         }
         results => results?,
@@ -151,11 +153,11 @@ pub fn duplicates(visit: &mut Visit) -> Result<Response> {
                 @let (first, rest) = cluster.documents.split_at(cluster.documents.len().min(CLUSTER_PREVIEW));
                 section.card {
                     h2 {
-                        (wording::count(cluster.documents.len(), "document")) " "
+                        (count(cluster.documents.len(), "document")) " "
                         span.tag { @if cluster.exact { "Identical" } @else { (wording::percent(cluster.similarity)) " alike or more" } }
                     }
                     (rows(first))
-                    @if !rest.is_empty() { details { summary { (wording::number(rest.len())) " more" } (rows(rest)) } }
+                    @if !rest.is_empty() { details { summary { (number(rest.len())) " more" } (rows(rest)) } }
                 }
             }
         }

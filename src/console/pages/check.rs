@@ -8,10 +8,11 @@ use maud::html;
 use super::reports;
 use crate::api::{self, check_submission_request::Content};
 use crate::console::layout;
-use crate::console::visit::{Visit, redirect};
+use crate::console::links::redirect;
+use crate::console::visit::Visit;
 use crate::error::{Error, Result};
+use crate::model::numerals::count;
 use crate::model::time;
-use crate::report::wording;
 
 /// Someone is waiting at the screen, so the check goes ahead of work that is due later.
 const DUE_IN_MILLIS: i64 = 5 * 60_000;
@@ -25,7 +26,7 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
     let purpose = match status.documents {
         0 => "See whether any of a text has been used before.".to_owned(),
         held => {
-            format!("Compare it with the {} in the archive. It is not added to them.", wording::count(held, "document"))
+            format!("Compare it with the {} in the archive. It is not added to them.", count(held, "document"))
         }
     };
     let content = html! {

@@ -5,10 +5,11 @@ use maud::{Markup, html};
 
 use crate::api;
 use crate::console::layout;
-use crate::console::visit::{Visit, redirect};
+use crate::console::links::redirect;
+use crate::console::visit::Visit;
 use crate::error::Result;
+use crate::model::numerals::number;
 use crate::report::visible;
-use crate::report::wording::number;
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
     let status = visit.status()?;

@@ -6,10 +6,11 @@ use maud::{Markup, html};
 use super::reports;
 use crate::api::{self, JobState};
 use crate::console::layout;
-use crate::console::visit::{Visit, redirect};
+use crate::console::links::redirect;
+use crate::console::visit::Visit;
 use crate::error::Result;
+use crate::model::numerals::number;
 use crate::model::time;
-use crate::report::wording;
 
 /// The page is asked for every few seconds, so a long queue is not listed in full.
 const SHOWN: u32 = 200;
@@ -34,7 +35,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
                 (layout::empty("Nothing is waiting", html! { "Checks appear here while they wait and run." }))
             } @else {
                 div.section {
-                    h2 { (running.len()) " running, " (wording::number(queued)) " waiting" }
+                    h2 { (running.len()) " running, " (number(queued)) " waiting" }
                     @if !waiting.next_page_token.is_empty() { span.hint { "Only the " (waiting.jobs.len()) " newest that wait are listed." } }
                 }
                 div.card.table.rows { table {
@@ -56,7 +57,7 @@ fn row(job: &api::Job) -> Markup {
     html! {
         tr {
             td.lead { (reports::name(job)) }
-            td { @match job.queue_position { 0 => strong { "Running" }, 1 => "Next", place => { "Number " (wording::number(place)) } } }
+            td { @match job.queue_position { 0 => strong { "Running" }, 1 => "Next", place => { "Number " (number(place)) } } }
             td { span.tag { (reports::stage(job)) } @if job.attempts > 1 { " " span.hint { "attempt " (job.attempts) } } }
             td data-label="Due" {
                 @if job.deadline.is_some() { (layout::moment(job.deadline.as_ref())) } @else { span.hint { "Any time" } }

@@ -1,5 +1,7 @@
 //! One job's page: its progress and then its report, with the reviewer's verdict and the downloads.
 
+use std::collections::HashSet;
+
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
@@ -8,8 +10,10 @@ use maud::{Markup, html};
 use super::reports;
 use crate::api::{self, JobState, ReportFormat, Verdict};
 use crate::console::layout;
-use crate::console::visit::{Visit, address, redirect};
+use crate::console::links::{address, redirect};
+use crate::console::visit::Visit;
 use crate::error::{Error, Result};
+use crate::model::numerals::{count, number};
 use crate::report::{self, visible, wording};
 
 const VERDICTS: [Verdict; 4] = [Verdict::Accepted, Verdict::Revise, Verdict::Rejected, Verdict::Unspecified];
@@ -70,7 +74,7 @@ fn since_last_time(job: &api::Job) -> Markup {
         @if !job.recheck_of.is_empty() {
             p.notice.rechecked {
                 "Since " a href={ "/reports/" (job.recheck_of) } { "the earlier report" } ": "
-                @match job.new_source_ids.len() { 0 => "no new sources.", new => strong { (wording::count(new, "new source")) "." } }
+                @match job.new_source_ids.len() { 0 => "no new sources.", new => strong { (count(new, "new source")) "." } }
             }
         }
     }
@@ -117,7 +121,7 @@ fn unfinished(job: &api::Job) -> Markup {
                 h2 role="status" { (reports::stage(job)) "…" }
                 progress aria-label="Checking" {}
                 p {
-                    @if job.queue_position > 0 { "It is number " (wording::number(job.queue_position)) " in the queue. " }
+                    @if job.queue_position > 0 { "It is number " (number(job.queue_position)) " in the queue. " }
                     "The report will appear here. You can also leave, and find it under Reports."
                 }
                 form method="post" action={ (reports::path(job)) "/cancel" } { button #cancel { "Cancel" } }
@@ -129,7 +133,7 @@ fn unfinished(job: &api::Job) -> Markup {
 fn members(job: &api::Job, result: &api::CheckSubmissionResponse) -> Markup {
     let path = reports::path(job);
     let mut facts = wording::order_and_author(&job.order_id, &job.author_id);
-    facts.push(wording::count(result.members.len(), "document"));
+    facts.push(count(result.members.len(), "document"));
     html! {
         div.actions {
             a href="/reports" { "← Reports" }
@@ -159,7 +163,7 @@ fn members(job: &api::Job, result: &api::CheckSubmissionResponse) -> Markup {
         } }
         @if !result.skipped_members.is_empty() {
             details.notice {
-                summary { "Not checked, because they are not documents: " (wording::count(result.skipped_members.len(), "file")) }
+                summary { "Not checked, because they are not documents: " (count(result.skipped_members.len(), "file")) }
                 ul { @for name in &result.skipped_members { li.name { (visible(name)) } } }
             }
         }
@@ -228,7 +232,7 @@ pub fn dismiss(visit: &mut Visit) -> Result<Response> {
         ids.map_err(|_| Error::invalid(format!("{name} must be passage ids with spaces between them")))
     };
     let (dismissed, restored) = (ids("dismiss")?, ids("restore")?);
-    let restored: std::collections::HashSet<u32> = restored.into_iter().collect();
+    let restored: HashSet<u32> = restored.into_iter().collect();
     amend(visit, |review| {
         review.dismissed_passage_ids.retain(|id| !restored.contains(id));
         review.dismissed_passage_ids.extend(dismissed);

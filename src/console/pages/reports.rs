@@ -8,6 +8,7 @@ use crate::api::{self, JobState, Outcome, Stage, Verdict};
 use crate::console::layout;
 use crate::console::visit::Visit;
 use crate::error::Result;
+use crate::model::numerals::count;
 use crate::report::{visible, wording};
 
 pub fn list(visit: &mut Visit) -> Result<Response> {
@@ -119,6 +120,6 @@ fn reviews(job: &api::Job) -> Markup {
     match job.reviews.as_slice() {
         [] => html! {},
         [only] => verdict(only),
-        several => html! { span.tag { (wording::count(several.len(), "review")) } },
+        several => html! { span.tag { (count(several.len(), "review")) } },
     }
 }

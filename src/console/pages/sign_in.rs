@@ -4,7 +4,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use maud::html;
 
-use crate::console::visit::{Visit, redirect};
+use crate::console::links::redirect;
+use crate::console::visit::Visit;
 use crate::error::{Reason, Result};
 
 pub fn page(visit: &mut Visit) -> Result<Response> {
