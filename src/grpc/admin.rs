@@ -30,17 +30,11 @@ impl api::admin_service_server::AdminService for Handlers {
         request: Request<api::ListFailedFilesRequest>,
     ) -> Reply<api::ListFailedFilesResponse> {
         at_once(request, |call, request| {
+            let (corpus, task) = (&call.service.corpus, &call.task);
             let list = |page_size| {
-                call.service
-                    .corpus
-                    .list_failed_files(api::ListFailedFilesRequest { page_size, ..request.clone() }, &call.task)
+                corpus.list_failed_files(api::ListFailedFilesRequest { page_size, ..request.clone() }, task)
             };
-            fit::page(
-                call.response_bytes,
-                request.page_size,
-                |page: &api::ListFailedFilesResponse| page.files.len(),
-                list,
-            )
+            fit::page(call.response_bytes, request.page_size, list, |page| page.files.len())
         })
         .await
     }

@@ -67,17 +67,10 @@ impl api::corpus_service_server::CorpusService for Handlers {
 
     async fn list_documents(&self, request: Request<api::ListDocumentsRequest>) -> Reply<api::ListDocumentsResponse> {
         at_once(request, |call, request| {
-            let list = |page_size| {
-                call.service
-                    .corpus
-                    .list_documents(api::ListDocumentsRequest { page_size, ..request.clone() }, &call.task)
-            };
-            fit::page(
-                call.response_bytes,
-                request.page_size,
-                |page: &api::ListDocumentsResponse| page.documents.len(),
-                list,
-            )
+            let (corpus, task) = (&call.service.corpus, &call.task);
+            let list =
+                |page_size| corpus.list_documents(api::ListDocumentsRequest { page_size, ..request.clone() }, task);
+            fit::page(call.response_bytes, request.page_size, list, |page| page.documents.len())
         })
         .await
     }
@@ -101,17 +94,10 @@ impl api::corpus_service_server::CorpusService for Handlers {
         request: Request<api::SearchDocumentsRequest>,
     ) -> Reply<api::SearchDocumentsResponse> {
         compute(request, |call, request| {
-            let list = |page_size| {
-                call.service
-                    .corpus
-                    .search_documents(api::SearchDocumentsRequest { page_size, ..request.clone() }, &call.task)
-            };
-            fit::page(
-                call.response_bytes,
-                request.page_size,
-                |page: &api::SearchDocumentsResponse| page.hits.len(),
-                list,
-            )
+            let (corpus, task) = (&call.service.corpus, &call.task);
+            let list =
+                |page_size| corpus.search_documents(api::SearchDocumentsRequest { page_size, ..request.clone() }, task);
+            fit::page(call.response_bytes, request.page_size, list, |page| page.hits.len())
         })
         .await
     }
@@ -121,17 +107,10 @@ impl api::corpus_service_server::CorpusService for Handlers {
         request: Request<api::ListDuplicatesRequest>,
     ) -> Reply<api::ListDuplicatesResponse> {
         compute(request, |call, request| {
-            let list = |page_size| {
-                call.service
-                    .corpus
-                    .list_duplicates(api::ListDuplicatesRequest { page_size, ..request.clone() }, &call.task)
-            };
-            let mut page = fit::page(
-                call.response_bytes,
-                request.page_size,
-                |page: &api::ListDuplicatesResponse| page.clusters.len(),
-                list,
-            )?;
+            let (corpus, task) = (&call.service.corpus, &call.task);
+            let list =
+                |page_size| corpus.list_duplicates(api::ListDuplicatesRequest { page_size, ..request.clone() }, task);
+            let mut page = fit::page(call.response_bytes, request.page_size, list, |page| page.clusters.len())?;
             fit::cluster(&mut page, call.response_bytes);
             Ok(page)
         })

@@ -14,8 +14,8 @@ const FRAMING: usize = 8;
 pub(super) fn page<A: Message>(
     max_bytes: usize,
     mut page_size: u32,
-    entries: impl Fn(&A) -> usize,
     list: impl Fn(u32) -> Result<A>,
+    entries: impl Fn(&A) -> usize,
 ) -> Result<A> {
     loop {
         let page = list(page_size)?;

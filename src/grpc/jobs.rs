@@ -41,7 +41,7 @@ impl api::job_service_server::JobService for Handlers {
             let list = |page_size| {
                 call.service.jobs()?.list_jobs(api::ListJobsRequest { page_size, ..request.clone() }, &call.task)
             };
-            fit::page(call.response_bytes, request.page_size, |page: &api::ListJobsResponse| page.jobs.len(), list)
+            fit::page(call.response_bytes, request.page_size, list, |page| page.jobs.len())
         })
         .await
     }
