@@ -3,13 +3,12 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::print;
 use crate::api;
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
 use crate::extract::{Extractor, Member, Ocr, Outcome};
 use crate::model::{Extracted, Task};
-
-use super::print;
 
 pub struct Reader {
     extractor: Extractor,

@@ -11,12 +11,10 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{
-    audit, check, compare, documents, extract as extract_command, ingest, maintain, reindex, serve, status,
-};
+use commands::{audit, check, compare, documents, extract, ingest, maintain, manual, reindex, serve, status};
 
 use crate::error::{Class, Error};
-use crate::extract;
+use crate::extract::{WORKER_COMMAND, worker_main};
 
 /// Finds reused text: indexes an archive of documents and checks submissions against it.
 #[derive(Parser)]
@@ -41,7 +39,7 @@ enum Command {
     Ingest(ingest::Ingest),
     Check(Box<check::Check>),
     Compare(compare::Compare),
-    Extract(extract_command::Extract),
+    Extract(extract::Extract),
     Search(documents::Search),
     List(documents::List),
     Duplicates(documents::Duplicates),
@@ -56,21 +54,9 @@ enum Command {
     Verify(maintain::Verify),
     Backup(maintain::Backup),
     Restore(maintain::Restore),
-    /// Prints a completion script for a shell.
-    #[command(after_help = "Example:\n  corpusd completions bash > /etc/bash_completion.d/corpusd")]
-    Completions {
-        /// The shell.
-        shell: clap_complete::Shell,
-    },
-    /// Prints the man page, or writes one for each command.
-    #[command(after_help = "Examples:\n  corpusd man | man -l -\n  corpusd man /usr/local/share/man/man1")]
-    Man {
-        /// The folder for the pages.
-        folder: Option<std::path::PathBuf>,
-    },
-    /// Prints the licences of the works that corpusd includes.
-    #[command(after_help = "Example:\n  corpusd notices | less")]
-    Notices,
+    Completions(manual::Completions),
+    Man(manual::Man),
+    Notices(manual::Notices),
 }
 
 /// Why a command did not simply finish.
@@ -98,8 +84,8 @@ impl From<io::Error> for Stop {
 
 /// Runs the command line with the process's arguments.
 pub fn run() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == extract::WORKER_COMMAND) {
-        return extract::worker_main();
+    if std::env::args_os().nth(1).is_some_and(|first| first == WORKER_COMMAND) {
+        return worker_main();
     }
     ExitCode::from(match Cli::parse().command.run() {
         Ok(()) => 0,
@@ -137,19 +123,9 @@ impl Command {
             Self::Verify(command) => command.run(),
             Self::Backup(command) => command.run(),
             Self::Restore(command) => command.run(),
-            Self::Completions { shell } => {
-                // The generator panics on a closed pipe, so it writes to memory.
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "corpusd", &mut script);
-                Ok(io::Write::write_all(&mut io::stdout(), &script)?)
-            }
-            Self::Notices => Ok(io::Write::write_all(&mut io::stdout(), include_bytes!("../../docs/notices.txt"))?),
-            Self::Man { folder: None } => Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?),
-            Self::Man { folder: Some(folder) } => {
-                let written =
-                    std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
-                Ok(written.map_err(|cause| Error::storage(&folder, &cause))?)
-            }
+            Self::Completions(command) => command.run(Cli::command()),
+            Self::Man(command) => command.run(Cli::command()),
+            Self::Notices(command) => command.run(),
         }
     }
 }

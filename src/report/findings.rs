@@ -98,7 +98,8 @@ pub fn colour(number: usize) -> usize {
     number.saturating_sub(1) % COLOURS
 }
 
-fn fold(sources: &[api::Source]) -> Vec<Group<'_>> {
+/// Groups near-duplicates, each group in the place of its strongest source and led by its oldest.
+pub fn fold(sources: &[api::Source]) -> Vec<Group<'_>> {
     let mut members: Vec<Vec<&api::Source>> = Vec::new();
     let mut places = HashMap::new();
     for source in sources {

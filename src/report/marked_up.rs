@@ -1,5 +1,6 @@
 //! The DOCX: a summary, then the submission with highlights and a comment for each passage.
 
+use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use docx_rs::{BreakType, Comment, Docx, LineSpacing, Paragraph, Run, RunFonts, Shading, Style, StyleType};
@@ -9,6 +10,7 @@ use super::pieces::{self, Piece};
 use super::wording;
 use crate::api::{self, FlagKind, MatchKind};
 use crate::error::{Error, Reason, Result};
+use crate::model::numerals::{count, number};
 
 /// The page's highlight colours.
 const FILLS: [&str; COLOURS] = ["FFE0D6", "D7E8FC", "D5F0DC", "ECDFFA", "FCEDBB", "CFF0F0", "FBDDEC", "E6E9C9"];
@@ -78,10 +80,10 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
     if let Some(split) = report.breakdown.filter(|_| !findings.groups.is_empty()) {
         lines.push(line(&format!(
             "Verbatim (solid underline): {}. Edited (dashed): {}. Paraphrased (dotted): {}. Not quoted or cited: {}.",
-            wording::count(split.verbatim, "word"),
-            wording::number(split.edited),
-            wording::number(split.paraphrased),
-            wording::number(split.unattributed),
+            count(split.verbatim, "word"),
+            number(split.edited),
+            number(split.paraphrased),
+            number(split.unattributed),
         )));
     }
     if !report.complete && report.error.is_none() {
@@ -110,7 +112,7 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
     for (number, group) in (1..).zip(&findings.groups) {
         let mut text = format!(" {} · {}", wording::percent(group.oldest.submission_share), describe(group.oldest));
         if !group.copies.is_empty() {
-            text += &format!(" · and {}", wording::count(group.copies.len(), "later copy"));
+            text += &format!(" · and {}", count(group.copies.len(), "later copy"));
         }
         lines.push(Paragraph::new().add_run(shaded(run(&format!("[{number}]")).bold(), number)).add_run(run(&text)));
     }
@@ -119,7 +121,7 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
     }
     for aside in &report.set_aside {
         let name = wording::document_name(aside.document.as_ref());
-        let text = format!("{} in {name}", wording::count(aside.passages.len(), "passage"));
+        let text = format!("{} in {name}", count(aside.passages.len(), "passage"));
         lines.push(labelled(&format!("{}:", wording::set_aside(aside.reason()).0), &text));
     }
     if !findings.text.is_empty() {
@@ -144,7 +146,7 @@ fn web(report: &api::Report) -> Vec<Paragraph> {
 fn submission(findings: &Findings) -> Vec<Paragraph> {
     let matches = findings.in_reading_order();
     let mut starts = matches.into_iter().zip(1..).peekable();
-    let mut open = std::collections::BTreeSet::new();
+    let mut open = BTreeSet::new();
     let mut paragraphs = Vec::new();
     for block in pieces::paragraphs(findings) {
         let mut paragraph = Paragraph::new();
@@ -205,7 +207,7 @@ fn comment(found: &Match, id: usize) -> Comment {
         "{}{}, {}. {}. {}",
         if found.dismissed { "Dismissed by the reviewer. " } else { "" },
         wording::kind(passage.kind()),
-        wording::count(found.words(), "word"),
+        count(found.words(), "word"),
         wording::attribution(passage.quoted, passage.cited),
         passage.explanation,
     );

@@ -12,8 +12,9 @@ pub mod wording;
 
 use std::borrow::Cow;
 
+pub use findings::{Group, fold};
 pub use page::{BASE_STYLE, SCRIPT, STYLE, article, prose, visible};
-pub use sheet::csv_cell;
+pub use sheet::csv_table;
 
 use crate::api;
 use crate::error::{Error, Reason, Result};
@@ -55,7 +56,7 @@ pub fn csv(reports: &[api::Report], options: &Options) -> String {
 }
 
 /// A finished job's reports: its one report, or one for each member of an archive.
-pub fn members(job: &api::GetJobResponse) -> Result<&[api::Report]> {
+fn members(job: &api::GetJobResponse) -> Result<&[api::Report]> {
     match &job.result {
         Some(result) if !result.members.is_empty() => Ok(&result.members),
         Some(api::CheckSubmissionResponse { report: Some(report), .. }) => Ok(std::slice::from_ref(report)),

@@ -1,4 +1,4 @@
-//! The CSV summary of a batch: a row for each report, safe to open in a spreadsheet.
+//! CSV that is safe to open in a spreadsheet, and the summary of a batch with a row for each report.
 
 use std::borrow::Cow;
 
@@ -29,31 +29,27 @@ const COLUMNS: [&str; 21] = [
     "note",
 ];
 
-/// A value that no spreadsheet will run as a formula. It still needs CSV quoting.
-pub fn csv_cell(value: &str) -> Cow<'_, str> {
-    let first = value.chars().find(|c| !c.is_whitespace() && !c.is_control());
-    let formula = matches!(first, Some('=' | '+' | '-' | '@' | '＝' | '＋' | '－' | '＠'));
-    if formula || value.starts_with(['\t', '\r', '\n']) { format!("'{value}").into() } else { value.into() }
+pub fn write<'a>(rows: impl Iterator<Item = (Cow<'a, api::Report>, Option<api::Review>)>) -> String {
+    csv_table(&COLUMNS, rows.map(|(report, review)| row(&report, review.as_ref())))
 }
 
-pub fn write<'a>(rows: impl Iterator<Item = (Cow<'a, api::Report>, Option<api::Review>)>) -> String {
+/// A whole CSV file, in which no spreadsheet finds a formula.
+pub fn csv_table(header: &[&str], rows: impl Iterator<Item = impl AsRef<[String]>>) -> String {
     // Without a byte-order mark, Excel reads the file in the local code page.
-    let mut sheet = format!("\u{feff}{}\r\n", COLUMNS.join(","));
-    for (report, review) in rows {
-        sheet += &row(&report, review.as_ref()).map(|cell| field(&cell)).join(",");
+    let mut sheet = format!("\u{feff}{}\r\n", header.join(","));
+    for row in rows {
+        sheet += &row.as_ref().iter().map(|value| cell(value)).collect::<Vec<_>>().join(",");
         sheet += "\r\n";
     }
     sheet
 }
 
-/// Semicolons and tabs are quoted too, since some spreadsheets split on them.
-fn field(value: &str) -> String {
-    let cell = csv_cell(value);
-    if cell.contains([',', ';', '"', '\t', '\r', '\n']) {
-        format!("\"{}\"", cell.replace('"', "\"\""))
-    } else {
-        cell.into()
-    }
+/// Semicolons and tabs are quoted too, which the csv crate does not do, since some spreadsheets split on them.
+fn cell(value: &str) -> String {
+    let first = value.chars().find(|c| !c.is_whitespace() && !c.is_control());
+    let formula = matches!(first, Some('=' | '+' | '-' | '@' | '＝' | '＋' | '－' | '＠'));
+    let cell = if formula || value.starts_with(['\t', '\r', '\n']) { format!("'{value}") } else { value.to_owned() };
+    if cell.contains([',', ';', '"', '\t', '\r', '\n']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
 }
 
 fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.len()] {

@@ -1,6 +1,7 @@
 //! The words and number formats that every file and the console use, so that they all say the same.
 
 use crate::api::{self, Confidence, FlagKind, MatchKind, Origin, RegionKind, SetAsideReason, Verdict};
+use crate::model::numerals::{count, number};
 use crate::model::time;
 
 /// A whole percentage that never rounds some to "0%" or most to "100%". `score.js` has the same rule.
@@ -9,28 +10,6 @@ pub fn percent(share: f64) -> String {
         0 if share > 0.0 => "<1%".to_owned(),
         100 if share < 1.0 => ">99%".to_owned(),
         whole => format!("{whole}%"),
-    }
-}
-
-/// "12,345".
-pub fn number(value: impl TryInto<u64>) -> String {
-    let digits = value.try_into().unwrap_or(u64::MAX).to_string();
-    let mut grouped = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            grouped.push(',');
-        }
-        grouped.push(digit);
-    }
-    grouped
-}
-
-/// "1 word", "1,200 words", "2 copies".
-pub fn count(value: impl TryInto<u64>, noun: &str) -> String {
-    match (number(value), noun.strip_suffix('y')) {
-        (one, _) if one == "1" => format!("1 {noun}"),
-        (many, Some(stem)) => format!("{many} {stem}ies"),
-        (many, None) => format!("{many} {noun}s"),
     }
 }
 
@@ -242,13 +221,5 @@ mod tests {
     #[test]
     fn rounding_never_hides_a_match_or_an_original_word() {
         assert_eq!([0.0, 0.004, 0.315, 0.996, 1.0].map(percent), ["0%", "<1%", "32%", ">99%", "100%"]);
-    }
-
-    #[test]
-    fn counts_are_grouped_and_agree_with_their_nouns() {
-        assert_eq!(
-            [count(1, "copy"), count(2, "copy"), count(1234567, "word")],
-            ["1 copy", "2 copies", "1,234,567 words"]
-        );
     }
 }

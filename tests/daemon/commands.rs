@@ -151,7 +151,16 @@ fn an_audit_shows_who_recycles_and_goes_on_where_it_stopped() {
     );
     let resumed = scratch.read("audit.csv");
     assert!(resumed.lines().take(3).eq(whole.lines().take(3)) && resumed.lines().count() == 4, "{resumed}");
-    assert!(resumed.ends_with("earlier\n") && !scratch.path("audit.csv.partial").exists());
+    assert!(resumed.ends_with("earlier\r\n") && !scratch.path("audit.csv.partial").exists());
+}
+
+#[test]
+fn an_audit_quotes_a_name_that_a_spreadsheet_would_split_into_a_formula() {
+    let scratch = Scratch::new();
+    scratch.write("archive/1/a;=1+1.txt", Prose::new(6).text(100));
+    scratch.ok(&["ingest", "archive", "--role", "deliverable"]);
+    scratch.ok(&["audit", "audit.csv"]);
+    assert!(scratch.read("audit.csv").contains(",\"1/a;=1+1.txt\","));
 }
 
 #[test]

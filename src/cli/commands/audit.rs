@@ -13,8 +13,9 @@ use crate::cli::print::{self, Printer, Progress};
 use crate::cli::{Outcome, Stop};
 use crate::corpus::Mode;
 use crate::error::{Error, Reason, Result};
+use crate::model::numerals::count;
 use crate::model::time;
-use crate::report::wording::{count, percent};
+use crate::report::wording::percent;
 use crate::{api, report};
 
 /// How many authors the summary names. The CSV has them all.
@@ -89,7 +90,8 @@ impl Audit {
         followed?;
 
         rows.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
-        write_csv(&self.out, &rows).map_err(|cause| Error::storage(&self.out, &cause))?;
+        let table = report::csv_table(&HEADER, rows.iter().map(|row| &row.cells));
+        fs::write(&self.out, table).map_err(|cause| Error::storage(&self.out, &cause))?;
         fs::remove_file(&partial).map_err(|cause| Error::storage(&partial, &cause))?;
         summarise(&rows, &self.out)?;
         if rows.iter().any(|row| row.failed) { Err(Stop::Unread) } else { Ok(()) }
@@ -158,18 +160,6 @@ fn append(journal: &mut File, row: &Row) -> io::Result<()> {
     let mut line = serde_json::to_vec(row)?;
     line.push(b'\n');
     journal.write_all(&line)
-}
-
-fn write_csv(path: &Path, rows: &[Row]) -> io::Result<()> {
-    let mut file = File::create(path)?;
-    // Without this mark, Excel does not read UTF-8.
-    file.write_all("\u{FEFF}".as_bytes())?;
-    let mut csv = csv::Writer::from_writer(file);
-    csv.write_record(HEADER)?;
-    for row in rows {
-        csv.write_record(row.cells.iter().map(|cell| report::csv_cell(cell).into_owned()))?;
-    }
-    csv.flush()
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::ingest;
 use crate::api::check_submission_request::Content;
@@ -14,6 +15,7 @@ use crate::cli::{Outcome, Stop, parallel};
 use crate::corpus::Mode;
 use crate::daemon::StopSignals;
 use crate::error::{Class, Error, Result};
+use crate::model::cores;
 use crate::{api, check};
 
 /// More calls at once would only crowd a daemon's other callers.
@@ -42,7 +44,7 @@ pub struct Check {
     /// The submission's author, whose other work is marked
     #[arg(long, value_name = "ID")]
     author: Option<String>,
-    /// Ingests this folder first, into a temporary corpus unless --data is given
+    /// Ingests this folder first, into a temporary corpus unless --data or --remote is given
     #[arg(long, value_name = "DIR")]
     archive: Option<PathBuf>,
     /// Also checks the files against each other
@@ -95,7 +97,7 @@ impl Check {
             checker.together()?.into_iter().try_for_each(show)?;
         } else {
             // A stored file is a source for the next, so their order must not be left to chance.
-            let threads = if self.add { 1 } else { crate::model::cores().min(MOST_THREADS) };
+            let threads = if self.add { 1 } else { cores().min(MOST_THREADS) };
             parallel::in_order(&self.files, threads, |path| checker.alone(path), |response| show(response?))?;
         }
         reports.finish()?;
@@ -146,9 +148,9 @@ impl Check {
     /// another essay saved under the same name replaces nothing.
     fn storing(&self, path: &Path, content: &[u8]) -> api::AddAfterCheck {
         let default_key = || {
-            let order = xxhash_rust::xxh3::xxh3_64(self.order.as_deref().unwrap_or_default().as_bytes());
+            let order = xxh3_64(self.order.as_deref().unwrap_or_default().as_bytes());
             let place = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-            format!("{}@{:016x}", place.display(), xxhash_rust::xxh3::xxh3_64_with_seed(content, order))
+            format!("{}@{:016x}", place.display(), xxh3_64_with_seed(content, order))
         };
         let role = self.role.map(i32::from).unwrap_or_default();
         let metadata = api::Metadata { role, labels: self.labels.clone(), ..Default::default() };

@@ -5,14 +5,12 @@ use clap::ArgGroup;
 use crate::api;
 use crate::api::delete_documents_request::Target;
 use crate::cli::Outcome;
-use crate::cli::connection::Connection;
+use crate::cli::connection::{Connection, PAGE_SIZE};
 use crate::cli::options::{Filter, Place};
 use crate::cli::print::{self, Printer, describe};
 use crate::corpus::Mode;
-use crate::report::wording::{count, percent};
-
-/// The largest page that the API gives.
-pub(super) const PAGE_SIZE: u32 = 1000;
+use crate::model::numerals::count;
+use crate::report::wording::percent;
 
 /// Searches the full text.
 #[derive(clap::Args)]

@@ -12,7 +12,7 @@ use crate::cli::print::Printer;
 use crate::cli::{Outcome, input};
 use crate::corpus::{Corpus, Mode};
 use crate::error::{Error, Reason};
-use crate::report::wording::count;
+use crate::model::numerals::count;
 
 /// Deletes the documents whose files are missing. It refuses when their whole root is gone.
 #[derive(clap::Args)]

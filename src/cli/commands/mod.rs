@@ -7,6 +7,7 @@ pub mod documents;
 pub mod extract;
 pub mod ingest;
 pub mod maintain;
+pub mod manual;
 pub mod reindex;
 pub mod serve;
 pub mod status;

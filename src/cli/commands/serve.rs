@@ -11,7 +11,7 @@ use crate::daemon;
 #[command(after_help = "\
 Examples:
   corpusd serve --watch ./archive
-  corpusd serve --config /etc/corpusd/corpusd.toml")]
+  corpusd serve --data /var/lib/corpusd --listen 127.0.0.1:7000")]
 pub struct Serve {
     /// The address. Beyond loopback it needs tokens; port 0 picks a free port [default: 127.0.0.1:50051]
     #[arg(long, value_name = "ADDR")]

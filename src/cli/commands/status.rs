@@ -8,7 +8,8 @@ use crate::cli::connection::Connection;
 use crate::cli::options::Place;
 use crate::cli::print::Printer;
 use crate::corpus::Mode;
-use crate::report::wording::{count, moment};
+use crate::model::numerals::count;
+use crate::report::wording::moment;
 
 /// Shows the state of the corpus, its index and its daemon.
 #[derive(clap::Args)]

@@ -1,12 +1,13 @@
 //! A report as a person reads it in a terminal.
 
-use std::collections::HashMap;
 use std::io;
 
 use super::columns::{screen_width, side_by_side, wrap};
 use super::{Printer, describe};
 use crate::api;
-use crate::report::wording::{self, count, percent};
+use crate::model::numerals::count;
+use crate::report::wording::{self, percent};
+use crate::report::{Group, fold};
 
 const INDENT: &str = "    ";
 
@@ -66,25 +67,8 @@ fn summary(out: &mut Printer, report: &api::Report) -> io::Result<()> {
     Ok(())
 }
 
-/// Groups near-duplicates, each group in the place of its strongest source and led by its oldest.
-fn fold(sources: &[api::Source]) -> Vec<Vec<&api::Source>> {
-    let mut groups: Vec<Vec<&api::Source>> = Vec::new();
-    let mut places = HashMap::new();
-    for source in sources {
-        let name = source.duplicate_group.as_str();
-        let place = if name.is_empty() { groups.len() } else { *places.entry(name).or_insert(groups.len()) };
-        let oldest = source.document.as_ref().is_some_and(|document| document.id == name);
-        match groups.get_mut(place) {
-            Some(group) if oldest => group.insert(0, source),
-            Some(group) => group.push(source),
-            None => groups.push(vec![source]),
-        }
-    }
-    groups
-}
-
-fn source(out: &mut Printer, number: usize, group: &[&api::Source], width: usize) -> io::Result<()> {
-    let Some((leader, copies)) = group.split_first() else { return Ok(()) };
+fn source(out: &mut Printer, number: usize, group: &Group, width: usize) -> io::Result<()> {
+    let Group { oldest: leader, copies } = group;
     out.line(format_args!("{:<4}{}", format!("{number}."), title(leader)))?;
     let (words, submission, source) =
         (count(leader.matched_words, "word"), percent(leader.submission_share), percent(leader.source_share));

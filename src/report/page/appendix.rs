@@ -7,8 +7,9 @@ use maud::{Markup, html};
 use super::submission::characters;
 use super::{evidence, visible};
 use crate::api;
+use crate::model::numerals::{count, number};
 use crate::report::findings::{Findings, within};
-use crate::report::wording::{self, count};
+use crate::report::wording;
 
 /// Enough of a passage to recognise it by.
 const OPENING_CHARACTERS: usize = 320;
@@ -74,7 +75,7 @@ pub fn basis(findings: &Findings) -> Markup {
             dl {
                 dt { "Words" }
                 dd {
-                    (wording::number(words.counted)) " of " (count(words.total, "word")) " count towards the score. "
+                    (number(words.counted)) " of " (count(words.total, "word")) " count towards the score. "
                     "Reference lists, cover pages, contents, headers and templates do not. "
                     "A word counts once, however many sources hold it."
                 }
@@ -95,7 +96,7 @@ fn settings(basis: &api::Basis) -> Markup {
         dt { "Compared with" }
         dd {
             @if basis.schema_version == 0 { "The source given, and no archive." } @else {
-                (count(basis.texts, "text")) " in the archive, as it stood after change " (wording::number(basis.sequence)) "."
+                (count(basis.texts, "text")) " in the archive, as it stood after change " (number(basis.sequence)) "."
             }
             @if let Some(options) = &basis.options {
                 @if options.sources.is_some() || !options.exclude_document_ids.is_empty() { " Some documents were left out on request." }

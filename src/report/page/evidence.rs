@@ -8,6 +8,7 @@ use maud::{Markup, html};
 use super::submission::characters;
 use super::visible;
 use crate::api;
+use crate::model::numerals::count;
 use crate::report::findings::{Findings, Group, Match, bounds, colour, within};
 use crate::report::wording;
 
@@ -48,7 +49,7 @@ fn source(number: usize, group: &Group) -> Markup {
                 (facts(source, 0))
                 @if !group.copies.is_empty() {
                     details {
-                        summary { (wording::count(group.copies.len(), "later copy")) }
+                        summary { (count(group.copies.len(), "later copy")) }
                         ul { @for copy in &group.copies { li { (link(copy.document.as_ref())) (facts(copy, 0)) } } }
                     }
                 }
@@ -135,7 +136,7 @@ fn passage(findings: &Findings, found: &Match, for_writer: bool) -> Markup {
         }
         p.tags {
             span.tag.when-dismissed { "Dismissed" }
-            span.tag { (wording::kind(passage.kind())) ", " (wording::count(found.words(), "word")) }
+            span.tag { (wording::kind(passage.kind())) ", " (count(found.words(), "word")) }
             span.tag { (wording::attribution(passage.quoted, passage.cited)) }
             @if let Some(confidence) = wording::confidence(passage.confidence()) { span.tag { (confidence) } }
             @if passage.submission_page > 0 { span.tag { "Submission page " (passage.submission_page) } }

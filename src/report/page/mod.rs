@@ -14,6 +14,7 @@ pub use submission::{prose, visible};
 use super::findings::Findings;
 use super::{Options, wording};
 use crate::api;
+use crate::model::numerals::count;
 
 /// Colours, type and controls, which the console shares.
 pub const BASE_STYLE: &str = include_str!("../assets/base.css");
@@ -32,7 +33,7 @@ pub fn standalone(reports: &[api::Report], options: &Options) -> Markup {
     );
     let title = match reports {
         [only] => wording::title(&only.name).to_owned(),
-        _ => wording::count(reports.len(), "document"),
+        _ => count(reports.len(), "document"),
     };
     html! {
         (DOCTYPE)

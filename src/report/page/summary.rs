@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use super::visible;
 use crate::api::{self, FlagKind, MatchKind};
+use crate::model::numerals::{count, number};
 use crate::report::findings::{Findings, colour};
 use crate::report::wording;
 
@@ -11,7 +12,7 @@ pub fn heading(findings: &Findings, for_writer: bool) -> Markup {
     let report = findings.report;
     let basis = report.basis.as_ref();
     let mut facts = basis.map(|b| wording::order_and_author(&b.order_id, &b.author_id)).unwrap_or_default();
-    facts.extend(report.words.filter(|words| words.total > 0).map(|words| wording::count(words.total, "word")));
+    facts.extend(report.words.filter(|words| words.total > 0).map(|words| count(words.total, "word")));
     facts.extend((!report.format.is_empty()).then(|| report.format.to_uppercase()));
     html! {
         header.heading {
@@ -30,7 +31,7 @@ pub fn score(findings: &Findings) -> Markup {
         html! {
             tr.none[words == 0] data-split=(key) {
                 th scope="row" title=(hint) { (label) }
-                td.figure data-words { (wording::number(words)) }
+                td.figure data-words { (number(words)) }
                 td.figure data-share { (wording::percent(f64::from(words) / f64::from(counted.max(1)))) }
             }
         }
