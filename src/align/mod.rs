@@ -11,6 +11,7 @@ mod join;
 mod judge;
 mod pairs;
 mod postings;
+mod run_table;
 mod runs;
 mod shared;
 mod summaries;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 pub use pairs::{Grade, Pair};
 use postings::Postings;
+use run_table::RunTable;
 use shared::Shared;
 use tuning::*;
 
@@ -30,13 +32,14 @@ use crate::config::MatchSettings;
 use crate::text::{Analysed, is_english, run_hashes};
 
 /// A submission, made ready to be aligned with many sources.
+#[derive(Clone)]
 pub struct Submission {
     pub text: Arc<Analysed>,
     pub settings: MatchSettings,
-    roots: Postings<u32>,
+    roots: Postings,
     /// The sum of the squares of the roots' counts.
     root_squares: usize,
-    runs: Postings<u64>,
+    runs: RunTable,
     english: bool,
     /// The words that no passage runs across to from the word before, in order.
     walls: Vec<usize>,
@@ -67,11 +70,11 @@ pub struct Match {
 impl Submission {
     pub fn new(text: Arc<Analysed>, settings: MatchSettings) -> Self {
         let terms = text.terms();
-        let roots = Postings::new(terms.iter().map(|term| term.content.then_some(term.root)));
+        let roots = Postings::new(terms);
         Self {
             root_squares: (0..roots.classes() as u32).map(|class| roots.places(class).len().pow(2)).sum(),
             roots,
-            runs: Postings::new(run_hashes(terms, settings.guaranteed_run as usize).map(Some)),
+            runs: RunTable::new(run_hashes(terms, settings.guaranteed_run as usize)),
             english: is_english(terms),
             walls: Vec::new(),
             settings,

@@ -1,35 +1,45 @@
-//! Where each distinct value of a sequence occurs.
+//! Where each root occurs among a text's content words.
 
-use std::hash::Hash;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
-/// The number of a distinct value.
+use crate::text::Term;
+
+/// The number of a distinct root.
 pub type Class = u32;
 
-pub struct Postings<T> {
-    classes: HashMap<T, Class>,
+#[derive(Clone)]
+pub struct Postings {
+    classes: HashMap<u32, Class>,
     /// Class `c` is at `places[starts[c]..starts[c + 1]]`.
     starts: Vec<u32>,
     places: Vec<u32>,
 }
 
-impl<T: Copy + Eq + Hash> Postings<T> {
-    /// A `None` takes a place and is not recorded.
-    pub fn new(values: impl Iterator<Item = Option<T>>) -> Self {
-        let expected = values.size_hint().1.unwrap_or(0);
-        let mut classes = HashMap::with_capacity_and_hasher(expected, Default::default());
-        let mut occurrences = Vec::with_capacity(expected);
-        let mut starts = vec![0; expected + 2];
-        for (place, value) in values.enumerate() {
-            if let Some(value) = value {
-                let fresh = classes.len() as Class;
-                let class = *classes.entry(value).or_insert(fresh);
-                starts.resize(starts.len().max(class as usize + 3), 0);
-                starts[class as usize + 2] += 1;
-                occurrences.push((class, place as u32));
-            }
-        }
+/// The place and the root of each content word. About every other word is one, so this avoids branching on it.
+pub fn content_roots(terms: &[Term]) -> Vec<(u32, u32)> {
+    let (mut found, mut count) = (vec![(0, 0); terms.len()], 0);
+    for (term, place) in terms.iter().zip(0..) {
+        found[count] = (place, term.root);
+        count += usize::from(term.content);
+    }
+    found.truncate(count);
+    found
+}
+
+impl Postings {
+    pub fn new(terms: &[Term]) -> Self {
+        let roots = content_roots(terms);
+        let mut classes = HashMap::with_capacity_and_hasher(roots.len(), Default::default());
+        let mut starts = vec![0; roots.len() + 2];
+        let classify = |(place, root): (u32, u32)| {
+            let fresh = classes.len() as Class;
+            let class = *classes.entry(root).or_insert(fresh);
+            starts[class as usize + 2] += 1;
+            (class, place)
+        };
+        let occurrences: Vec<(Class, u32)> = roots.into_iter().map(classify).collect();
         starts.truncate(classes.len() + 2);
         for class in 1..starts.len() {
             starts[class] += starts[class - 1];
@@ -43,8 +53,8 @@ impl<T: Copy + Eq + Hash> Postings<T> {
         Self { classes, starts, places }
     }
 
-    pub fn class(&self, value: T) -> Option<Class> {
-        self.classes.get(&value).copied()
+    pub fn class(&self, root: u32) -> Option<Class> {
+        self.classes.get(&root).copied()
     }
 
     pub fn classes(&self) -> usize {
@@ -56,13 +66,13 @@ impl<T: Copy + Eq + Hash> Postings<T> {
         &self.places[self.starts[class as usize] as usize..self.starts[class as usize + 1] as usize]
     }
 
-    pub fn places_of(&self, value: T) -> &[u32] {
-        self.class(value).map_or(&[], |class| self.places(class))
+    pub fn places_of(&self, root: u32) -> &[u32] {
+        self.class(root).map_or(&[], |class| self.places(class))
     }
 }
 
 /// The part of sorted `places` that lies in `range`.
-pub fn within<'a>(places: &'a [u32], range: &std::ops::Range<usize>) -> &'a [u32] {
+pub fn within<'a>(places: &'a [u32], range: &Range<usize>) -> &'a [u32] {
     let places = &places[places.partition_point(|&place| (place as usize) < range.start)..];
     &places[..places.partition_point(|&place| (place as usize) < range.end)]
 }

@@ -2,7 +2,6 @@
 
 use foldhash::HashMap;
 
-use super::postings::Class;
 use super::tuning::*;
 use super::{Match, Submission};
 use crate::text::{Analysed, Term, run_hashes};
@@ -14,16 +13,17 @@ const MOST_PLACES: usize = 4;
 pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
     let length = submission.settings.guaranteed_run as usize;
     let (a, b) = (submission.text.terms(), source.terms());
-    let mut places: HashMap<Class, Vec<usize>> = HashMap::default();
+    // For the first place of a run here, its places there.
+    let mut places: HashMap<usize, Vec<usize>> = HashMap::default();
     for (there, hash) in run_hashes(b, length).enumerate() {
-        if let Some(class) = submission.runs.class(hash) {
-            let theres = places.entry(class).or_default();
+        if let Some(first) = submission.runs.first_place(hash) {
+            let theres = places.entry(first).or_default();
             theres.extend((theres.len() < MOST_PLACES).then_some(there));
         }
     }
     let seeds = places
         .iter()
-        .flat_map(|(&class, theres)| submission.runs.places(class).iter().map(move |&here| (here as usize, theres)));
+        .flat_map(|(&first, theres)| submission.runs.repeats(first).map(move |here| (here, theres)));
     let mut seeds: Vec<(usize, &Vec<usize>)> = seeds.collect();
     seeds.sort_unstable_by_key(|&(here, _)| here);
 

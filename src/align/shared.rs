@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::Submission;
-use super::postings::{Class, Postings, within};
+use super::postings::{Class, Postings, content_roots, within};
 use super::tuning::*;
 use crate::text::{Analysed, Term};
 
@@ -16,7 +16,7 @@ pub struct Shared<'a> {
     pub words: Vec<(u32, Class)>,
     /// For each of the submission's roots, how often the source has it.
     pub counts: Vec<u32>,
-    source_roots: OnceCell<Postings<u32>>,
+    source_roots: OnceCell<Postings>,
 }
 
 /// One of the two texts.
@@ -30,10 +30,10 @@ impl<'a> Shared<'a> {
     pub fn new(submission: &'a Submission, source: &'a Analysed, focus: Range<usize>) -> Self {
         let mut counts = vec![0; submission.roots.classes()];
         let mut words = Vec::with_capacity(source.words.len() / 3);
-        for (there, term) in source.terms().iter().enumerate().filter(|(_, term)| term.content) {
-            if let Some(class) = submission.roots.class(term.root) {
+        for (there, root) in content_roots(source.terms()) {
+            if let Some(class) = submission.roots.class(root) {
                 counts[class as usize] += 1;
-                words.push((there as u32, class));
+                words.push((there, class));
             }
         }
         Self { submission, source, focus, words, counts, source_roots: OnceCell::new() }
@@ -54,7 +54,7 @@ impl<'a> Shared<'a> {
 
     /// The places of `term`'s root in the text that is not `side`.
     pub fn counterparts(&self, side: Side, term: &Term) -> &[u32] {
-        let roots = || Postings::new(self.source.terms().iter().map(|term| term.content.then_some(term.root)));
+        let roots = || Postings::new(self.source.terms());
         match side {
             Side::Here => self.source_roots.get_or_init(roots).places_of(term.root),
             Side::There => self.submission.roots.places_of(term.root),

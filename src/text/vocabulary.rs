@@ -32,9 +32,13 @@ impl Spelling {
     }
 
     #[inline]
+    fn first_slot(self) -> usize {
+        ((self.0 ^ self.1.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize
+    }
+
+    #[inline]
     fn slots(self) -> impl Iterator<Item = usize> {
-        let first =
-            ((self.0 ^ self.1.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
+        let first = self.first_slot();
         (first..first + (1 << SLOT_BITS)).map(|slot| slot % (1 << SLOT_BITS))
     }
 }
@@ -46,6 +50,11 @@ impl Vocabulary {
         static SHARED: LazyLock<Vocabulary> =
             LazyLock::new(|| Vocabulary((0..1 << SLOT_BITS).map(|_| OnceLock::new()).collect()));
         &SHARED
+    }
+
+    /// Brings these words' slots into the processor's cache. Such reads overlap, where `get` waits for each in turn.
+    pub fn touch(&self, spellings: impl Iterator<Item = Spelling>) {
+        std::hint::black_box(spellings.filter(|spelling| self.0[spelling.first_slot()].get().is_some()).count());
     }
 
     #[inline]

@@ -13,6 +13,8 @@ use crate::model::{ByteSpan, Extracted};
 
 /// Hyphenation by a word processor leaves soft hyphens in some long words, never in most words.
 const SOFT_HYPHEN_SHARE: f64 = 0.35;
+/// More look-ups than this do not overlap any better.
+const PLAIN_AT_ONCE: usize = 64;
 
 /// The visible words of a text: those of the body in order, and then those of the page furniture.
 #[derive(Default)]
@@ -94,21 +96,21 @@ impl Words {
         self.terms.push(term);
     }
 
+    /// Plain words are first found and then looked up, some at a time, so that the look-ups wait for memory together.
     fn scan(&mut self, text: &str, mut at: usize) {
-        let (bytes, vocabulary) = (text.as_bytes(), Vocabulary::shared());
-        while let Some(byte) = bytes.get(at) {
-            if byte.is_ascii() && !byte.is_ascii_alphanumeric() {
-                at += 1;
-                continue;
-            }
-            let (spelling, length) = Spelling::leading(&bytes[at..]);
-            let end = at + length;
-            match ends_plainly(&bytes[end..]).then(|| vocabulary.get(spelling)).flatten() {
-                Some(term) => {
-                    self.push(at, end, term);
-                    at = end + usize::from(bytes.get(end).is_some_and(u8::is_ascii));
+        let (vocabulary, mut plain) = (Vocabulary::shared(), Vec::with_capacity(PLAIN_AT_ONCE));
+        while at < text.len() {
+            at = find_plain(text.as_bytes(), at, &mut plain);
+            let full = plain.len() == PLAIN_AT_ONCE;
+            vocabulary.touch(plain.iter().map(|&(_, spelling)| spelling));
+            for (span, spelling) in plain.drain(..) {
+                match vocabulary.get(spelling) {
+                    Some(term) => self.push(span.start, span.end, term),
+                    None => _ = self.scan_unusual(text, span.start),
                 }
-                None => at = self.scan_unusual(text, at),
+            }
+            if !full {
+                at = self.scan_unusual(text, at);
             }
         }
     }
@@ -160,6 +162,24 @@ impl Words {
         self.push(start, end, reading.term);
         end
     }
+}
+
+/// Gathers words of ASCII letters from `at`, and returns where the first other word starts, unless `found` fills before.
+fn find_plain(bytes: &[u8], mut at: usize, found: &mut Vec<(Range<usize>, Spelling)>) -> usize {
+    while let Some(byte) = bytes.get(at).filter(|_| found.len() < PLAIN_AT_ONCE) {
+        if byte.is_ascii() && !byte.is_ascii_alphanumeric() {
+            at += 1;
+            continue;
+        }
+        let (spelling, length) = Spelling::leading(&bytes[at..]);
+        let end = at + length;
+        if length == 0 || !ends_plainly(&bytes[end..]) {
+            break;
+        }
+        found.push((at..end, spelling));
+        at = end + usize::from(bytes.get(end).is_some_and(u8::is_ascii));
+    }
+    at
 }
 
 /// Whether the bytes after some letters surely end the word.
