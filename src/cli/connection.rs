@@ -88,6 +88,10 @@ impl Connection {
         !matches!(self.peer, Peer::ThisProcess(_))
     }
 
+    pub fn is_remote(&self) -> bool {
+        matches!(self.peer, Peer::Remote)
+    }
+
     /// With no daemon to finish it later, a lost index is rebuilt now.
     pub fn with_index(self) -> Result<Self> {
         if let Peer::ThisProcess(service) = &self.peer
@@ -113,7 +117,7 @@ impl Connection {
 
     /// Makes a call again while a remote daemon is too busy for it.
     pub fn patiently<Q: Clone, T>(&self, request: Q, call: impl Fn(Q) -> Result<T>) -> Result<T> {
-        for millis in BACK_OFF_MILLIS.into_iter().filter(|_| matches!(self.peer, Peer::Remote)) {
+        for millis in BACK_OFF_MILLIS.into_iter().filter(|_| self.is_remote()) {
             match call(request.clone()) {
                 Err(error) if error.reason == Reason::Overloaded => std::thread::sleep(Duration::from_millis(millis)),
                 outcome => return outcome,
@@ -145,7 +149,7 @@ impl Connection {
 
     /// Sends a file ahead if the daemon is remote. Local calls have no size limit.
     pub fn uploaded(&self, file: api::File) -> Result<api::File> {
-        if !matches!(self.peer, Peer::Remote) {
+        if !self.is_remote() {
             return Ok(file);
         }
         let upload = self.patiently(&file.content, |content| {

@@ -1,6 +1,6 @@
 //! The commands that look after the store: `prune`, `verify`, `backup` and `restore`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
 
@@ -71,7 +71,7 @@ impl Verify {
 
 /// Writes a consistent copy of the store, also while a daemon serves.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  corpusd backup /backups/monday.sqlite")]
+#[command(after_help = "Examples:\n  corpusd backup\n  corpusd backup /backups/monday.sqlite")]
 pub struct Backup {
     /// A new file [default: a dated file in the backup folder]
     file: Option<PathBuf>,
@@ -87,6 +87,13 @@ impl Backup {
         let path = self.file.as_deref().map(input::absolute).transpose()?.unwrap_or_default();
         let connection = Connection::open(&self.place, Mode::Existing)?;
         let done = connection.call(connection.admin().backup(api::BackupRequest { path }))?;
+        // The daemon may have a /tmp of its own, which vanishes with it.
+        if self.file.is_some() && !connection.is_remote() && Path::new(&done.path).try_exists().is_ok_and(|seen| !seen)
+        {
+            let message = "the daemon wrote it where this command cannot see it, as in the private /tmp of a \
+                           systemd unit; name another folder";
+            return Err(Error::new(Reason::Storage, message).about(&done.path).into());
+        }
         let plain = format!("Wrote {} ({}, {})", done.path, count(done.documents, "document"), HumanBytes(done.bytes));
         Ok(Printer::answer(self.json, &done, plain)?)
     }
