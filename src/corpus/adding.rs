@@ -17,16 +17,17 @@ const LONGEST_NAME: usize = 8192;
 
 /// What the caller says about a document.
 #[derive(Clone, Default)]
-struct Label<'a> {
-    key: &'a str,
-    request: &'a str,
-    name: &'a str,
+pub(super) struct Label<'a> {
+    /// Without one or a request id, the document is a new one.
+    pub key: &'a str,
+    pub request: &'a str,
+    pub name: &'a str,
     /// Its path in the archive that was sent.
-    member: &'a str,
-    url: &'a str,
-    metadata: api::Metadata,
+    pub member: &'a str,
+    pub url: &'a str,
+    pub metadata: api::Metadata,
     /// Asked under the store's lock, so that no delete can come between its answer and the write.
-    still_wanted: Option<&'a dyn Fn() -> Result<()>>,
+    pub still_wanted: Option<&'a dyn Fn() -> Result<()>>,
 }
 
 impl Label<'_> {
@@ -67,36 +68,13 @@ impl Corpus {
         }
     }
 
-    /// Stores what has been read already. An empty key makes a new document.
-    pub(super) fn add_extracted(
+    /// Stores what has been read already, and makes it match.
+    pub(super) fn add(
         &self,
-        key: &str,
-        name: &str,
+        label: &Label,
         extracted: Extracted,
         original: Option<&[u8]>,
-        metadata: api::Metadata,
-        still_wanted: &dyn Fn() -> Result<()>,
     ) -> Result<(api::Document, Change)> {
-        self.add(
-            &Label { key, name, metadata, still_wanted: Some(still_wanted), ..Label::default() },
-            extracted,
-            original,
-        )
-    }
-
-    /// Stores a page that has just been fetched.
-    pub fn add_page(
-        &self,
-        url: &str,
-        key: &str,
-        extracted: Extracted,
-        original: &[u8],
-        metadata: api::Metadata,
-    ) -> Result<(api::Document, Change)> {
-        self.add(&Label { key, name: url, url, metadata, ..Label::default() }, extracted, Some(original))
-    }
-
-    fn add(&self, label: &Label, extracted: Extracted, original: Option<&[u8]>) -> Result<(api::Document, Change)> {
         label.validate()?;
         let content = Content::new(extracted)?;
         let (document, change, record) = self.keep(label, &content, original)?;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Corpus;
+use super::adding::Label;
 use super::submissions::{Submitted, Text};
 use crate::api::{self, Stage, check_submission_request::Content};
 use crate::check::{self, Archive, Check};
@@ -68,7 +69,7 @@ impl Corpus {
         Ok(api::CheckBatchResponse { results: self.check_all(&batch, &peers, task)? })
     }
 
-    pub fn check_stored(&self, document_id: &str, only_older: bool, task: &Task) -> Result<api::Report> {
+    pub(super) fn check_stored(&self, document_id: &str, only_older: bool, task: &Task) -> Result<api::Report> {
         let content = Some(Content::DocumentId(document_id.to_owned()));
         let request = api::CheckSubmissionRequest { content, only_older, ..Default::default() };
         Ok(self.check_submission(request, task)?.report.unwrap_or_default())
@@ -182,16 +183,18 @@ impl Corpus {
             .zip(searched)
             .filter(|(_, searched)| !matches!(searched, Searched::Done(report) if report.error.is_some()));
         let stored = checked.map(|(text, searched)| {
-            let key = if add.key.is_empty() || text.member.is_empty() {
-                add.key.clone()
-            } else {
-                format!("{}/{}", add.key, text.member)
-            };
             let extracted = Extracted::clone(&*text.extracted.clone()?);
             // Entering a stage is when a job learns that a delete has ended it.
             let next = if matches!(searched, Searched::WebToGo(_)) { Stage::Web } else { Stage::Reporting };
-            let (original, metadata) = (submitted.original.as_deref(), submitted.metadata());
-            Ok(self.add_extracted(&key, &text.name, extracted, original, metadata, &|| task.enter(next))?.0)
+            let label = Label {
+                key: &add.key,
+                name: &submitted.name,
+                member: &text.member,
+                metadata: submitted.metadata(),
+                still_wanted: Some(&|| task.enter(next)),
+                ..Label::default()
+            };
+            Ok(self.add(&label, extracted, submitted.original.as_deref())?.0)
         });
         stored.collect()
     }

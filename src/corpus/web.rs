@@ -1,6 +1,7 @@
 //! The calls that reach the web: adding a page, and the web part of a check.
 
 use super::Corpus;
+use super::adding::Label;
 use crate::api::add_document_request::Content;
 use crate::api::{self, Role};
 use crate::check::Check;
@@ -20,7 +21,8 @@ impl Corpus {
         let (url, page) = self.web.download(address, task)?;
         let extracted = self.extractor().read_page(url.as_str(), &page.content_type, &page.bytes, task)?;
         let key = if request.key.is_empty() { url.as_str() } else { &request.key };
-        let (document, change) = self.add_page(url.as_str(), key, extracted, &page.bytes, metadata)?;
+        let label = Label { key, name: url.as_str(), url: url.as_str(), metadata, ..Label::default() };
+        let (document, change) = self.add(&label, extracted, Some(&page.bytes))?;
         Ok(api::AddDocumentResponse { document: Some(document), change: change.into(), members: Vec::new() })
     }
 

@@ -155,3 +155,21 @@ fn wrong_requests_are_refused_and_store_nothing() {
     assert_eq!(reason(&wait(daemon.corpus().list_documents(page)).unwrap_err()), "INVALID_ARGUMENT");
     assert_eq!(daemon.status().documents, 1);
 }
+
+#[test]
+fn the_members_that_a_check_stored_are_deleted_through_the_key_too() {
+    let scratch = Scratch::new();
+    let daemon = scratch.serve(&[]);
+    daemon.add("bundle/own", &essay(9));
+    let content = zip(&[("a.txt", essay(1).as_bytes()), ("x/b.txt", essay(2).as_bytes())]);
+    let file = api::File { name: "b.zip".into(), content, ..Default::default() };
+    let added = call(daemon.corpus().check_submission(api::CheckSubmissionRequest {
+        content: Some(api::check_submission_request::Content::File(file)),
+        add: Some(api::AddAfterCheck { key: "bundle".into(), ..Default::default() }),
+        ..Default::default()
+    }))
+    .added;
+    let names: Vec<_> = added.iter().map(|document| (document.key.as_str(), document.path.as_str())).collect();
+    assert_eq!(names, [("bundle/a.txt", "b.zip/a.txt"), ("bundle/x/b.txt", "b.zip/x/b.txt")]);
+    assert_eq!((delete(&daemon, Target::Key("bundle".into())), daemon.status().documents), (2, 1));
+}
