@@ -35,11 +35,17 @@ impl Corpus {
         Ok(api::VerifyResponse { ok: problems.is_empty(), documents, problems })
     }
 
+    /// The absolute path of the folder for backups, which is made if it is absent.
+    pub fn backup_folder(&self) -> Result<PathBuf> {
+        let folder = self.config.schedule.backup_folder.clone().unwrap_or_else(|| self.data.join("backups"));
+        create_private(&folder)?;
+        folder.canonicalize().map_err(|cause| Error::storage(&folder, &cause))
+    }
+
     pub fn backup(&self, request: api::BackupRequest, task: &Task) -> Result<api::BackupResponse> {
         let mut path = PathBuf::from(request.path);
         if path.as_os_str().is_empty() {
-            path = self.config.schedule.backup_folder.clone().unwrap_or_else(|| self.data.join("backups"));
-            create_private(&path)?;
+            path = self.backup_folder()?;
         } else if !path.is_absolute() {
             return Err(
                 Error::invalid("the daemon has a folder of its own, so give an absolute path").about(path.display())

@@ -5,11 +5,11 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use rayon::prelude::*;
 
 use super::{Corpus, paging};
-use crate::api;
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::{Task, cores};
 use crate::reindex::pool;
 use crate::store::AuditPlace;
+use crate::{api, check};
 
 /// Enough to keep the cores busy, and little to lose when an audit is interrupted.
 const ROWS_A_CORE: usize = 16;
@@ -79,5 +79,5 @@ impl Corpus {
 /// A word counts once, however many of the author's other orders hold it.
 fn same_author_words(sources: &[api::Source]) -> u32 {
     let own = sources.iter().filter(|source| source.same_author && !source.same_order);
-    crate::check::words_in(own.flat_map(|source| &source.passages))
+    check::words_in(own.flat_map(|source| &source.passages))
 }

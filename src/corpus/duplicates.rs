@@ -6,13 +6,12 @@ use prost::Message;
 
 use super::{Corpus, paging};
 use crate::api;
+use crate::check::age_of;
 use crate::duplicates::{self, Cluster};
 use crate::error::{Error, Result};
 use crate::model::{Task, TextId};
 
 const DEFAULT_THRESHOLD: f64 = 0.8;
-/// A page ends early once it is this large, so that it fits a stock client's message.
-const PAGE_BYTES: usize = 2 << 20;
 
 /// The clusters for a threshold, as of a change to the store.
 pub(super) struct Found {
@@ -37,7 +36,7 @@ impl Corpus {
         let (mut response, mut bytes) = (api::ListDuplicatesResponse::default(), 0);
         for cluster in clusters.iter().filter(|cluster| cluster.first() >= from) {
             task.proceed()?;
-            if response.clusters.len() == paging::size(request.page_size) || bytes > PAGE_BYTES {
+            if response.clusters.len() == paging::size(request.page_size) || bytes > paging::PAGE_BYTES {
                 response.next_page_token = cluster.first().0.to_string();
                 break;
             }
@@ -45,7 +44,7 @@ impl Corpus {
             for &text in &cluster.texts {
                 documents.append(&mut reader.holders(text)?);
             }
-            documents.sort_by(|a, b| crate::check::age_of(a).cmp(&crate::check::age_of(b)));
+            documents.sort_by(|a, b| age_of(a).cmp(&age_of(b)));
             if let [oldest, _, ..] = documents.as_slice() {
                 let (id, exact) = (oldest.id.clone(), cluster.texts.len() == 1);
                 let cluster = api::DuplicateCluster {

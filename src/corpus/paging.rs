@@ -4,8 +4,10 @@ use crate::error::{Error, Result};
 
 const DEFAULT_SIZE: usize = 100;
 const LARGEST_SIZE: usize = 1000;
+/// A page of large items ends early at this size, well inside what a stock client accepts.
+pub const PAGE_BYTES: usize = 2 << 20;
 
-pub(super) fn size(asked: u32) -> usize {
+pub fn size(asked: u32) -> usize {
     if asked == 0 { DEFAULT_SIZE } else { LARGEST_SIZE.min(asked as usize) }
 }
 

@@ -11,6 +11,7 @@ use crate::extract::{self, Ocr, Outcome};
 use crate::ingest::distinct_name;
 use crate::model::{Extracted, Task, time};
 use crate::text::Analysed;
+use crate::web;
 
 /// A request whose content has been read.
 pub(super) struct Submitted {
@@ -38,7 +39,7 @@ impl Corpus {
     /// Fails for a wrong request. Content that cannot be read gives a text with its error.
     pub(super) fn read_submission(&self, mut request: api::CheckSubmissionRequest, task: &Task) -> Result<Submitted> {
         if request.options.as_ref().is_some_and(|options| options.web) {
-            crate::web::provider_of(&self.config.web)?;
+            web::provider_of(&self.config.web)?;
         }
         task.enter(Stage::Extracting)?;
         let template = |file: api::File| {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-use super::{Corpus, create_private};
+use super::{Corpus, create_private, random_id};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 
@@ -36,10 +36,7 @@ impl Upload {
 
     /// Gives the upload's id, which cannot be guessed.
     pub fn finish(self) -> Result<String> {
-        let mut random = [0; 16];
-        getrandom::fill(&mut random)
-            .map_err(|cause| Error::new(Reason::Internal, format!("no randomness: {cause}")))?;
-        let id = format!("{:032x}", u128::from_le_bytes(random));
+        let id = random_id()?;
         self.file.persist(self.folder.join(&id)).map_err(|failure| Error::storage(&self.folder, &failure.error))?;
         Ok(id)
     }

@@ -15,13 +15,14 @@ use crate::store::Record;
 const LONGEST_VALUE: usize = 1024;
 const MOST_LABELS: usize = 100;
 
+/// The numbers are stored: each is the place of the field's rank in [`Record::ranks`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Field {
-    Order,
-    Author,
-    Role,
-    Date,
-    Labels,
+    Order = 0,
+    Author = 1,
+    Role = 2,
+    Date = 3,
+    Labels = 4,
 }
 
 /// Stored as two bits for each field.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::load::{Found, Part, Piece};
 use super::plan::Item;
 use super::walk::{Refusal, Seen};
-use super::{Scan, Tally};
+use super::{Reread, Scan, Tally};
 use crate::error::Result;
 use crate::model::TextId;
 use crate::store::{Changes, FileId, Marks, Problem, Record, Stamp, Target};
@@ -113,7 +113,7 @@ impl<'a> Recorder<'a> {
         (new.root, new.file, new.member, new.path) = (Some(scan.root.id), Some(file), member, path);
         new.member_missing = false;
         // Touching or copying a file must not make its text younger than the texts that copied it.
-        let rewritten = old.as_ref().is_none_or(|old| old.text != new.text && scan.reread != super::Reread::Everything);
+        let rewritten = old.as_ref().is_none_or(|old| old.text != new.text && scan.reread != Reread::Everything);
         let date = rewritten.then(|| modified.unwrap_or(item.seen.stamp.modified.div_euclid(1_000_000)));
         scan.rules.apply(&scan.root.path, &item.seen.path, &mut new, date, self.tally);
         let text = new.text;

@@ -10,7 +10,6 @@ mod worker;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -18,27 +17,27 @@ use parking_lot::Mutex;
 use self::bell::Bell;
 use crate::api::{self, JobState, Stage};
 use crate::config::JobSettings;
-use crate::corpus::Corpus;
-use crate::error::{Error, Reason, Result};
+use crate::corpus::{Background, Corpus};
+use crate::error::Result;
 use crate::model::{Task, time};
-use crate::store::jobs::{self as table, JobNumber};
+use crate::store::JobNumber;
 
 /// Retention is counted in days, so an hour's delay does no harm.
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(3600);
 /// Expired jobs go in small transactions, so that other writes are not held up.
 const EXPIRY_BATCH: usize = 200;
 const DAY_MILLIS: i64 = 86_400_000;
+/// The pause after a first failure of a job or a webhook call.
+const RETRY_MILLIS: i64 = 1000;
 
 pub struct Jobs {
     corpus: Arc<Corpus>,
     /// Rings at every change of any job.
     bell: Bell,
-    /// Cancelled when the daemon stops.
-    lifetime: Task,
+    background: Background,
     running: Mutex<HashMap<JobNumber, Attempt>>,
     /// Why the webhook's last call failed, until one succeeds.
     webhook_problem: Mutex<Option<String>>,
-    threads: Mutex<Vec<JoinHandle<()>>>,
 }
 
 struct Attempt {
@@ -52,10 +51,9 @@ impl Jobs {
         let jobs = Arc::new(Self {
             corpus,
             bell: Bell::default(),
-            lifetime: Task::default(),
+            background: Background::default(),
             running: Mutex::default(),
             webhook_problem: Mutex::default(),
-            threads: Mutex::default(),
         });
         jobs.spawn_threads().inspect_err(|_| jobs.stop())?;
         Ok(jobs)
@@ -72,29 +70,20 @@ impl Jobs {
 
     fn spawn(self: &Arc<Self>, name: &str, body: fn(&Arc<Self>)) -> Result<()> {
         let jobs = Arc::clone(self);
-        let thread = thread::Builder::new().name(name.to_owned()).spawn(move || body(&jobs)).map_err(|cause| {
-            Error::new(Reason::Internal, format!("a thread cannot be started: {cause}; lower jobs.workers"))
-        })?;
-        self.threads.lock().push(thread);
-        Ok(())
+        self.background.spawn(name, move |_| body(&jobs))
     }
 
     /// Interrupts the running jobs, which wait for the next start, and ends every watch.
     pub fn stop(&self) {
-        self.lifetime.cancel();
+        self.background.lifetime().cancel();
         self.running.lock().values().for_each(|attempt| attempt.task.cancel());
         self.bell.ring();
-        let threads = std::mem::take(&mut *self.threads.lock());
-        for thread in threads {
-            if thread.join().is_err() {
-                tracing::error!("a thread of the job queue had panicked");
-            }
-        }
+        self.background.stop();
     }
 
     /// How many jobs wait, and how many run.
     pub fn counts(&self) -> (u32, u32) {
-        let queued = self.corpus.store().read().and_then(|reader| table::load(reader.connection(), JobState::Queued));
+        let queued = self.corpus.store().read().and_then(|reader| reader.jobs().load(JobState::Queued));
         (queued.map_or(0, |(jobs, _)| jobs), self.running.lock().len() as u32)
     }
 
@@ -113,7 +102,7 @@ impl Jobs {
     }
 
     fn stopping(&self) -> bool {
-        self.lifetime.proceed().is_err()
+        self.background.lifetime().proceed().is_err()
     }
 
     /// Runs `step` until the daemon stops. It runs again after a change, or after the pause that it returns.
@@ -136,7 +125,7 @@ impl Jobs {
         self.repeat(|| {
             if due <= Instant::now() {
                 let before = time::now_millis() - days * DAY_MILLIS;
-                match self.corpus.store().write(|tx| table::expire(tx, before, EXPIRY_BATCH)) {
+                match self.corpus.store().change_jobs(|table| table.expire(before, EXPIRY_BATCH)) {
                     Ok(EXPIRY_BATCH) => return Duration::ZERO,
                     Ok(_) => {}
                     Err(error) => tracing::warn!(%error, "expired jobs could not be removed"),
@@ -146,4 +135,9 @@ impl Jobs {
             due.saturating_duration_since(Instant::now())
         });
     }
+}
+
+/// The milliseconds to wait after this many failures: twice as long after each, up to `longest`.
+fn retry_pause(failures: u32, longest: i64) -> i64 {
+    (RETRY_MILLIS << failures.saturating_sub(1).min(20)).min(longest)
 }

@@ -1,20 +1,17 @@
 //! Reads jobs: one, a page of them, or one as it changes.
 
+use std::thread;
 use std::time::Duration;
 
 use prost::Message;
-use rusqlite::Connection;
 
 use super::Jobs;
 use crate::api::{self, JobState};
+use crate::corpus::paging;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
-use crate::store::jobs::{self as table, JobNumber};
+use crate::store::{JobNumber, JobReader};
 
-const DEFAULT_PAGE: usize = 100;
-const MAX_PAGE: usize = 1000;
-/// A page ends early at this size, well inside what a stock client accepts.
-const PAGE_BYTES: usize = 2 << 20;
 /// How soon a watch notices that its caller has gone.
 const WATCH_PATIENCE: Duration = Duration::from_millis(250);
 /// On a busy queue a waiting job's place changes all the time, and counting it has a cost.
@@ -24,11 +21,11 @@ impl Jobs {
     /// A job without its result.
     pub fn job(&self, id: &str) -> Result<api::Job> {
         let reader = self.corpus.store().read()?;
-        self.describe(reader.connection(), table::number(reader.connection(), id)?)
+        self.describe(&reader.jobs(), reader.jobs().number(id)?)
     }
 
-    pub(super) fn describe(&self, db: &Connection, number: JobNumber) -> Result<api::Job> {
-        let mut job = table::job(db, number)?;
+    pub(super) fn describe(&self, table: &JobReader, number: JobNumber) -> Result<api::Job> {
+        let mut job = table.job(number)?;
         if job.state() == JobState::Running {
             job.set_stage(self.running.lock().get(&number).map_or(api::Stage::Extracting, |attempt| attempt.stage));
         }
@@ -38,16 +35,16 @@ impl Jobs {
     pub fn get_job(&self, request: api::GetJobRequest, task: &Task) -> Result<api::GetJobResponse> {
         task.proceed()?;
         let reader = self.corpus.store().read()?;
-        let db = reader.connection();
-        let number = table::number(db, &request.id)?;
-        let job = self.describe(db, number)?;
-        let result = if job.state() == JobState::Done { table::result(db, number)? } else { None };
+        let table = reader.jobs();
+        let number = table.number(&request.id)?;
+        let job = self.describe(&table, number)?;
+        let result = if job.state() == JobState::Done { table.result(number)? } else { None };
         Ok(api::GetJobResponse { job: Some(job), result })
     }
 
     pub fn list_jobs(&self, request: api::ListJobsRequest, task: &Task) -> Result<api::ListJobsResponse> {
         task.proceed()?;
-        let size = if request.page_size == 0 { DEFAULT_PAGE } else { MAX_PAGE.min(request.page_size as usize) };
+        let size = paging::size(request.page_size);
         let before = match request.page_token.as_str() {
             "" => i64::MAX,
             token => token.parse().map_err(|_| Error::invalid("page_token is not one that ListJobs gave out"))?,
@@ -55,12 +52,12 @@ impl Jobs {
         let reader = self.corpus.store().read()?;
         let mut page = api::ListJobsResponse::default();
         let mut bytes = 0;
-        for number in table::list(reader.connection(), &request, JobNumber(before), size + 1)? {
-            if page.jobs.len() == size || bytes > PAGE_BYTES {
+        for number in reader.jobs().list(&request, JobNumber(before), size + 1)? {
+            if page.jobs.len() == size || bytes > paging::PAGE_BYTES {
                 page.next_page_token = (number.0 + 1).to_string();
                 break;
             }
-            match self.describe(reader.connection(), number) {
+            match self.describe(&reader.jobs(), number) {
                 Ok(job) => {
                     bytes += job.encoded_len();
                     page.jobs.push(job);
@@ -98,7 +95,7 @@ impl Jobs {
             }
             task.proceed()?;
             if waits {
-                std::thread::sleep(POSITION_PAUSE);
+                thread::sleep(POSITION_PAUSE);
             }
             self.bell.wait(heard, WATCH_PATIENCE);
         }

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use super::Jobs;
 use crate::error::{Error, Reason, Result};
 use crate::model::{Task, time};
-use crate::store::jobs as table;
 use crate::{api, check};
 
 /// Several pages of notes; reviews travel with every listing of their job.
@@ -18,8 +17,8 @@ impl Jobs {
         let mut review = request.review.ok_or_else(|| Error::invalid("there is nothing to record; set review"))?;
         let (number, result) = {
             let reader = self.corpus.store().read()?;
-            let number = table::number(reader.connection(), &request.id)?;
-            (number, table::result(reader.connection(), number)?)
+            let number = reader.jobs().number(&request.id)?;
+            (number, reader.jobs().result(number)?)
         };
         let result = result
             .ok_or_else(|| Error::new(Reason::WrongState, "the job has no report; only a done job can be reviewed"))?;
@@ -32,7 +31,7 @@ impl Jobs {
         review.dismissed_passage_ids.dedup();
         review.similarity = check::similarity_without(report, &review.dismissed_passage_ids);
         review.update_time = Some(time::from_millis(time::now_millis()));
-        self.corpus.store().write(|tx| table::put_review(tx, number, &review))?;
+        self.corpus.store().change_jobs(|table| table.put_review(number, &review))?;
         self.changed(number).map(|job| api::ReviewJobResponse { job: Some(job) })
     }
 }

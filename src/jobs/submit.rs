@@ -1,15 +1,16 @@
 //! Takes jobs into the queue and out of it: submit, recheck and cancel.
 
 use prost::Message;
-use rusqlite::Transaction;
 use sha2::{Digest, Sha256};
 
 use super::{Jobs, priority};
 use crate::api::check_submission_request::Content;
 use crate::api::{self, JobState};
+use crate::corpus::random_id;
 use crate::error::{Error, Reason, Result};
 use crate::model::{Task, time};
-use crate::store::jobs::{self as table, JobNumber, NewJob};
+use crate::store::{JobNumber, JobWriter, NewJob};
+use crate::web;
 
 /// Ids and names come back in every listing, which must fit a message.
 const MAX_FIELD_BYTES: usize = 1024;
@@ -35,15 +36,8 @@ impl Draft {
         }
         let input = check.encode_to_vec();
         let work = Sha256::new().chain_update(&input).chain_update(&job.recheck_of).finalize().to_vec();
-        Ok(Self { job: api::Job { id: new_id()?, ..job }, input, work, own_documents })
+        Ok(Self { job: api::Job { id: random_id()?, ..job }, input, work, own_documents })
     }
-}
-
-fn new_id() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| Error::new(Reason::Internal, format!("the system gave no random numbers: {cause}")))?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }
 
 impl Jobs {
@@ -52,11 +46,11 @@ impl Jobs {
         let number = match self.draft(request) {
             Ok(draft) => {
                 task.proceed()?;
-                self.corpus.store().write(|tx| self.enqueue(tx, &draft))?
+                self.corpus.store().change_jobs(|table| self.enqueue(table, &draft))?
             }
             // A late retry can name an upload that has expired, or a document that has gone.
             Err(error) if error.reason == Reason::NotFound => {
-                table::by_request(self.corpus.store().read()?.connection(), &request_id)?.ok_or(error)?.0
+                self.corpus.store().read()?.jobs().by_request(&request_id)?.ok_or(error)?.0
             }
             Err(error) => return Err(error),
         };
@@ -69,7 +63,7 @@ impl Jobs {
         let options = check.options.get_or_insert_default();
         options.include_text = true;
         if options.web {
-            crate::web::provider_of(&self.corpus.config().web)?;
+            web::provider_of(&self.corpus.config().web)?;
         }
         let mut job = api::Job { request_id: request.request_id, deadline: request.deadline, ..Default::default() };
         let mut defaults = check.add.as_ref().and_then(|add| add.metadata.clone());
@@ -104,9 +98,9 @@ impl Jobs {
         Ok(())
     }
 
-    fn enqueue(&self, tx: &Transaction, draft: &Draft) -> Result<JobNumber> {
+    fn enqueue(&self, table: &JobWriter, draft: &Draft) -> Result<JobNumber> {
         let Draft { job, input, work, own_documents } = draft;
-        if let Some((number, known_work)) = table::by_request(tx, &job.request_id)? {
+        if let Some((number, known_work)) = table.by_request(&job.request_id)? {
             // The earlier job's report would pass this text off as checked.
             if known_work != *work {
                 return Err(Error::invalid("that request_id was used for a different check; send a new one"));
@@ -115,17 +109,17 @@ impl Jobs {
         }
         let turn = priority::turn(time::now_millis(), job.deadline.as_ref().map(time::to_millis), input.len());
         let new = NewJob { job, input, work, turn, own_documents };
-        if let Some(number) = table::join(tx, &new)? {
+        if let Some(number) = table.join(&new)? {
             return Ok(number);
         }
-        let (waiting, bytes) = table::load(tx, JobState::Queued)?;
+        let (waiting, bytes) = table.load(JobState::Queued)?;
         let settings = self.settings();
         let limit = if waiting >= settings.max_queued {
             "jobs.max_queued"
         } else if bytes + input.len() as u64 > settings.max_queued_bytes {
             "jobs.max_queued_bytes"
         } else {
-            return table::insert(tx, &new);
+            return table.insert(&new);
         };
         let message = format!("the queue is full, with {waiting} jobs waiting; try again later, or raise {limit}");
         Err(Error::new(Reason::Overloaded, message))
@@ -134,14 +128,14 @@ impl Jobs {
     pub fn recheck_job(&self, request: api::RecheckJobRequest, task: &Task) -> Result<api::RecheckJobResponse> {
         task.proceed()?;
         // One transaction, so that a submission which is deleted meanwhile is not copied to safety.
-        let number = self.corpus.store().write(|tx| {
-            let earlier_number = table::number(tx, &request.id)?;
-            let earlier = table::job(tx, earlier_number)?;
+        let number = self.corpus.store().change_jobs(|table| {
+            let earlier_number = table.number(&request.id)?;
+            let earlier = table.job(earlier_number)?;
             if earlier.end_time.is_none() {
                 return Err(Error::new(Reason::WrongState, "the job has not ended; wait for it, then recheck it"));
             }
-            let mut check = table::input(tx, earlier_number)?;
-            let own_documents = table::own_documents(tx, earlier_number)?;
+            let mut check = table.input(earlier_number)?;
+            let own_documents = table.own_documents(earlier_number)?;
             // A recheck needs only the check scope, so it stores nothing; nor may it match what the earlier job stored.
             if check.add.take().is_some() {
                 check.options.get_or_insert_default().exclude_document_ids.extend_from_slice(&own_documents);
@@ -154,16 +148,16 @@ impl Jobs {
                 recheck_of: earlier.id,
                 ..Default::default()
             };
-            self.enqueue(tx, &Draft::new(job, &check, own_documents)?)
+            self.enqueue(table, &Draft::new(job, &check, own_documents)?)
         })?;
         self.changed(number).map(|job| api::RecheckJobResponse { job: Some(job) })
     }
 
     pub fn cancel_job(&self, request: api::CancelJobRequest, task: &Task) -> Result<api::CancelJobResponse> {
         task.proceed()?;
-        let number = self.corpus.store().write(|tx| {
-            let number = table::number(tx, &request.id)?;
-            table::end(tx, number, JobState::Cancelled, None)?;
+        let number = self.corpus.store().change_jobs(|table| {
+            let number = table.number(&request.id)?;
+            table.end(number, JobState::Cancelled, None)?;
             Ok(number)
         })?;
         if let Some(attempt) = self.running.lock().get(&number) {
@@ -175,6 +169,6 @@ impl Jobs {
     /// Announces a change, and returns the job as it is now.
     pub(super) fn changed(&self, number: JobNumber) -> Result<api::Job> {
         self.bell.ring();
-        self.describe(self.corpus.store().read()?.connection(), number)
+        self.describe(&self.corpus.store().read()?.jobs(), number)
     }
 }

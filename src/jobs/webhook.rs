@@ -6,16 +6,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use super::Jobs;
+use super::{Jobs, retry_pause};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::model::time;
-use crate::store::jobs::webhooks;
 use crate::web::http::Client;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// The pause after a first failed call. It doubles with each further one, up to an hour.
-const RETRY_MILLIS: i64 = 1000;
+/// The pause between calls grows to an hour.
 const MAX_RETRY_MILLIS: i64 = 3_600_000;
 /// About three days of calls, so that an outage over a weekend loses nothing.
 const MAX_CALLS: u32 = 84;
@@ -36,27 +34,27 @@ impl Jobs {
     /// Makes the call that is due, if any, and returns how long to wait for the next.
     fn call_next(&self, client: &Client) -> Result<Duration> {
         let store = self.corpus.store();
-        let Some(owed) = webhooks::next(store.read()?.connection())? else { return Ok(IDLE_PAUSE) };
+        let Some(owed) = store.read()?.jobs().next_call()? else { return Ok(IDLE_PAUSE) };
         if self.settings().webhook_url.is_empty() {
-            return store.write(webhooks::settle_all).map(|()| IDLE_PAUSE);
+            return store.change_jobs(|table| table.settle_all_calls()).map(|()| IDLE_PAUSE);
         }
         if let Ok(wait @ 1..) = u64::try_from(owed.due - time::now_millis()) {
             return Ok(Duration::from_millis(wait).min(IDLE_PAUSE));
         }
-        let job = self.describe(store.read()?.connection(), owed.job)?;
+        let job = self.describe(&store.read()?.jobs(), owed.job)?;
         let id = job.id.clone();
         let outcome = self.call(client, job);
         let calls = owed.attempts + 1;
         match &outcome {
-            Ok(()) => store.write(|tx| webhooks::settle(tx, owed.job))?,
+            Ok(()) => store.change_jobs(|table| table.settle_call(owed.job))?,
             Err(_) if self.stopping() => {}
             Err(error) if calls >= MAX_CALLS => {
                 tracing::error!(job = id, calls, %error, "the webhook was given up for this job");
-                store.write(|tx| webhooks::settle(tx, owed.job))?;
+                store.change_jobs(|table| table.settle_call(owed.job))?;
             }
             Err(error) => {
                 tracing::warn!(job = id, calls, %error, "the webhook failed and will be called again");
-                store.write(|tx| webhooks::postpone(tx, owed.job, time::now_millis() + pause_after(calls)))?;
+                store.change_jobs(|table| table.postpone_call(owed.job, time::now_millis() + pause_after(calls)))?;
             }
         }
         *self.webhook_problem.lock() = outcome.err().map(|error| error.message);
@@ -74,7 +72,7 @@ impl Jobs {
             ("webhook-timestamp", &timestamp),
             ("webhook-signature", &signature),
         ];
-        match client.post(&settings.webhook_url, &headers, body, TIMEOUT, &self.lifetime)? {
+        match client.post(&settings.webhook_url, &headers, body, TIMEOUT, self.background.lifetime())? {
             200..300 => Ok(()),
             status => Err(Error::new(Reason::FetchFailed, format!("it answered HTTP {status}"))),
         }
@@ -82,7 +80,7 @@ impl Jobs {
 }
 
 fn pause_after(calls: u32) -> i64 {
-    (RETRY_MILLIS << calls.saturating_sub(1).min(20)).min(MAX_RETRY_MILLIS)
+    retry_pause(calls, MAX_RETRY_MILLIS)
 }
 
 fn sign(secret: &str, message: &str) -> Result<String> {

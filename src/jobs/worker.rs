@@ -3,20 +3,18 @@
 use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
-use rusqlite::Transaction;
-
-use super::{Attempt, Jobs};
+use super::{Attempt, Jobs, RETRY_MILLIS, retry_pause};
 use crate::api::{self, JobState, Stage};
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::{Task, time};
-use crate::store::jobs::{self as table, JobNumber};
+use crate::store::{JobNumber, JobWriter};
 
 /// Nothing rings when a pause ends or the index comes back, so an idle worker looks this often.
 const IDLE_PAUSE: Duration = Duration::from_millis(500);
-/// The pause after a first failed attempt. It doubles with each further one.
-const RETRY_MILLIS: i64 = 1000;
+/// The pause between attempts grows to five minutes.
 const MAX_RETRY_MILLIS: i64 = 300_000;
 
 /// A job that was just started.
@@ -29,10 +27,10 @@ struct Claim {
 impl Jobs {
     /// Deals with the jobs that were running when the last daemon died.
     pub(super) fn recover(&self) -> Result<()> {
-        let interrupted = table::running(self.corpus.store().read()?.connection())?;
+        let interrupted = self.corpus.store().read()?.jobs().running()?;
         let error = Error::new(Reason::Internal, "the daemon died while this job ran; see the daemon's log");
         for (number, attempts) in interrupted {
-            self.corpus.store().write(|tx| self.retry_or_set_aside(tx, number, attempts, &error))?;
+            self.corpus.store().change_jobs(|table| self.retry_or_set_aside(table, number, attempts, &error))?;
         }
         Ok(())
     }
@@ -53,13 +51,13 @@ impl Jobs {
 
     fn claim(&self) -> Result<Option<Claim>> {
         let store = self.corpus.store();
-        if !self.corpus.ready() || table::next(store.read()?.connection())?.is_none() {
+        if !self.corpus.ready() || store.read()?.jobs().next()?.is_none() {
             return Ok(None);
         }
-        let claimed = store.write(|tx| {
-            let Some(number) = table::next(tx)? else { return Ok(None) };
-            table::begin(tx, number)?;
-            Ok(Some((number, table::job(tx, number)?)))
+        let claimed = store.change_jobs(|table| {
+            let Some(number) = table.next()? else { return Ok(None) };
+            table.begin(number)?;
+            Ok(Some((number, table.job(number)?)))
         })?;
         let budget = Duration::from_secs(self.settings().time_budget_seconds.into());
         Ok(claimed.map(|(number, job)| Claim { number, job, task: Task::default().until(Instant::now() + budget) }))
@@ -78,8 +76,10 @@ impl Jobs {
             Err(error) => {
                 tracing::info!(job, attempt, millis, reason = error.reason.code(), "job attempt ended");
                 // If the store cannot be written until the daemon stops, the next start recovers the job.
-                while self.corpus.store().write(|tx| self.settle(tx, claim, &error)).is_err() && !self.stopping() {
-                    std::thread::sleep(IDLE_PAUSE);
+                while self.corpus.store().change_jobs(|table| self.settle(table, claim, &error)).is_err()
+                    && !self.stopping()
+                {
+                    thread::sleep(IDLE_PAUSE);
                 }
             }
         }
@@ -92,19 +92,19 @@ impl Jobs {
         let store = self.corpus.store();
         fail::fail_point!("job-started");
         // A stop or a cancellation just after the claim found no attempt to interrupt.
-        self.lifetime.proceed()?;
+        self.background.lifetime().proceed()?;
         if self.has_ended(number)? {
             task.cancel();
         }
         task.proceed()?;
 
-        let mut request = table::input(store.read()?.connection(), number)?;
+        let mut request = store.read()?.jobs().input(number)?;
         if let Some(add) = &mut request.add {
             // Without a key, a repeated attempt would store the submission twice and match it against itself.
             if add.key.is_empty() {
                 add.key = format!("job-{}", job.id);
             }
-            store.write(|tx| table::will_store(tx, number, &add.key))?;
+            store.change_jobs(|table| table.will_store(number, &add.key))?;
         }
         let jobs = Arc::clone(self);
         let result =
@@ -112,7 +112,7 @@ impl Jobs {
         self.enter(number, Stage::Reporting);
         fail::fail_point!("job-checked");
         let new_sources = self.new_sources(&job.recheck_of, &result)?;
-        store.write(|tx| table::finish(tx, number, result, &new_sources))
+        store.change_jobs(|table| table.finish(number, result, &new_sources))
     }
 
     fn enter(&self, number: JobNumber, stage: Stage) {
@@ -128,7 +128,7 @@ impl Jobs {
     }
 
     fn has_ended(&self, number: JobNumber) -> Result<bool> {
-        Ok(table::job(self.corpus.store().read()?.connection(), number)?.end_time.is_some())
+        Ok(self.corpus.store().read()?.jobs().job(number)?.end_time.is_some())
     }
 
     /// The sources that count now and did not count in the rechecked job.
@@ -137,42 +137,42 @@ impl Jobs {
             return Ok(Vec::new());
         }
         let reader = self.corpus.store().read()?;
-        let earlier = match table::number(reader.connection(), recheck_of) {
-            Ok(number) => table::result(reader.connection(), number)?.unwrap_or_default(),
+        let earlier = match reader.jobs().number(recheck_of) {
+            Ok(number) => reader.jobs().result(number)?.unwrap_or_default(),
             Err(error) if error.reason == Reason::NotFound => api::CheckSubmissionResponse::default(),
             Err(error) => return Err(error),
         };
         Ok(source_ids(result).difference(&source_ids(&earlier)).map(|&id| id.to_owned()).collect())
     }
 
-    fn settle(&self, tx: &Transaction, claim: &Claim, error: &Error) -> Result<()> {
+    fn settle(&self, table: &JobWriter, claim: &Claim, error: &Error) -> Result<()> {
         let number = claim.number;
         match (error.reason, error.reason.class()) {
             // The daemon is stopping. A job that its caller cancelled has ended already, and stays so.
-            (Reason::Cancelled, _) => table::requeue(tx, number, 0, false),
+            (Reason::Cancelled, _) => table.requeue(number, 0, false),
             (Reason::IndexUnavailable | Reason::DiskFull, _) => {
-                table::requeue(tx, number, time::now_millis() + RETRY_MILLIS, false)
+                table.requeue(number, time::now_millis() + RETRY_MILLIS, false)
             }
             (_, Class::Deadline) => {
                 let seconds = self.settings().time_budget_seconds;
                 let message = format!("it ran for over {seconds} s; raise jobs.time_budget_seconds and recheck it");
-                self.retry_or_set_aside(tx, number, claim.job.attempts, &Error::new(error.reason, message))
+                self.retry_or_set_aside(table, number, claim.job.attempts, &Error::new(error.reason, message))
             }
             (_, Class::Internal | Class::Unavailable | Class::Exhausted) => {
-                self.retry_or_set_aside(tx, number, claim.job.attempts, error)
+                self.retry_or_set_aside(table, number, claim.job.attempts, error)
             }
             // The fault is in the submission, so another attempt would end the same way.
-            _ => table::end(tx, number, JobState::Failed, Some(error)).map(drop),
+            _ => table.end(number, JobState::Failed, Some(error)).map(drop),
         }
     }
 
-    fn retry_or_set_aside(&self, tx: &Transaction, number: JobNumber, attempts: u32, error: &Error) -> Result<()> {
+    fn retry_or_set_aside(&self, table: &JobWriter, number: JobNumber, attempts: u32, error: &Error) -> Result<()> {
         if attempts < self.settings().max_attempts {
-            let pause = (RETRY_MILLIS << attempts.saturating_sub(1).min(20)).min(MAX_RETRY_MILLIS);
-            return table::requeue(tx, number, time::now_millis() + pause, true);
+            let pause = retry_pause(attempts, MAX_RETRY_MILLIS);
+            return table.requeue(number, time::now_millis() + pause, true);
         }
         let error = error.clone().about(format!("set aside after attempt {attempts}"));
-        table::end(tx, number, JobState::Failed, Some(&error)).map(drop)
+        table.end(number, JobState::Failed, Some(&error)).map(drop)
     }
 }
 

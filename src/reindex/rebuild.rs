@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::{Generation, Help, Indexer, no_thread, pool};
+use super::{BULK_TEXTS, Generation, Help, Indexer, no_thread, pool};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::index::Load;
@@ -122,7 +122,7 @@ impl Indexer {
                     rebuild.total.store(self.store.read()?.counters()?.texts.max(done), Relaxed);
                 }
                 // So few arrived during the last round that the swap can take the rest.
-                None if indexed < super::BULK_TEXTS => return generation.rest(),
+                None if indexed < BULK_TEXTS => return generation.rest(),
                 None => (head, indexed) = (self.store.read()?.position()?, 0),
             }
         }

@@ -1,6 +1,5 @@
 //! Writes a scheduled backup, and removes the scheduled ones that are no longer kept.
 
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -14,10 +13,9 @@ const NAME: &str = "scheduled-%Y%m%dT%H%M%SZ.sqlite";
 
 pub fn write(corpus: &Corpus, task: &Task) -> Result<()> {
     let settings = &corpus.config().schedule;
-    let folder = settings.backup_folder.clone().unwrap_or_else(|| corpus.data_dir().join("backups"));
+    let folder = corpus.backup_folder()?;
     let failed = |cause: io::Error| Error::storage(&folder, &cause);
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(failed)?;
-    let path = folder.canonicalize().map_err(failed)?.join(jiff::Timestamp::now().strftime(NAME).to_string());
+    let path = folder.join(jiff::Timestamp::now().strftime(NAME).to_string());
     corpus.backup(api::BackupRequest { path: path.to_string_lossy().into_owned() }, task)?;
     if settings.backups_kept > 0 {
         let mut older = scheduled(&folder).map_err(failed)?;

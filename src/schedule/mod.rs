@@ -4,7 +4,7 @@ mod backups;
 mod timetable;
 
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -12,10 +12,10 @@ use parking_lot::Mutex;
 use self::timetable::Timetable;
 use crate::api;
 use crate::config::ScheduleSettings;
-use crate::corpus::Corpus;
-use crate::error::{Error, Reason, Result};
+use crate::corpus::{Background, Corpus};
+use crate::error::Result;
 use crate::model::{Task, time};
-use crate::store::jobs::schedules::{self, Record};
+use crate::store::ScheduleRecord;
 
 /// A sleep does not follow the wall clock through a suspend or a correction, so none is longer than this.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
@@ -25,8 +25,7 @@ type Action = fn(&Corpus, &Task) -> Result<()>;
 /// A thread for each scheduled task, so that a long rescan does not delay a backup.
 pub struct Scheduler {
     entries: Vec<Arc<Entry>>,
-    lifetime: Task,
-    threads: Mutex<Vec<JoinHandle<()>>>,
+    background: Background,
 }
 
 struct Entry {
@@ -35,32 +34,23 @@ struct Entry {
     expression: String,
     time_zone: String,
     timetable: Timetable,
-    record: Mutex<Record>,
+    record: Mutex<ScheduleRecord>,
 }
 
 impl Scheduler {
     pub fn start(corpus: Arc<Corpus>) -> Result<Self> {
-        let scheduler = Self { entries: entries(&corpus)?, lifetime: Task::default(), threads: Mutex::default() };
-        for entry in &scheduler.entries {
-            let (entry, corpus, lifetime) = (Arc::clone(entry), Arc::clone(&corpus), scheduler.lifetime.clone());
-            let builder = thread::Builder::new().name(entry.name.to_owned());
-            let thread = builder.spawn(move || entry.follow(&corpus, &lifetime)).map_err(|cause| {
-                scheduler.stop();
-                Error::new(Reason::Internal, format!("a thread cannot be started: {cause}; check the system's limits"))
-            })?;
-            scheduler.threads.lock().push(thread);
+        let (entries, background) = (entries(&corpus)?, Background::default());
+        for entry in &entries {
+            let (name, entry, corpus) = (entry.name, Arc::clone(entry), Arc::clone(&corpus));
+            background
+                .spawn(name, move |lifetime| entry.follow(&corpus, lifetime))
+                .inspect_err(|_| background.stop())?;
         }
-        Ok(scheduler)
+        Ok(Self { entries, background })
     }
 
     pub fn stop(&self) {
-        self.lifetime.cancel();
-        for thread in self.threads.lock().drain(..) {
-            thread.thread().unpark();
-            if thread.join().is_err() {
-                tracing::error!("a thread of the scheduler had panicked");
-            }
-        }
+        self.background.stop();
     }
 
     pub fn annotate(&self, status: &mut api::GetStatusResponse) {
@@ -91,7 +81,7 @@ fn entries(corpus: &Corpus) -> Result<Vec<Arc<Entry>>> {
     let mut entries = Vec::new();
     for (name, expression, action) in tasks {
         let Some(cron) = ScheduleSettings::cron(name, expression)? else {
-            corpus.store().write(|tx| schedules::forget(tx, name))?;
+            corpus.store().forget_schedule(name)?;
             continue;
         };
         let rule = format!("{expression} {}", settings.time_zone);
@@ -101,7 +91,7 @@ fn entries(corpus: &Corpus) -> Result<Vec<Arc<Entry>>> {
             expression: expression.clone(),
             time_zone: settings.time_zone.clone(),
             timetable: Timetable { cron, zone: settings.zone()? },
-            record: Mutex::new(corpus.store().write(|tx| schedules::adopt(tx, name, &rule, time::now_millis()))?),
+            record: Mutex::new(corpus.store().adopt_schedule(name, &rule, time::now_millis())?),
         }));
     }
     Ok(entries)
@@ -135,8 +125,8 @@ impl Entry {
             Err(error) => tracing::error!(task = self.name, %error, "a scheduled task failed"),
         }
         let settled = time::now_millis().max(started);
-        let record = Record { settled, last_run: Some(started), last_error: outcome.err().map(Into::into) };
-        if let Err(error) = corpus.store().write(|tx| schedules::save(tx, self.name, &record)) {
+        let record = ScheduleRecord { settled, last_run: Some(started), last_error: outcome.err().map(Into::into) };
+        if let Err(error) = corpus.store().save_schedule(self.name, &record) {
             tracing::warn!(task = self.name, %error, "a scheduled run was not recorded, so a restart repeats it");
         }
         *self.record.lock() = record;

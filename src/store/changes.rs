@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rusqlite::{Transaction, params};
 
 use super::{
-    DocumentId, Problem, Reader, Record, RootId, Store, Target, blobs, damaged, documents, execute, first, jobs, value,
+    DocumentId, JobWriter, Problem, Reader, Record, RootId, Store, Target, blobs, damaged, documents, execute, first,
+    value,
 };
 use crate::api::Change;
 use crate::error::Result;
@@ -111,15 +112,15 @@ impl Changes<'_> {
         }
         self.erased = true;
         let ids: Vec<String> = records.iter().map(|record| record.id.to_string()).collect();
-        jobs::erase_documents(self.connection, &ids)
+        JobWriter::new(self.connection).erase_documents(&ids)
     }
 
     /// Erases the jobs of an order or author, which hold submissions that were never stored as documents.
     pub fn erase_jobs(&mut self, target: Target) -> Result<()> {
         self.erased |= matches!(target, Target::Order(_) | Target::Author(_));
         match target {
-            Target::Order(order) => jobs::erase_order(self.connection, order).map(drop),
-            Target::Author(author) => jobs::erase_author(self.connection, author).map(drop),
+            Target::Order(order) => JobWriter::new(self.connection).erase_order(order),
+            Target::Author(author) => JobWriter::new(self.connection).erase_author(author),
             _ => Ok(()),
         }
     }

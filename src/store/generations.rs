@@ -4,7 +4,7 @@
 
 use rusqlite::params;
 
-use super::{Reader, Store, all, execute};
+use super::{Reader, Store, all, execute, value};
 use crate::error::Result;
 use crate::model::time;
 
@@ -48,7 +48,7 @@ impl Store {
     pub fn begin_generation(&self, reason: &str) -> Result<GenerationRow> {
         self.write(|transaction| {
             let since = time::now_millis();
-            let erasures = super::value(transaction, "SELECT erasures FROM counters", [])?;
+            let erasures = value(transaction, "SELECT erasures FROM counters", [])?;
             execute(transaction, "DELETE FROM generations WHERE state = 'building'", [])?;
             let sql = "INSERT INTO generations (state, reason, since, erasures) VALUES ('building', ?, ?, ?)";
             execute(transaction, sql, params![reason, since, erasures])?;

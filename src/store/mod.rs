@@ -1,4 +1,4 @@
-//! The SQLite store: the truth about texts, documents, files and index generations.
+//! The SQLite store: the truth about texts, documents, files, jobs and index generations.
 
 mod backup;
 mod blobs;
@@ -7,10 +7,11 @@ mod documents;
 mod files;
 mod filter;
 mod generations;
-pub mod jobs;
+mod jobs;
 mod problems;
 mod record;
 mod roots;
+mod schedules;
 mod schema;
 mod texts;
 mod verify;
@@ -25,14 +26,17 @@ pub use documents::{AuditPlace, Target};
 pub use files::{FileId, FileRow, Marks, Stamp};
 pub use filter::selects;
 pub use generations::{GenerationRow, GenerationState};
+pub use jobs::{JobNumber, JobReader, JobWriter, NewJob};
 use parking_lot::{Mutex, MutexGuard};
 pub use problems::Problem;
 pub use record::{DocumentId, Record};
 pub use roots::{Root, RootId};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+pub use schedules::ScheduleRecord;
 pub use schema::VERSION;
 pub use texts::{PackedText, Position};
 
+use crate::api;
 use crate::error::{Error, Reason, Result};
 
 /// The store's name in the data folder.
@@ -79,7 +83,7 @@ impl Store {
     }
 
     /// Runs `work` in a transaction, which is on disk when this returns and is undone by an error.
-    pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+    fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         let mut writer = self.writer.lock();
         let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let result = work(&transaction)?;
@@ -114,7 +118,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn connection(&self) -> &Connection {
+    fn connection(&self) -> &Connection {
         self.connection.as_ref().expect("only drop takes the connection")
     }
 
@@ -167,6 +171,13 @@ fn first<T>(
 /// The one value of a query that always has a row.
 fn value<T: rusqlite::types::FromSql>(connection: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<T> {
     Ok(connection.prepare_cached(sql)?.query_row(values, |row| row.get(0))?)
+}
+
+/// The error in a row's `error_reason` and `error_message`.
+fn failure(row: &rusqlite::Row) -> rusqlite::Result<Option<api::Failure>> {
+    let reason: Option<String> = row.get("error_reason")?;
+    let message: Option<String> = row.get("error_message")?;
+    Ok(reason.zip(message).map(|(reason, message)| api::Failure { reason, message }))
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {

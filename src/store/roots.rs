@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use prost::Message;
 use rusqlite::{Connection, params};
 
+use super::files::range_below;
 use super::{Changes, Reader, all, damaged, execute};
 use crate::api;
 use crate::error::Result;
@@ -60,7 +61,7 @@ impl Changes<'_> {
     /// Registers a root. Roots inside it become parts of it, so that no file is ever held twice.
     pub fn add_root(&mut self, path: &Path) -> Result<Root> {
         let sql = "SELECT id, path, documents FROM roots WHERE path > ?1 AND path < ?2";
-        let (from, to) = super::files::range_below(path);
+        let (from, to) = range_below(path);
         let inner = all(self.connection, sql, [from, to], |row| {
             Ok((row.get::<_, i64>(0)?, path_from(row.get(1)?), row.get::<_, i64>(2)?))
         })?;

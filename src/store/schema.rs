@@ -2,18 +2,14 @@
 
 use rusqlite::Connection;
 
-use super::{jobs, value};
+use super::value;
 use crate::error::{Error, Reason, Result};
-use crate::model::{Format, Hiding, RegionKind};
 
 /// Migration N takes the store from version N - 1 to version N.
-const MIGRATIONS: &[&[&str]] = &[&[include_str!("001.sql"), jobs::SCHEMA]];
+const MIGRATIONS: &[&str] = &[include_str!("001.sql")];
 pub const VERSION: u32 = MIGRATIONS.len() as u32;
 /// "CRPD", which tells the store from other SQLite files.
 const APPLICATION_ID: i32 = 0x4352_5044;
-
-// A variant is stored as its place in the enum, so a new one goes last.
-const _: () = assert!(Format::Image as u8 == 10 && RegionKind::Note as u8 == 7 && Hiding::Marked as u8 == 4);
 
 /// A compressed essay takes about 4 KB, and a page wastes half of one on average, so pages are large.
 /// The cache holds the indexes that a bulk ingest writes at random places.
@@ -47,14 +43,14 @@ pub(super) fn version(connection: &Connection) -> Result<u32> {
 pub(super) fn prepare(connection: &mut Connection) -> Result<()> {
     let found = version(connection)?;
     connection.execute_batch(SETTINGS)?;
-    for (version, scripts) in (1..).zip(MIGRATIONS).skip(found as usize) {
+    for (version, script) in (1..).zip(MIGRATIONS).skip(found as usize) {
         let transaction = connection.transaction()?;
-        for script in *scripts {
-            transaction.execute_batch(script)?;
-        }
+        transaction.execute_batch(script)?;
         transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
         transaction.pragma_update(None, "user_version", version)?;
         transaction.commit()?;
     }
+    // SQLite then refuses to grow the file, with the error that a full disk gives.
+    fail::fail_point!("store-full", |_| Ok(connection.pragma_update(None, "max_page_count", 1)?));
     Ok(())
 }

@@ -125,3 +125,42 @@ impl Changes<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{ByteSpan, Format, Hidden, Hiding, Properties, Region, RegionKind, Unread};
+
+    /// postcard stores no names: a field is known by its place in the struct, and a variant by its place in the enum.
+    #[test]
+    fn stored_values_keep_their_bytes() {
+        let span = ByteSpan::new(1, 2);
+        let layout = Layout {
+            regions: vec![Region { kind: RegionKind::Note, span }],
+            hidden: vec![Hidden { how: Hiding::Marked, span }],
+            pages: vec![0, 300],
+            ocr_pages: vec![2],
+            unread: vec![Unread { explanation: "e".into(), garbled: vec![span] }],
+        };
+        let encoded = encode(&Extracted { text: "ab".into(), layout, ..Extracted::default() }).unwrap();
+        assert_eq!(encoded, [2, b'a', b'b', 1, 7, 1, 2, 1, 4, 1, 2, 2, 0, 172, 2, 1, 2, 1, 1, b'e', 1, 1, 2]);
+
+        let [title, author, last_modified_by, producer] = ["t", "a", "l", "p"].map(str::to_owned);
+        let properties = Properties { title, author, last_modified_by, created: Some(1), modified: None, producer };
+        assert_eq!(postcard::to_stdvec(&properties).unwrap(), [1, b't', 1, b'a', 1, b'l', 1, 2, 0, 1, b'p']);
+    }
+
+    #[test]
+    fn stored_variants_keep_their_numbers() {
+        fn variants<T: serde::de::DeserializeOwned + std::fmt::Debug>() -> String {
+            let decoded = (0..).map_while(|number| postcard::from_bytes::<T>(&[number]).ok());
+            decoded.map(|variant| format!("{variant:?}")).collect::<Vec<_>>().join(" ")
+        }
+        assert_eq!(variants::<Format>(), "Text Markdown Html Docx Doc Odt Rtf Pptx Pdf PostScript Image");
+        assert_eq!(variants::<Hiding>(), "White Tiny Transparent OffPage Marked");
+        assert_eq!(
+            variants::<RegionKind>(),
+            "CoverPage Contents Heading TableCell PageFurniture Quotation References Note"
+        );
+    }
+}

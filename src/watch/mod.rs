@@ -5,21 +5,16 @@ mod root;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
-
-use parking_lot::Mutex;
 
 use self::root::Root;
 use crate::api;
-use crate::corpus::Corpus;
-use crate::error::{Error, Reason, Result};
-use crate::model::Task;
+use crate::corpus::{Background, Corpus};
+use crate::error::{Error, Result};
 
 /// A thread for each root, so that one stalled share does not hold up the others.
 pub struct Watcher {
     roots: Vec<Arc<Root>>,
-    lifetime: Task,
-    threads: Mutex<Vec<JoinHandle<()>>>,
+    background: Background,
 }
 
 impl Watcher {
@@ -28,32 +23,19 @@ impl Watcher {
         let mut paths = roots.iter().map(|root| resolve(root)).collect::<Result<Vec<_>>>()?;
         paths.sort();
         paths.dedup();
-        let watcher = Self {
-            roots: paths.into_iter().map(|path| Arc::new(Root::new(path))).collect(),
-            lifetime: Task::default(),
-            threads: Mutex::default(),
-        };
-        for root in &watcher.roots {
-            let (root, corpus, lifetime) = (Arc::clone(root), Arc::clone(&corpus), watcher.lifetime.clone());
-            let spawned =
-                thread::Builder::new().name("watch".to_owned()).spawn(move || root.follow(&corpus, &lifetime));
-            let thread = spawned.map_err(|cause| {
-                watcher.stop();
-                Error::new(Reason::Internal, format!("a thread cannot be started: {cause}; watch fewer roots"))
-            })?;
-            watcher.threads.lock().push(thread);
+        let roots: Vec<_> = paths.into_iter().map(|path| Arc::new(Root::new(path))).collect();
+        let background = Background::default();
+        for root in &roots {
+            let (root, corpus) = (Arc::clone(root), Arc::clone(&corpus));
+            background
+                .spawn("watch", move |lifetime| root.follow(&corpus, lifetime))
+                .inspect_err(|_| background.stop())?;
         }
-        Ok(watcher)
+        Ok(Self { roots, background })
     }
 
     pub fn stop(&self) {
-        self.lifetime.cancel();
-        for thread in self.threads.lock().drain(..) {
-            thread.thread().unpark();
-            if thread.join().is_err() {
-                tracing::error!("a thread of the watcher had panicked");
-            }
-        }
+        self.background.stop();
     }
 
     pub fn annotate(&self, status: &mut api::GetStatusResponse) {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use prost::Message;
-use rusqlite::{Transaction, params};
+use rusqlite::params;
 
 use super::contents::Part;
-use super::{JobNumber, RUNNING, contents, queue, records};
+use super::{JobNumber, JobWriter, RUNNING};
 use crate::api::{self, FlagKind, JobState};
 use crate::error::{Error, Reason, Result};
 
@@ -19,87 +19,92 @@ const EXPLANATION_REMOVED: &str = "The details were removed with the deleted tex
 /// Lists and pages need some name to show.
 const NAME_REMOVED: &str = "deleted submission";
 
-/// Erases deleted documents from the jobs that quote them, or whose submission they were.
-pub fn erase_documents(tx: &Transaction, ids: &[String]) -> Result<()> {
-    let mut note =
-        tx.prepare_cached("INSERT OR IGNORE INTO job_erasures SELECT number, ?1 FROM jobs WHERE state = ?2")?;
-    let mut unlink = tx.prepare_cached("DELETE FROM job_documents WHERE document = ?1 RETURNING job, own")?;
-    let mut holders = BTreeMap::<JobNumber, bool>::new();
-    for id in ids {
-        note.execute(params![id, RUNNING])?;
-        for row in unlink.query_map([id], |row| Ok((row.get(0)?, row.get::<_, bool>(1)?)))? {
-            let (number, own) = row?;
-            *holders.entry(number).or_default() |= own;
+impl JobWriter<'_> {
+    /// Erases deleted documents from the jobs that quote them, or whose submission they were.
+    pub(in crate::store) fn erase_documents(&self, ids: &[String]) -> Result<()> {
+        let mut note = self
+            .connection
+            .prepare_cached("INSERT OR IGNORE INTO job_erasures SELECT number, ?1 FROM jobs WHERE state = ?2")?;
+        let mut unlink =
+            self.connection.prepare_cached("DELETE FROM job_documents WHERE document = ?1 RETURNING job, own")?;
+        let mut holders = BTreeMap::<JobNumber, bool>::new();
+        for id in ids {
+            note.execute(params![id, RUNNING])?;
+            for row in unlink.query_map([id], |row| Ok((row.get(0)?, row.get::<_, bool>(1)?)))? {
+                let (number, own) = row?;
+                *holders.entry(number).or_default() |= own;
+            }
         }
+        let deleted = ids.iter().cloned().collect();
+        holders.into_iter().try_for_each(|(number, own)| self.erase_job(number, &deleted, own))
     }
-    let deleted = ids.iter().cloned().collect();
-    holders.into_iter().try_for_each(|(number, own)| erase_job(tx, number, &deleted, own))
-}
 
-/// Erases the submissions of a deleted order's jobs, which need not have been stored as documents.
-pub fn erase_order(tx: &Transaction, order_id: &str) -> Result<()> {
-    erase_submissions(tx, "SELECT number FROM jobs WHERE order_id = ?1 AND ?1 <> ''", order_id)
-}
-
-/// As [`erase_order`], for an author.
-pub fn erase_author(tx: &Transaction, author_id: &str) -> Result<()> {
-    erase_submissions(tx, "SELECT number FROM jobs WHERE author_id = ?1 AND ?1 <> ''", author_id)
-}
-
-fn erase_submissions(tx: &Transaction, sql: &str, value: &str) -> Result<()> {
-    let numbers: Vec<JobNumber> = tx.prepare(sql)?.query_map([value], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    numbers.into_iter().try_for_each(|number| {
-        erase_job(tx, number, &HashSet::new(), true)?;
-        erase_names(tx, number)
-    })
-}
-
-/// Takes out whatever says whose a job was. Its request id stays, or a late retry would queue the text again.
-fn erase_names(tx: &Transaction, number: JobNumber) -> Result<()> {
-    tx.execute(
-        "UPDATE jobs SET name = ?2, order_id = '', author_id = '', stores_key = NULL,
-         error_message = iif(error_reason = ?3, error_message, iif(error_reason IS NULL, NULL, ?4)) WHERE number = ?1",
-        params![number, NAME_REMOVED, Reason::Deleted.code(), EXPLANATION_REMOVED],
-    )?;
-    for review in records::job(tx, number)?.reviews {
-        records::put_review(tx, number, &api::Review { note: String::new(), ..review })?;
+    /// Erases the submissions of a deleted order's jobs, which need not have been stored as documents.
+    pub(in crate::store) fn erase_order(&self, order_id: &str) -> Result<()> {
+        self.erase_submissions("SELECT number FROM jobs WHERE order_id = ?1 AND ?1 <> ''", order_id)
     }
-    let Some(mut result) = contents::result(tx, number)? else { return Ok(()) };
-    result.skipped_members.clear();
-    for report in result.report.iter_mut().chain(&mut result.members) {
-        NAME_REMOVED.clone_into(&mut report.name);
-        if let Some(basis) = &mut report.basis {
-            (basis.order_id, basis.author_id) = Default::default();
-        }
-        if let Some(failure) = &mut report.error {
-            EXPLANATION_REMOVED.clone_into(&mut failure.message);
-        }
-        // An archive's summary names its members.
-        for flag in report.flags.iter_mut().filter(|flag| flag.kind() != FlagKind::TextDeleted) {
-            EXPLANATION_REMOVED.clone_into(&mut flag.explanation);
-        }
-        let sent = matches(report).flat_map(|(document, _)| document);
-        sent.filter(|document| document.origin() == api::Origin::Request).for_each(keep_only_id);
+
+    /// As [`Self::erase_order`], for an author.
+    pub(in crate::store) fn erase_author(&self, author_id: &str) -> Result<()> {
+        self.erase_submissions("SELECT number FROM jobs WHERE author_id = ?1 AND ?1 <> ''", author_id)
     }
-    contents::put(tx, number, Part::Result, &result.encode_to_vec())
+
+    fn erase_submissions(&self, sql: &str, value: &str) -> Result<()> {
+        let numbers: Vec<JobNumber> =
+            self.connection.prepare(sql)?.query_map([value], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        numbers.into_iter().try_for_each(|number| {
+            self.erase_job(number, &HashSet::new(), true)?;
+            self.erase_names(number)
+        })
+    }
+
+    /// Takes out whatever says whose a job was. Its request id stays, or a late retry would queue the text again.
+    fn erase_names(&self, number: JobNumber) -> Result<()> {
+        self.connection.execute(
+            "UPDATE jobs SET name = ?2, order_id = '', author_id = '', stores_key = NULL,
+             error_message = iif(error_reason = ?3, error_message, iif(error_reason IS NULL, NULL, ?4)) WHERE number = ?1",
+            params![number, NAME_REMOVED, Reason::Deleted.code(), EXPLANATION_REMOVED],
+        )?;
+        for review in self.job(number)?.reviews {
+            self.put_review(number, &api::Review { note: String::new(), ..review })?;
+        }
+        let Some(mut result) = self.result(number)? else { return Ok(()) };
+        result.skipped_members.clear();
+        for report in result.report.iter_mut().chain(&mut result.members) {
+            NAME_REMOVED.clone_into(&mut report.name);
+            if let Some(basis) = &mut report.basis {
+                (basis.order_id, basis.author_id) = Default::default();
+            }
+            if let Some(failure) = &mut report.error {
+                EXPLANATION_REMOVED.clone_into(&mut failure.message);
+            }
+            // An archive's summary names its members.
+            for flag in report.flags.iter_mut().filter(|flag| flag.kind() != FlagKind::TextDeleted) {
+                EXPLANATION_REMOVED.clone_into(&mut flag.explanation);
+            }
+            let sent = matches(report).flat_map(|(document, _)| document);
+            sent.filter(|document| document.origin() == api::Origin::Request).for_each(keep_only_id);
+        }
+        self.put_part(number, Part::Result, &result.encode_to_vec())
+    }
+
+    fn erase_job(&self, number: JobNumber, deleted: &HashSet<String>, own: bool) -> Result<()> {
+        if own {
+            self.erase_part(number, Part::Input)?;
+            self.end(number, JobState::Failed, Some(&submission_deleted()))?;
+        }
+        let Some(mut result) = self.result(number)? else { return Ok(()) };
+        from_sources(&mut result, deleted);
+        if own {
+            from_submission(&mut result);
+        }
+        self.put_part(number, Part::Result, &result.encode_to_vec())
+    }
 }
 
 /// A path, a key and a label can all name a person, and a later delete of that person could not find them here.
 fn keep_only_id(document: &mut api::Document) {
     *document = api::Document { id: std::mem::take(&mut document.id), ..Default::default() };
-}
-
-fn erase_job(tx: &Transaction, number: JobNumber, deleted: &HashSet<String>, own: bool) -> Result<()> {
-    if own {
-        contents::erase(tx, number, Part::Input)?;
-        queue::end(tx, number, JobState::Failed, Some(&submission_deleted()))?;
-    }
-    let Some(mut result) = contents::result(tx, number)? else { return Ok(()) };
-    from_sources(&mut result, deleted);
-    if own {
-        from_submission(&mut result);
-    }
-    contents::put(tx, number, Part::Result, &result.encode_to_vec())
 }
 
 pub(super) fn submission_deleted() -> Error {

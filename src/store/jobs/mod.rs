@@ -1,23 +1,20 @@
-//! The store's tables for jobs, their reports and reviews, owed webhook calls, and schedules.
+//! The store's tables for jobs, their reports and reviews, and owed webhook calls.
 
 mod contents;
 mod erase;
 mod queue;
 mod records;
-pub mod schedules;
-pub mod webhooks;
+mod webhooks;
 
-pub use contents::{input, result};
-pub use erase::{erase_author, erase_documents, erase_order};
-pub use queue::*;
-pub use records::*;
-use rusqlite::{Row, ToSql, types};
+use std::fmt;
+use std::ops::Deref;
 
-use crate::api::{self, JobState};
-use crate::error::{Error, Reason};
+pub use queue::NewJob;
+use rusqlite::{Connection, ToSql, Transaction, types};
 
-/// Part of the store's first migration.
-pub const SCHEMA: &str = include_str!("schema.sql");
+use super::{Reader, Store};
+use crate::api::JobState;
+use crate::error::{Error, Reason, Result};
 
 const QUEUED: i32 = JobState::Queued as i32;
 const RUNNING: i32 = JobState::Running as i32;
@@ -38,12 +35,41 @@ impl types::FromSql for JobNumber {
     }
 }
 
-fn failure(row: &Row) -> rusqlite::Result<Option<api::Failure>> {
-    let reason: Option<String> = row.get("error_reason")?;
-    let message: Option<String> = row.get("error_message")?;
-    Ok(reason.zip(message).map(|(reason, message)| api::Failure { reason, message }))
+/// Reads jobs.
+pub struct JobReader<'a> {
+    connection: &'a Connection,
 }
 
-fn damaged(cause: impl std::fmt::Display) -> Error {
+/// Reads and changes jobs within one transaction.
+pub struct JobWriter<'a>(JobReader<'a>);
+
+impl<'a> JobWriter<'a> {
+    pub(super) fn new(transaction: &'a Transaction) -> Self {
+        Self(JobReader { connection: transaction })
+    }
+}
+
+impl<'a> Deref for JobWriter<'a> {
+    type Target = JobReader<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl Reader {
+    pub fn jobs(&self) -> JobReader<'_> {
+        JobReader { connection: self.connection() }
+    }
+}
+
+impl Store {
+    /// Runs `work` in a transaction, which is on disk when this returns and is undone by an error.
+    pub fn change_jobs<T>(&self, work: impl FnOnce(&JobWriter) -> Result<T>) -> Result<T> {
+        self.write(|transaction| work(&JobWriter::new(transaction)))
+    }
+}
+
+fn damaged(cause: impl fmt::Display) -> Error {
     Error::new(Reason::Storage, format!("a stored job is damaged ({cause}); submit it again, or restore a backup"))
 }
