@@ -106,3 +106,19 @@ fn what_a_killed_ingest_stored_matches_at_the_next_start() {
     assert_eq!(matches(&scratch, &essay(1)), ["1/a.txt"]);
     assert_eq!(counts(&ingest(&scratch, &["archive"])), [0, 0, 1, 0, 0]);
 }
+
+#[test]
+fn a_store_that_cannot_grow_refuses_writes_as_disk_full_and_still_answers() {
+    let scratch = Scratch::new();
+    scratch.serve(&[]).add("kept", &essay(1));
+    let daemon = held_at(&scratch, "store-full=return");
+    let long = Prose::new(2).text(30_000);
+    let content = Some(api::add_document_request::Content::Text(long.clone()));
+    let refusal = wait(daemon.corpus().add_document(api::AddDocumentRequest { content, ..Default::default() }));
+    let refusal = refusal.unwrap_err();
+    assert_eq!((refusal.code(), reason(&refusal).as_str()), (tonic::Code::ResourceExhausted, "DISK_FULL"));
+    assert_eq!((daemon.status().documents, source_paths(&daemon.check(&essay(1)))), (1, vec!["kept".to_owned()]));
+    assert_sound(&daemon);
+    daemon.stop();
+    assert_eq!(scratch.serve(&[]).add("later", &long).key, "later");
+}

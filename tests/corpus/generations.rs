@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::support::{reason, wait};
+use super::support::{reason, until, wait};
 use super::*;
 
 pub const OLD_SCHEMA: [&str; 2] = ["--set", "index.schema_version=1"];
@@ -27,6 +27,13 @@ fn index_file(scratch: &Scratch, ending: &str) -> PathBuf {
     let mut files =
         walkdir::WalkDir::new(scratch.data().join("index")).into_iter().map(|entry| entry.unwrap().into_path());
     files.find(|path| path.to_string_lossy().ends_with(ending)).unwrap()
+}
+
+fn flip_a_bit(scratch: &Scratch) {
+    let path = index_file(scratch, ".pos");
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[10] ^= 1;
+    fs::write(&path, bytes).unwrap();
 }
 
 #[test]
@@ -89,14 +96,23 @@ fn a_lost_or_broken_index_is_rebuilt_without_the_files() {
 #[test]
 fn verify_finds_a_flipped_bit_and_reindex_mends_it() {
     let scratch = one_document();
-    let path = index_file(&scratch, ".pos");
-    let mut bytes = fs::read(&path).unwrap();
-    bytes[10] ^= 1;
-    fs::write(&path, bytes).unwrap();
+    flip_a_bit(&scratch);
     let output = scratch.run(&["verify"]).exits(2);
     assert!((output.stdout + &output.stderr).contains("corpusd reindex"));
     scratch.ok(&["reindex"]);
     scratch.ok(&["verify"]);
+}
+
+/// A daemon reads the checksums half a minute after its start, so this test takes that long.
+#[test]
+fn a_daemon_finds_a_flipped_bit_by_itself_and_rebuilds() {
+    let scratch = one_document();
+    flip_a_bit(&scratch);
+    let daemon = scratch.serve(&[]);
+    until("a new generation", || daemon.status().index.unwrap().generation == 2);
+    assert_eq!(settled(&daemon).rollback_expire_time, None, "a damaged generation is not kept");
+    assert_eq!(source_paths(&daemon.check(&essay(1))), ["1/a.txt"]);
+    assert_sound(&daemon);
 }
 
 #[test]
