@@ -116,6 +116,10 @@ impl Error {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
                 Self::new(Reason::DiskFull, "the disk is full; free some space and try again")
             }
+            io::ErrorKind::ReadOnlyFilesystem => Self::new(
+                Reason::Storage,
+                "the file system is read-only here; under systemd, add the folder to the unit's ReadWritePaths=",
+            ),
             _ => Self::new(Reason::Storage, format!("{cause}; check the disk and the folder's permissions")),
         }
         .about(path.display())

@@ -78,16 +78,11 @@ fn snippet(text: &str, words: &Words, query: &Query) -> (String, Vec<api::Span>)
     let offset = spans[start].start;
     let snippet = ByteSpan { start: offset, end: spans[end - 1].end }.of(text);
     let points = CodePoints::new(snippet);
-    let mut highlights: Vec<api::Span> = shown
-        .iter()
-        .map(|place| {
-            points.span(ByteSpan { start: spans[place.start].start - offset, end: spans[place.end - 1].end - offset })
-        })
-        .collect();
-    highlights.dedup_by(|next, kept| {
-        let overlaps = next.start < kept.end;
-        kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
-        overlaps
-    });
+    let in_snippet = |place: &&Range<usize>| ByteSpan {
+        start: spans[place.start].start - offset,
+        end: spans[place.end - 1].end - offset,
+    };
+    let highlights = ByteSpan::merged(shown.iter().map(in_snippet).collect());
+    let highlights = highlights.into_iter().map(|span| points.span(span)).collect();
     (snippet.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect(), highlights)
 }

@@ -2,10 +2,9 @@
 //!
 //! This is a local alignment over the sparse hits, with a word's gain set by its rarity.
 
-use std::ops::Range;
-
 use foldhash::HashSet;
 
+use super::ranges::extent;
 use super::shared::Shared;
 use super::tuning::*;
 use super::{Link, Match, synonyms};
@@ -206,12 +205,4 @@ fn fragment(shared: &Shared, mut links: Vec<Link>, score: f32, taken: &[bool]) -
         links: all,
         counts: false,
     }
-}
-
-/// The least range that holds all of `words`.
-pub fn extent(words: impl Iterator<Item = usize>) -> Range<usize> {
-    words
-        .map(|word| word..word + 1)
-        .reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
-        .unwrap_or(0..0)
 }

@@ -1,28 +1,23 @@
 //! Cuts the writer's own additions out of a passage.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::shared::Shared;
+use super::tuning::*;
 use super::{Link, Match, Submission};
 use crate::text::has_citation;
-
-/// A shorter sentence may be a rewrite that kept no word.
-const OWN_SENTENCE: usize = 6;
-/// An inserted sentence shares at most this much with the passage's source.
-const OWN_SHARE: f32 = 0.2;
-/// A piece with fewer aligned words was only a chance neighbour.
-const FEWEST_LINKS: usize = 4;
 
 /// The pieces of a match, without inserted sentences and without the citations that the writer added.
 pub fn without_additions(shared: &Shared, found: Match) -> Vec<Match> {
     let (text, links) = (&shared.submission.text, found.sorted_links());
     let source_cites =
-        std::cell::LazyCell::new(|| has_citation(shared.source.span_of(found.there.clone()).of(shared.source.text())));
+        LazyCell::new(|| has_citation(shared.source.span_of(found.there.clone()).of(shared.source.text())));
     let additions = text.by_sentence(found.here.clone()).filter_map(|sentence| {
         let next = links.partition_point(|link| link.here < sentence.start);
         if let (Some(before), Some(after)) = (links[..next].last(), links.get(next))
             && is_inserted(&sentence, before, after)
-            && shared.share_held(sentence.clone(), &found.there) <= OWN_SHARE
+            && shared.share_held(sentence.clone(), &found.there) <= INSERTED_SHARE
         {
             return Some(sentence);
         }
@@ -35,7 +30,7 @@ pub fn without_additions(shared: &Shared, found: Match) -> Vec<Match> {
 /// Whether the source runs straight on where the submission has this sentence.
 fn is_inserted(sentence: &Range<usize>, before: &Link, after: &Link) -> bool {
     let skipped_there = after.there.checked_sub(before.there);
-    sentence.len() >= OWN_SENTENCE
+    sentence.len() >= INSERTED_WORDS
         && after.here >= sentence.end
         && skipped_there.is_some_and(|there| {
             there + sentence.len() * 2 / 3 <= after.here - before.here && 2 * there <= sentence.len() + 4

@@ -3,19 +3,11 @@
 use std::ops::Range;
 
 use super::Match;
-use super::chains::extent;
 use super::join::can_join;
 use super::pairs::same_words;
-use super::postings::within;
+use super::ranges::{extent, within};
 use super::shared::{Shared, Side};
 use super::tuning::*;
-
-/// An exact run goes on into the next sentence by this many words by chance.
-const STRAY_WORDS: usize = 2;
-/// Beside a copy, a sentence with no more aligned content words than this is the writer's own.
-const CHANCE_LINKS: f32 = 2.0;
-/// How many sentences a passage can grow by at each end.
-const MOST_SENTENCES: usize = 6;
 
 pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
     let counting: Vec<usize> = (0..matches.len()).filter(|&at| matches[at].counts).collect();

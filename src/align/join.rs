@@ -2,14 +2,10 @@
 
 use std::ops::Range;
 
+use super::Match;
+use super::ranges::distance;
 use super::shared::Shared;
 use super::tuning::*;
-use super::{Match, distance};
-
-/// How many chance fragments may lie between two pieces of a passage.
-const MOST_STRAYS: usize = 3;
-/// A whole sentence of this many words between two copies is the writer's own.
-const OWN_SENTENCE: usize = 5;
 
 /// `fragments` are in the submission's order.
 pub fn gather(shared: &Shared, fragments: Vec<Match>) -> Vec<Match> {

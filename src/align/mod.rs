@@ -11,6 +11,7 @@ mod join;
 mod judge;
 mod pairs;
 mod postings;
+mod ranges;
 mod run_table;
 mod runs;
 mod shared;
@@ -181,9 +182,4 @@ impl Match {
             Confidence::Likely
         }
     }
-}
-
-/// How many words lie between two ranges.
-fn distance(a: &Range<usize>, b: &Range<usize>) -> usize {
-    a.start.max(b.start).saturating_sub(a.end.min(b.end))
 }

@@ -1,12 +1,13 @@
 //! Pairs each sentence of a passage with its counterpart in the source, and grades the pair.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::chains::extent;
+use super::ranges::extent;
 use super::{Link, Match, Submission};
-use crate::text::{Analysed, Term, sentence_similarity};
+use crate::text::{Analysed, Term, cosine, sentence_similarity};
 
 /// A pair that keeps this share of the longer side's words, in order, is lightly edited.
 const EDITED_SHARE: f32 = 0.65;
@@ -72,7 +73,7 @@ impl Submission {
                 (rough[at - 1].1.end, rough[at].1.start) = (first.end, first.end);
             }
         }
-        let weights = std::cell::LazyCell::new(|| Weights::new(&self.text, source, found));
+        let weights = LazyCell::new(|| Weights::new(&self.text, source, found));
         rough.into_iter().map(|(here, there)| self.grade(source, here, there, || &*weights)).collect()
     }
 
@@ -206,7 +207,7 @@ impl Weights {
 
     /// The cosine of two sentences' content words, each weighted by its inverse sentence frequency.
     fn cosine(&self, a: &[Term], b: &[Term]) -> f32 {
-        crate::text::cosine(a, b, |root| {
+        cosine(a, b, |root| {
             let holders = self.holders.get(&root).map_or(1, |(count, _)| *count);
             ((self.sentences + Self::IMAGINED_SENTENCES) as f32 / holders as f32).ln()
         })

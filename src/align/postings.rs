@@ -1,7 +1,5 @@
 //! Where each root occurs among a text's content words.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 
 use crate::text::Term;
@@ -69,10 +67,4 @@ impl Postings {
     pub fn places_of(&self, root: u32) -> &[u32] {
         self.class(root).map_or(&[], |class| self.places(class))
     }
-}
-
-/// The part of sorted `places` that lies in `range`.
-pub fn within<'a>(places: &'a [u32], range: &Range<usize>) -> &'a [u32] {
-    let places = &places[places.partition_point(|&place| (place as usize) < range.start)..];
-    &places[..places.partition_point(|&place| (place as usize) < range.end)]
 }

@@ -21,9 +21,8 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
             theres.extend((theres.len() < MOST_PLACES).then_some(there));
         }
     }
-    let seeds = places
-        .iter()
-        .flat_map(|(&first, theres)| submission.runs.repeats(first).map(move |here| (here, theres)));
+    let seeds =
+        places.iter().flat_map(|(&first, theres)| submission.runs.repeats(first).map(move |here| (here, theres)));
     let mut seeds: Vec<(usize, &Vec<usize>)> = seeds.collect();
     seeds.sort_unstable_by_key(|&(here, _)| here);
 

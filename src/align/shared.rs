@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::Submission;
-use super::postings::{Class, Postings, content_roots, within};
+use super::postings::{Class, Postings, content_roots};
+use super::ranges::within;
 use super::tuning::*;
 use crate::text::{Analysed, Term};
 

@@ -5,14 +5,9 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::Match;
-use super::postings::within;
+use super::ranges::within;
 use super::shared::{Shared, Side};
 use super::tuning::*;
-
-/// A summary is one paragraph of about this many words.
-const SUMMARY_WORDS: Range<usize> = 40..250;
-/// The text that it sums up is at most this many times as long.
-const MOST_SHRUNK: usize = 20;
 
 /// Replaces the matches within each paragraph that is a summary by one match.
 pub fn gather(shared: &Shared, matches: &mut Vec<Match>) {

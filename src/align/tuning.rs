@@ -1,5 +1,7 @@
 //! The matcher's tuned constants. Scores are in nats, and lengths in words.
 
+use std::ops::Range;
+
 // What a shared word is worth.
 
 /// No word is taken to be rarer than this, since any subject makes its own words common.
@@ -49,6 +51,10 @@ pub const JOIN_COST: f32 = 10.0;
 pub const JOIN_GAP_HERE: usize = 30;
 /// And so are those further apart in the source.
 pub const JOIN_GAP_THERE: usize = 60;
+/// How many chance fragments may lie between two pieces of a passage.
+pub const MOST_STRAYS: usize = 3;
+/// A whole sentence of this many words between two copies is the writer's own.
+pub const OWN_SENTENCE: usize = 5;
 /// A passage counts from this score.
 pub const COUNTING_SCORE: f32 = 42.5;
 /// What a match gains when two whole sentences have nearly the same content words.
@@ -72,6 +78,12 @@ pub const MOSTLY_EXACT: f32 = 0.85;
 
 // Edges.
 
+/// An exact run goes on into the next sentence by this many words by chance.
+pub const STRAY_WORDS: usize = 2;
+/// Beside a copy, a sentence with no more aligned content words than this is the writer's own.
+pub const CHANCE_LINKS: f32 = 2.0;
+/// How many sentences a passage can grow by at each end.
+pub const MOST_SENTENCES: usize = 6;
 /// A sentence at the edge with a lower share of aligned content words is left out.
 pub const EDGE_SHARE: f32 = 0.1;
 /// And so is one under this part of the square of the whole passage's share: a close copy has sharp edges.
@@ -95,8 +107,21 @@ pub const MERGE_GAP_HERE: usize = 10;
 /// How near.
 pub const MERGE_GAP_THERE: usize = 120;
 
+// The writer's additions.
+
+/// An inserted sentence has this many words; a shorter one may be a rewrite that kept no word.
+pub const INSERTED_WORDS: usize = 6;
+/// An inserted sentence shares at most this much with the passage's source.
+pub const INSERTED_SHARE: f32 = 0.2;
+/// A piece with fewer aligned words was only a chance neighbour.
+pub const FEWEST_LINKS: usize = 4;
+
 // Summaries.
 
+/// A summary is one paragraph of about this many words.
+pub const SUMMARY_WORDS: Range<usize> = 40..250;
+/// The text that it sums up is at most this many times as long.
+pub const MOST_SHRUNK: usize = 20;
 /// The share of a paragraph's content words that the source must hold.
 pub const SUMMARY_SHARE: f32 = 0.7;
 /// The same for one sentence at its edge.

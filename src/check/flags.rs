@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::zones::stretches;
 use crate::api::{self, FlagKind};
 use crate::model::numerals::count;
 use crate::model::{ByteSpan, Hiding};
@@ -122,14 +123,9 @@ pub fn of_shares(text: &Analysed, points: &CodePoints, set_aside: &[bool]) -> Ve
         .count()
         .max(set_aside[body..].iter().filter(|&&aside| aside).count() / 2);
     let aside = percent(aside.min(body.max(1)), HIGH_SET_ASIDE_SHARE).map(|_| {
-        let mut end = 0;
-        let stretches = set_aside.chunk_by(|a, b| a == b).filter_map(|same| {
-            end += same.len();
-            same[0].then(|| text.span_of(end - same.len()..end))
-        });
         let percent = 100 * set_aside.iter().filter(|&&aside| aside).count() / set_aside.len().max(1);
         let explanation = format!("{percent}% of the text lies where matches are set aside, such as tables, references or a template. Check that it is not prose dressed up as those.");
-        flag(FlagKind::HighSetAsideShare, explanation, stretches, points)
+        flag(FlagKind::HighSetAsideShare, explanation, stretches(set_aside).map(|words| text.span_of(words)), points)
     });
     quoted.into_iter().chain(aside).collect()
 }

@@ -9,6 +9,7 @@ mod flags;
 mod passages;
 mod reasons;
 mod score;
+mod sent;
 mod verdict;
 mod zones;
 
@@ -21,12 +22,12 @@ pub use describe::describe;
 pub use explain::explain;
 pub use fit::{MESSAGE_BYTES, fit};
 pub use score::{roll_up, similarity_without, words_in};
+pub use sent::{Comparison, Named, sent_document, sent_template};
 
 use crate::align::{Match, Submission};
 use crate::api::{self, SetAsideReason};
 use crate::config::MatchSettings;
 use crate::error::{Error, Reason, Result};
-use crate::model::{Extracted, Task};
 use crate::text::{Analysed, shingles};
 use passages::Found;
 use zones::Zones;
@@ -36,13 +37,8 @@ const WEAK_MATCHES_LISTED: usize = 5;
 /// The least shingles kept of each source, to tell near copies among the sources to within about 0.03.
 const SKETCH_SHINGLES: usize = 256;
 
-/// A text and the name that it goes by in a report.
-pub struct Named {
-    pub name: String,
-    pub extracted: Extracted,
-}
-
 /// A check under way. Templates come first, since they decide which words count; then the sources, in any order.
+#[derive(Clone)]
 pub struct Check {
     name: String,
     submission: Submission,
@@ -58,6 +54,7 @@ pub struct Check {
 }
 
 /// One text that shares passages with the submission.
+#[derive(Clone)]
 struct Finding {
     /// The documents that hold it, oldest first.
     holders: Vec<api::Document>,
@@ -190,54 +187,6 @@ impl Check {
                 && self.sets_aside(SetAsideReason::SameOrder)
         })
     }
-}
-
-/// The document that stands for a text sent with a request.
-pub fn sent_document(name: &str, text: &Analysed, metadata: api::Metadata) -> api::Document {
-    api::Document {
-        path: name.to_owned(),
-        origin: api::Origin::Request.into(),
-        metadata: Some(metadata),
-        format: text.extracted.format.name().to_owned(),
-        words: text.words.len() as u32,
-        properties: text.extracted.properties.to_api(),
-        partial: !text.extracted.layout.unread.is_empty(),
-        ..Default::default()
-    }
-}
-
-/// A template that was sent with a request, ready for any number of checks.
-pub fn sent_template(template: &Named) -> (api::Document, Analysed) {
-    let text = Analysed::new(template.extracted.clone());
-    (
-        sent_document(&template.name, &text, api::Metadata { role: api::Role::Template.into(), ..Default::default() }),
-        text,
-    )
-}
-
-/// Checks one text against one other, with no corpus.
-pub fn compare(
-    submission: Named,
-    source: Named,
-    templates: &[Named],
-    options: &api::CheckOptions,
-    settings: &MatchSettings,
-    task: &Task,
-) -> Result<api::Report> {
-    let basis = api::Basis { options: Some(options.clone()), ..Default::default() };
-    let mut check = Check::new(submission.name, Arc::new(Analysed::new(submission.extracted)), basis, settings)?;
-    for (document, template) in templates.iter().map(sent_template) {
-        task.proceed()?;
-        check.add_template(document, &template);
-    }
-    let text = Analysed::new(source.extracted);
-    check.add_source(vec![sent_document(&source.name, &text, api::Metadata::default())], &text);
-    let mut report = check.report();
-    for unread in &text.extracted.layout.unread {
-        let explanation = format!("In the source: {}", unread.explanation);
-        mark_incomplete(&mut report, api::FlagKind::PagesNotChecked, explanation);
-    }
-    Ok(report)
 }
 
 /// Records that some part was not checked, so that the report cannot pass for a clean one.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::copies::{age, grouped};
 use super::passages::Found;
 use super::reasons::Judge;
+use super::zones::stretches;
 use super::{Check, Finding, describe, flags, score};
 use crate::api::{self, SetAsideReason};
 use crate::text::CodePoints;
@@ -21,12 +22,7 @@ impl Check {
                 open[found.words.clone()].fill(false);
             }
         }
-        let mut start = 0;
-        let stretches = open.chunk_by(|a, b| a == b).map(|same| {
-            start += same.len();
-            (same[0], start - same.len()..start)
-        });
-        stretches.filter_map(|(open, words)| open.then_some(words)).collect()
+        stretches(&open).collect()
     }
 
     fn listed<'a>(&self, finding: &'a Finding) -> impl Iterator<Item = &'a api::Document> {

@@ -9,6 +9,7 @@ use crate::text::Analysed;
 /// A cell with fewer words holds a label or a figure, not prose.
 const SHORT_CELL: usize = 12;
 
+#[derive(Clone)]
 pub struct Zones {
     /// For each word.
     reasons: Vec<Option<SetAsideReason>>,
@@ -70,6 +71,15 @@ impl Zones {
         });
         std::iter::once(0).chain(after_each).collect()
     }
+}
+
+/// Each stretch of words that are marked.
+pub fn stretches(marked: &[bool]) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    marked.chunk_by(|a, b| a == b).filter_map(move |same| {
+        end += same.len();
+        same[0].then_some(end - same.len()..end)
+    })
 }
 
 /// Matches in short cells are set aside, but the cells are still the writer's work.

@@ -44,7 +44,7 @@ impl Corpus {
         task.enter(Stage::Extracting)?;
         let template = |file: api::File| {
             let name = if file.name.is_empty() { "template".to_owned() } else { file.name.clone() };
-            Ok(check::sent_template(&Named {
+            Ok(check::sent_template(Named {
                 extracted: self.extractor.read_one(&name, &self.file_bytes(file)?, task)?,
                 name,
             }))

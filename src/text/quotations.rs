@@ -22,15 +22,7 @@ pub fn quotations(extracted: &Extracted, sentences: &[Sentence]) -> Vec<ByteSpan
         }
         in_paragraph(span.of(&body), span.start as usize, &mut unclosed, &mut found);
     }
-    found.sort_unstable();
-    found.dedup_by(|next, kept| {
-        let overlaps = next.start < kept.end;
-        if overlaps {
-            kept.end = kept.end.max(next.end);
-        }
-        overlaps
-    });
-    found
+    ByteSpan::merged(found)
 }
 
 /// The bytes that quotation marks start with.

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::check::{self, Named};
+use crate::check::{self, Comparison, Named};
 use crate::cli::input::{self, Reader};
 use crate::cli::options::{Counting, Settings};
 use crate::cli::print::{ReportFlags, Reports};
 use crate::cli::{Outcome, parallel};
 use crate::error::{Error, Result};
 use crate::extract;
-use crate::model::{Task, cores};
+use crate::model::cores;
+
+/// Neighbouring pairs with one submission share its reading, up to this many, so that all cores still have work.
+const PAIRS_A_READING: usize = 16;
 
 /// Compares two files with the matcher of `check`, and needs no corpus.
 #[derive(clap::Args)]
@@ -45,22 +48,29 @@ impl Compare {
         };
         self.output.validate(pairs.len(), pairs.iter().flatten().chain(&self.counting.templates).chain(&self.pairs))?;
         let named = |path: &PathBuf| Ok(Named { name: input::name(path), extracted: reader.document(path)? });
-        let templates = self.counting.templates.iter().map(named).collect::<Result<Vec<_>>>()?;
+        let template = |path| named(path).map(check::sent_template);
+        let templates = self.counting.templates.iter().map(template).collect::<Result<Vec<_>>>()?;
         let options = self.counting.options(self.output.needs_text());
 
-        let compare = |[submission, source]: &[PathBuf; 2]| {
-            let mut reports = Vec::with_capacity(1);
-            reader.documents(submission, |name, read| {
-                let report = read.and_then(|extracted| {
-                    let submission = Named { name: name.clone(), extracted };
-                    check::compare(submission, named(source)?, &templates, &options, &config.matching, &Task::default())
+        let compare = |group: &&[[PathBuf; 2]]| {
+            // An archive gives each pair several reports.
+            let mut reports = vec![Vec::new(); group.len()];
+            reader.documents(&group[0][0], |name, read| {
+                let comparison = read.and_then(|extracted| {
+                    Comparison::new(Named { name: name.clone(), extracted }, &templates, &options, &config.matching)
                 });
-                reports.push(report.unwrap_or_else(|error| check::failed(&name, error)));
+                for ([_, source], reports) in group.iter().zip(&mut reports) {
+                    let report =
+                        comparison.as_ref().map_err(Error::clone).and_then(|ready| Ok(ready.with(named(source)?)));
+                    reports.push(report.unwrap_or_else(|error| check::failed(&name, error)));
+                }
             });
-            reports
+            reports.into_iter().flatten()
         };
+        let groups: Vec<_> =
+            pairs.chunk_by(|a, b| a[0] == b[0]).flat_map(|same| same.chunks(PAIRS_A_READING)).collect();
         let mut reports = Reports::new(&self.output);
-        parallel::in_order(&pairs, cores(), compare, |done| done.into_iter().try_for_each(|r| reports.add(r)))?;
+        parallel::in_order(&groups, cores(), compare, |mut done| done.try_for_each(|report| reports.add(report)))?;
         reports.finish()
     }
 }
