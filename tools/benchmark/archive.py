@@ -5,12 +5,14 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 WORDS = 1500
 FIRST_PART = 20_000  # the documents in archive/first, which is also measured alone
+DRAFT_EVERY = 20  # after the first part, one document in this many is a near copy of the one before it
 SUBMISSIONS = 400
 PAGE_WORDS = 300
 BREAK = "\n\n"
@@ -53,6 +55,15 @@ def markov(documents: list[str], seed: int) -> Iterator[str]:
         yield from ("".join(spelled[row].tolist()) for row in np.array(steps).T)
 
 
+def is_draft(number: int) -> bool:
+    return number >= FIRST_PART and number % DRAFT_EVERY == DRAFT_EVERY - 1
+
+
+def draft_of(text: str) -> str:
+    """The text without every hundredth word, which keeps about 0.9 of its shingles."""
+    return " ".join(word for at, word in enumerate(text.split(" ")) if at % 100 != 99)
+
+
 def grow(prose: Path, work: Path, size: int, seed: int = 1) -> None:
     """Writes work/archive, and work/submissions.json from books that stay out of the archive."""
     rng = random.Random(seed)
@@ -65,14 +76,15 @@ def grow(prose: Path, work: Path, size: int, seed: int = 1) -> None:
     if len(hosts) < SUBMISSIONS or len(real) < SUBMISSIONS:
         raise SystemExit(f"{prose} holds too little: it needs several .txt books, about 3 million words in all")
 
-    invented = markov(real, seed)
-    for number in range(size):
+    texts, last = chain(real, markov(real, seed)), ""
+    for number, text in zip(range(size), texts):
         path = (
             work / "archive" / ("first" if number < FIRST_PART else "rest") / f"{number // 1000:04}" / f"{number}.txt"
         )
         if number % 1000 == 0:
             path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((real[number] if number < len(real) else next(invented)).encode())
+        last = draft_of(last) if is_draft(number) else text
+        path.write_bytes(last.encode())
 
     rng.shuffle(hosts)
     numbers = rng.sample(range(min(len(real), FIRST_PART)), min(len(real), FIRST_PART))

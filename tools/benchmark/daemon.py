@@ -1,5 +1,6 @@
 """Runs corpusd's commands and its daemon, and watches their time and memory."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -33,14 +34,23 @@ class Memory:
             time.sleep(0.05)
 
 
-def command(binary: Path, data: Path, *words: str | Path) -> tuple[float, float]:
+def command(binary: Path, data: Path, *words: str | Path, output: Path = Path(os.devnull)) -> tuple[float, float]:
     """Runs a command to its end, and returns its seconds and its peak memory."""
     began = time.monotonic()
-    process = subprocess.Popen([binary, *words, "--data", data], stdout=subprocess.DEVNULL)
+    with output.open("wb") as results:
+        process = subprocess.Popen([binary, *words, "--data", data], stdout=results)
     memory = Memory(process)
     if process.wait() != 0:
         raise SystemExit(f"corpusd {words[0]} failed")
     return time.monotonic() - began, memory.peak
+
+
+def evict(data: Path) -> None:
+    """Drops a data folder from the page cache, as a reboot does."""
+    for path in filter(Path.is_file, data.rglob("*")):
+        with path.open("rb") as file:
+            os.fsync(file)
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 class Daemon:

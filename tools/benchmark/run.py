@@ -44,12 +44,18 @@ def queries(name: str, ask: Callable[[str], set[str]], submissions: Sequence[arc
     note(f"{name}: planted sentences found", sum(found) / len(found))
 
 
-def serve(binary: Path, data: Path, submissions: list[archive.Submission]) -> None:
-    texts = [submission.text for submission in submissions]
+def first_answer(binary: Path, data: Path, text: str) -> float:
     began = time.perf_counter()
     with daemon.serving(binary, data) as served:
-        served.check(texts[0])
-        note("start to first answer: ms", 1000 * (time.perf_counter() - began))
+        served.check(text)
+        return 1000 * (time.perf_counter() - began)
+
+
+def serve(binary: Path, data: Path, submissions: list[archive.Submission]) -> None:
+    texts = [submission.text for submission in submissions]
+    daemon.evict(data)
+    note("start to first answer, nothing cached: ms", first_answer(binary, data, texts[0]))
+    with daemon.serving(binary, data) as served:
         queries("check", served.sources, submissions)
         for clients in (1, CLIENTS):
             with ThreadPoolExecutor(clients) as pool:
@@ -71,9 +77,22 @@ def serve(binary: Path, data: Path, submissions: list[archive.Submission]) -> No
             "add until it matches: slowest of 10, ms",
             max(milliseconds(add_and_match, f"new-{n}", texts[n]) for n in range(10)),
         )
+    note("restart to first answer: slowest of 5, ms", max(first_answer(binary, data, text) for text in texts[-5:]))
 
 
-def measure_corpusd(binary: Path, work: Path, submissions: list[archive.Submission], rebuild: bool) -> None:
+def find_duplicates(binary: Path, data: Path, size: int) -> None:
+    listing = data.with_name("duplicates.jsonl")
+    seconds, peak = daemon.command(binary, data, "duplicates", "--json", output=listing)
+    note("duplicates: seconds", seconds)
+    note("duplicates: peak MB", peak)
+    clusters = (json.loads(line)["documents"] for line in listing.read_bytes().splitlines())
+    found = {Path(document["path"]).stem for cluster in clusters for document in cluster}
+    drafts = list(filter(archive.is_draft, range(size)))
+    note("duplicates: near copies planted", len(drafts))
+    note("duplicates: near copies found", sum({str(n - 1), str(n)} <= found for n in drafts))
+
+
+def measure_corpusd(binary: Path, work: Path, size: int, submissions: list[archive.Submission], rebuild: bool) -> None:
     data = work / "corpusd"
     shutil.rmtree(data, ignore_errors=True)
     daemon.command(binary, data, "ingest", work / "archive" / "first")
@@ -90,9 +109,7 @@ def measure_corpusd(binary: Path, work: Path, submissions: list[archive.Submissi
     note("raw text: MB", raw / 1e6)
     note("store and index: times the raw text", stored / raw)
     serve(binary, data, submissions)
-    seconds, peak = daemon.command(binary, data, "duplicates")
-    note("duplicates: seconds", seconds)
-    note("duplicates: peak MB", peak)
+    find_duplicates(binary, data, size)
     if rebuild:
         note("rebuild: seconds", daemon.command(binary, data, "reindex")[0])
 
@@ -120,7 +137,7 @@ def main() -> None:
     if not (work / "submissions.json").exists():
         archive.grow(args.prose, work, args.documents)
     submissions = archive.submissions(work)
-    measure_corpusd(args.bin, work, submissions, not args.no_rebuild)
+    measure_corpusd(args.bin, work, args.documents, submissions, not args.no_rebuild)
     if args.opensearch:
         measure_opensearch(args.opensearch.resolve(), work, submissions)
     print(json.dumps(figures))
