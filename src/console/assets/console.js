@@ -30,6 +30,9 @@ function localiseTimes(root) {
   }
 }
 
+/** A form has been sent. A reload would now abort the way to its answer. */
+let leaving = false;
+
 /** Fetches the page again for as long as its live part asks for that: soon at first, since most checks are quick. */
 async function keepFresh(live) {
   let shown = live.outerHTML;
@@ -39,6 +42,7 @@ async function keepFresh(live) {
     if (document.hidden) continue;
     const response = await fetch(location.href).catch(() => null);
     const text = response && response.status < 500 ? await response.text().catch(() => null) : null;
+    if (leaving) continue;
     if (lost || text === null) toast(text === null ? "corpusd is not answering, so this page may be out of date." : "", "bad");
     lost = text === null;
     if (lost) continue;
@@ -140,7 +144,9 @@ localiseTimes(document);
 
 document.addEventListener("submit", (event) => {
   if (event.target.dataset.confirm && !confirm(event.target.dataset.confirm)) event.preventDefault();
+  leaving = !event.defaultPrevented;
 });
+addEventListener("pageshow", () => (leaving = false));
 for (const menu of document.querySelectorAll(".menu")) {
   document.addEventListener("click", (event) => event.target.closest(".menu summary") || (menu.open = false));
   menu.addEventListener("keydown", (event) => event.key === "Escape" && (menu.open = false));
