@@ -176,7 +176,7 @@ def check(binary: Path, provider: str, address: str, cases: list[Case]) -> list[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="UTF-8 .txt files with a paragraph on each line")
-    parser.add_argument("--binary", type=Path, default=Path("target/release/corpusd"))
+    parser.add_argument("--bin", type=Path, default=Path("target/release/corpusd"))
     parser.add_argument("--pages", type=int, default=3000, help="how many of the files to serve")
     parser.add_argument("--submissions", type=int, default=100, help="how many for each share of edits")
     parser.add_argument("--edits", type=float, nargs="+", default=[0, 0.25], help="shares of reworded words")
@@ -195,7 +195,7 @@ def main() -> None:
     for share in options.edits:
         cases = make_cases(pages, spare, options.submissions, share, options.seed)
         started = time.monotonic()
-        reports = check(options.binary.resolve(), options.provider, address, cases)
+        reports = check(options.bin.resolve(), options.provider, address, cases)
         seconds = (time.monotonic() - started) / len(cases)
         found = [(finders(case, report), case.holders) for case, report in zip(cases, reports, strict=True)]
         queries = [report["web"]["queries"] for report in reports]
