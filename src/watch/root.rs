@@ -96,7 +96,7 @@ impl Root {
             if let Err(error) = outcome
                 && lifetime.proceed().is_ok()
             {
-                tracing::warn!(root = ?self.path, %error, "a watched root could not be scanned");
+                tracing::warn!(root = %self.path.display(), %error, "a watched root could not be scanned");
                 self.state.lock().scan_problem = Some(error.message);
                 scan_due = scan_due.min(Instant::now() + RETRY);
             }
@@ -116,7 +116,7 @@ impl Root {
         let found = corpus.scan_paths(&self.resolved(), paths, task)?;
         if found.added + found.updated > 0 {
             let (added, updated, failed) = (found.added, found.updated, found.failed);
-            tracing::info!(root = ?self.path, added, updated, failed, "took in changes");
+            tracing::info!(root = %self.path.display(), added, updated, failed, "took in changes");
         }
         Ok(())
     }
