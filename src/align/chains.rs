@@ -2,6 +2,9 @@
 //!
 //! This is a local alignment over the sparse hits, with a word's gain set by its rarity.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use foldhash::HashSet;
 
 use super::ranges::extent;
@@ -13,8 +16,10 @@ use super::{Link, Match, synonyms};
 const HITS_A_WORD: usize = 8;
 /// Short texts are allowed this many in any case.
 const FEWEST_HITS_ALLOWED: usize = 50_000;
-/// Only this many recent hits of a band can precede a hit, which bounds the time on repetitive text.
+/// Only this many recent cells of a band can precede a hit, which bounds the time on repetitive text.
 const MOST_PREDECESSORS: usize = 24;
+/// Wider bands hold more cells that are out of reach, and narrower ones take more loops.
+const BAND_WORDS: usize = 64;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -31,8 +36,8 @@ struct Cell {
     score: f32,
     peak: f32,
     before: u32,
-    /// The previous hit in the same band of the submission.
-    earlier_in_band: u32,
+    /// A step to a later word of the source than this is too long, or costs more than the chain has.
+    last_there: u32,
 }
 
 /// The fragments outside the exact `runs`, without overlaps in the submission.
@@ -49,9 +54,32 @@ pub fn find(shared: &Shared, runs: &[Match]) -> Vec<Match> {
     if related.is_empty() {
         return found;
     }
+    keep_near(&mut hits, &found, focus);
     hits.extend(related);
     hits.sort_by_key(|hit| hit.there);
     fragments(shared, &chain(shared, &hits), taken)
+}
+
+/// Synonyms only strengthen and lengthen fragments, so hits far from all of them need no second chaining.
+fn keep_near(hits: &mut Vec<Hit>, fragments: &[Match], focus: &Range<usize>) {
+    const REACH: usize = SYNONYM_REACH + 3 * LONGEST_STEP;
+    let widened = |words: &Range<usize>| words.start.saturating_sub(REACH)..words.end + REACH;
+    // For each band, the stretch of the source that the fragments near it cover.
+    let mut theres = vec![(usize::MAX, 0); band_of(focus.end + REACH, focus) + 1];
+    for fragment in fragments {
+        let (here, there) = (widened(&fragment.here), widened(&fragment.there));
+        for (start, end) in &mut theres[band_of(here.start, focus)..=band_of(here.end, focus)] {
+            (*start, *end) = (there.start.min(*start), there.end.max(*end));
+        }
+    }
+    hits.retain(|hit| {
+        let (start, end) = theres[band_of(hit.here as usize, focus)];
+        (start..end).contains(&(hit.there as usize))
+    });
+}
+
+fn band_of(here: usize, focus: &Range<usize>) -> usize {
+    here.saturating_sub(focus.start) / BAND_WORDS
 }
 
 /// Every pair of words with one root, in the source's order.
@@ -95,48 +123,69 @@ fn most_hits_a_root(shared: &Shared) -> usize {
     first_over.map_or(usize::MAX, |product| product - 1)
 }
 
+/// The cells in a stretch of the submission that a later hit could still gain from, oldest first.
+#[derive(Clone, Default)]
+struct Band {
+    cells: [u32; MOST_PREDECESSORS],
+    len: usize,
+}
+
+impl Band {
+    fn push(&mut self, cell: u32) {
+        if self.len == MOST_PREDECESSORS {
+            self.cells.rotate_left(1);
+            self.len -= 1;
+        }
+        self.cells[self.len] = cell;
+        self.len += 1;
+    }
+}
+
+/// Most hits are chance, so no branch on them can be foreseen, and the inner loop selects in place of branching.
 fn chain(shared: &Shared, hits: &[Hit]) -> Vec<Cell> {
-    const BAND_WORDS: usize = 64;
-    let band = |here: usize| (here.max(shared.focus.start) - shared.focus.start) / BAND_WORDS;
-    let mut latest = vec![NONE; band(shared.focus.end + LONGEST_STEP) + 1];
+    let band_of = |here: usize| band_of(here, &shared.focus);
+    let mut bands = vec![Band::default(); band_of(shared.focus.end + LONGEST_STEP) + 1];
     let mut cells: Vec<Cell> = Vec::with_capacity(hits.len());
     for &hit in hits {
-        let (here, there) = (hit.here as usize, hit.there as usize);
+        let here = hit.here as usize;
         let room = shared.submission.room_at(here);
         let near = here.saturating_sub(LONGEST_STEP).max(room.start)..(here + LONGEST_STEP + 1).min(room.end);
-        let mut best = Cell { hit, score: 0.0, peak: 0.0, before: NONE, earlier_in_band: latest[band(here)] };
-        for &last in &latest[band(near.start)..=band(near.end - 1)] {
-            let mut at = last;
-            for _ in 0..MOST_PREDECESSORS {
-                let Some(cell) = cells.get(at as usize).filter(|cell| cell.hit.there as usize + LONGEST_STEP >= there)
-                else {
-                    break;
-                };
-                if near.contains(&(cell.hit.here as usize)) && cell.hit.here != hit.here && cell.hit.there != hit.there
-                {
-                    let score = cell.score - step_cost(cell.hit, hit);
-                    if score > best.score && score + hit.gain >= cell.peak - LONGEST_FALL {
-                        best = Cell { score, peak: cell.peak, before: at, ..best };
-                    }
-                }
-                at = cell.earlier_in_band;
+        // As integers, the bits of positive scores are in the scores' order, and those of others are less.
+        let (mut best, mut before) = (f32::MIN_POSITIVE.to_bits() as i32, NONE);
+        for band in bands[band_of(near.start)..=band_of(near.end - 1)].iter_mut().rev() {
+            let mut kept = 0;
+            for at in 0..band.len {
+                let number = band.cells[at];
+                let cell = &cells[number as usize];
+                let alive = hit.there <= cell.last_there;
+                band.cells[kept] = number;
+                kept += usize::from(alive);
+                let score = cell.score - step_cost(cell.hit, hit);
+                let better = alive
+                    & ((cell.hit.here as usize).wrapping_sub(near.start) < near.len())
+                    & (cell.hit.here != hit.here)
+                    & (cell.hit.there != hit.there)
+                    & (score + hit.gain >= cell.peak - LONGEST_FALL)
+                    & (score.to_bits() as i32 >= best);
+                (best, before) = select_unpredictable(better, (score.to_bits() as i32, number), (best, before));
             }
+            band.len = kept;
         }
-        best.score += hit.gain;
-        best.peak = best.peak.max(best.score);
-        latest[band(here)] = cells.len() as u32;
-        cells.push(best);
+        let score = f32::from_bits(best as u32) + hit.gain;
+        let peak = cells.get(before as usize).map_or(0.0, |cell| cell.peak).max(score);
+        let last_there = hit.there + ((score / SKIP_COST) as u32 + 2).min(LONGEST_STEP as u32);
+        bands[band_of(here)].push(cells.len() as u32);
+        cells.push(Cell { hit, score, peak, before, last_there });
     }
     cells
 }
 
 fn step_cost(from: Hit, to: Hit) -> f32 {
-    let (here, there) = (from.here.abs_diff(to.here) - 1, to.there - from.there - 1);
-    if (here, there) == (0, 0) {
+    let skipped = from.here.abs_diff(to.here).max(to.there - from.there) as i32 - 1;
+    if skipped == 0 {
         return TERM_DISCOUNT * from.gain.min(to.gain);
     }
-    let turn = if to.here < from.here { TURN_COST } else { 0.0 };
-    SKIP_COST * here.max(there) as f32 + turn
+    SKIP_COST * skipped as f32 + TURN_COST * f32::from(u8::from(to.here < from.here))
 }
 
 /// Reads the chains back, best first. A chain stops at words that a better one has taken.

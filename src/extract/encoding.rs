@@ -93,11 +93,14 @@ fn is_binary(bytes: &[u8]) -> bool {
     // Padding with NUL at the end is common in text that came from fixed-size records.
     let end = bytes.iter().rposition(|&byte| byte != 0).map_or(bytes.len(), |last| last + 1);
     let sample = sample(&bytes[..end]);
-    let is_common = |is_kind: fn(u8) -> bool| {
-        sample.iter().filter(|&&byte| is_kind(byte)).count() > 1 + sample.len() / BYTES_PER_CONTROL
-    };
     // Text that lost its high bytes is full of control characters, yet valid. Binary data is not, or is full of NUL.
-    is_common(is_control) && (is_common(|byte| byte == 0) || !is_mostly_utf8(sample))
+    is_common(sample, is_control) && (is_common(sample, |byte| byte == 0) || !is_mostly_utf8(sample))
+}
+
+fn is_common(sample: &[u8], is_kind: impl Fn(u8) -> bool) -> bool {
+    // Sums that fit a byte compile to vector instructions.
+    let count = |chunk: &[u8]| usize::from(chunk.iter().map(|&byte| u8::from(is_kind(byte))).sum::<u8>());
+    sample.chunks(128).map(count).sum::<usize>() > 1 + sample.len() / BYTES_PER_CONTROL
 }
 
 /// True for UTF-8, also with a few damaged bytes: legacy text hardly ever forms a valid sequence by chance.
