@@ -44,7 +44,7 @@ pub enum Packing {
 }
 
 const IMAGES: [&[u8]; 6] = [b"\x89PNG\r\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"GIF87a", b"GIF89a"];
-const POSTSCRIPT: [&[u8]; 4] = [b"%!", b"\x04%!", b"\x1b%-12345X", b"\xc5\xd0\xd3\xc6"];
+const WRAPPED_POSTSCRIPT: [&[u8]; 3] = [b"\x04%!", b"\x1b%-12345X", b"\xc5\xd0\xd3\xc6"];
 const OTHER_ARCHIVES: [&[u8]; 5] = [b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd"];
 const HTML_OPENINGS: [&str; 12] =
     ["html", "head", "body", "meta", "title", "div", "p", "h1", "h2", "article", "table", "style"];
@@ -94,11 +94,13 @@ fn is_pdf(bytes: &[u8]) -> bool {
     head.starts_with(b"%PDF-") || head.contains(&b'%') && holds(b"%PDF-") && holds(b" 0 obj")
 }
 
-/// LaTeX files start with "%!" too, in a line for the editor such as "%!TEX program = xelatex".
+/// LaTeX files start with "%!" too, in a line for an editor or a build tool, such as "%!TEX program = xelatex".
 fn is_postscript(bytes: &[u8]) -> bool {
-    let word = bytes.strip_prefix(b"%!").and_then(|rest| rest.trim_ascii_start().get(..3));
-    let is_latex = word.is_some_and(|word| word.eq_ignore_ascii_case(b"tex") || word.eq_ignore_ascii_case(b"bib"));
-    !is_latex && POSTSCRIPT.iter().any(|magic| bytes.starts_with(magic))
+    const SHOW_PAGE: &[u8] = b"showpage";
+    match bytes.strip_prefix(b"%!") {
+        Some(rest) => rest.starts_with(b"PS") || rest.windows(SHOW_PAGE.len()).any(|word| word == SHOW_PAGE),
+        None => WRAPPED_POSTSCRIPT.iter().any(|magic| bytes.starts_with(magic)),
+    }
 }
 
 fn zip_kind(bytes: &[u8]) -> Result<Kind> {

@@ -93,10 +93,13 @@ fn a_pdf_locked_only_against_editing_is_read() {
 #[test]
 fn postscript_needs_ghostscript_and_says_so() {
     let scratch = Scratch::new();
-    scratch.write("a.ps", "%!PS\n/Times-Roman 12 selectfont 72 700 moveto (Pilots complained.) show showpage\n");
-    let without = Output::of(scratch.command(&["extract", "a.ps"]).env("PATH", "")).exits(1);
-    assert!(without.stderr.contains("install Ghostscript"), "{}", without.stderr);
-    if have("gs") {
-        assert_eq!(scratch.ok(&["extract", "a.ps"]).stdout.trim(), "Pilots complained.");
+    for header in ["%!PS", "%!", "%! drawn by hand"] {
+        let page = "/Times-Roman 12 selectfont 72 700 moveto (Pilots complained.) show showpage";
+        scratch.write("a.ps", format!("{header}\n{page}\n"));
+        let without = Output::of(scratch.command(&["extract", "a.ps"]).env("PATH", "")).exits(1);
+        assert!(without.stderr.contains("install Ghostscript"), "{}", without.stderr);
+        if have("gs") {
+            assert_eq!(scratch.ok(&["extract", "a.ps"]).stdout.trim(), "Pilots complained.");
+        }
     }
 }

@@ -75,7 +75,13 @@ fn content_tells_the_format_whatever_the_name() {
 
 #[test]
 fn latex_is_not_taken_for_postscript() {
-    for line in ["%!TEX root = thesis.tex", "%! TeX program = xelatex", "%!BIB program = biber"] {
+    for line in [
+        "%!TEX root = thesis.tex",
+        "%! TeX program = xelatex",
+        "%!BIB program = biber",
+        "%! Author = w3",
+        "%!arara: pdflatex",
+    ] {
         let text = format!("{line}\n{HARBOUR}");
         assert_eq!(extract("chapter.tex", &text).text, text);
     }
