@@ -6,19 +6,10 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::ranges::extent;
+use super::tuning::*;
 use super::{Link, Match, Submission};
 use crate::text::{Analysed, Term, cosine, sentence_similarity};
 
-/// A pair that keeps this share of the longer side's words, in order, is lightly edited.
-const EDITED_SHARE: f32 = 0.65;
-/// A tf-isf cosine above this is a paraphrase without more ado.
-const CLEAR_COSINE: f32 = 0.6;
-/// Between this and the above, WordNet decides.
-const GREY_COSINE: f32 = 0.4;
-/// Unrelated sentences of ordinary length score up to about 0.5 on the WordNet measure.
-const SAME_MEANING: f32 = 0.6;
-/// Short unrelated sentences score high on it, so it is not asked about them.
-const FEWEST_WORDS_FOR_MEANING: usize = 6;
 /// Text without stops is graded in pieces of this many words, since grading takes quadratic time.
 const LONGEST_PIECE: usize = 120;
 

@@ -134,3 +134,16 @@ pub const SUMMARY_JOIN_COST: f32 = 8.0;
 pub const SUMMARY_SENTENCE_SCORE: f32 = 5.0;
 /// A summary is at most this share of the length of the text that it sums up.
 pub const SUMMARY_LENGTH: f32 = 0.3;
+
+// Grades of sentence pairs.
+
+/// A pair that keeps this share of the longer side's words, in order, is lightly edited.
+pub const EDITED_SHARE: f32 = 0.65;
+/// A tf-isf cosine above this is a paraphrase without more ado.
+pub const CLEAR_COSINE: f32 = 0.6;
+/// Between this and the above, WordNet decides.
+pub const GREY_COSINE: f32 = 0.4;
+/// Unrelated sentences of ordinary length score up to about 0.5 on the WordNet measure.
+pub const SAME_MEANING: f32 = 0.6;
+/// Short unrelated sentences score high on it, so it is not asked about them.
+pub const FEWEST_WORDS_FOR_MEANING: usize = 6;

@@ -31,6 +31,7 @@ use crate::error::{Error, Reason, Result};
 use crate::text::{Analysed, shingles};
 use passages::Found;
 use zones::Zones;
+pub use zones::stretches;
 
 /// How many of the matches that fell just short a report lists.
 const WEAK_MATCHES_LISTED: usize = 5;

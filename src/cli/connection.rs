@@ -28,8 +28,6 @@ use crate::grpc::{self, Door};
 use crate::model::Task;
 use crate::service::Service;
 
-/// The largest page that the API gives.
-pub const PAGE_SIZE: u32 = 1000;
 const CONNECT: Duration = Duration::from_secs(10);
 /// A larger file goes to a remote daemon in pieces of this size.
 const PIECE_BYTES: usize = 1 << 20;

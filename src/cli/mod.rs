@@ -4,7 +4,6 @@ mod commands;
 mod connection;
 mod input;
 mod options;
-mod parallel;
 mod print;
 
 use std::io;

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, Reason, Result};
+use crate::error::Result;
+use crate::model::random_id;
 use crate::service::Scope;
 
 /// A working day. Tokens change only at a restart, which also ends every session.
@@ -24,10 +25,7 @@ fn key(id: &str) -> [u8; 32] {
 
 impl Sessions {
     pub fn begin(&self, scope: Scope) -> Result<String> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes)
-            .map_err(|cause| Error::new(Reason::Internal, format!("the system gave no random numbers: {cause}")))?;
-        let id = format!("{:032x}", u128::from_le_bytes(bytes));
+        let id = random_id()?;
         let mut sessions = self.0.lock();
         if sessions.len() >= MOST
             && let Some(oldest) = sessions.iter().min_by_key(|(_, (_, start))| *start).map(|(key, _)| *key)

@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use background::Background;
+pub use paging::LARGEST_PAGE;
 use parking_lot::Mutex;
 
 use crate::config::Config;
@@ -128,14 +129,6 @@ impl Drop for Corpus {
     fn drop(&mut self) {
         self.close();
     }
-}
-
-/// 32 hexadecimal digits that cannot be guessed, to name an upload or a job.
-pub fn random_id() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| Error::new(Reason::Internal, format!("the system gave no random numbers: {cause}")))?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }
 
 /// Makes a folder that only its owner can enter, since it holds customers' text.

@@ -3,12 +3,12 @@
 use crate::error::{Error, Result};
 
 const DEFAULT_SIZE: usize = 100;
-const LARGEST_SIZE: usize = 1000;
+pub const LARGEST_PAGE: u32 = 1000;
 /// A page of large items ends early at this size, well inside what a stock client accepts.
 pub const PAGE_BYTES: usize = 2 << 20;
 
 pub fn size(asked: u32) -> usize {
-    if asked == 0 { DEFAULT_SIZE } else { LARGEST_SIZE.min(asked as usize) }
+    if asked == 0 { DEFAULT_SIZE } else { LARGEST_PAGE.min(asked) as usize }
 }
 
 /// Where a page starts. The empty token is the start of the list.

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-use super::{Corpus, create_private, random_id};
+use super::{Corpus, create_private};
 use crate::api;
 use crate::error::{Error, Reason, Result};
+use crate::model::random_id;
 
 const FOLDER: &str = "uploads";
 const LIFETIME: Duration = Duration::from_secs(3600);

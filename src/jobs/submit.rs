@@ -6,9 +6,8 @@ use sha2::{Digest, Sha256};
 use super::{Jobs, priority};
 use crate::api::check_submission_request::Content;
 use crate::api::{self, JobState};
-use crate::corpus::random_id;
 use crate::error::{Error, Reason, Result};
-use crate::model::{Task, time};
+use crate::model::{Task, random_id, time};
 use crate::store::{JobNumber, JobWriter, NewJob};
 use crate::web;
 

@@ -1,5 +1,15 @@
 //! What the machine offers.
 
+use crate::error::{Error, Reason, Result};
+
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// 32 hexadecimal digits that cannot be guessed, to name an upload, a job or a session.
+pub fn random_id() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|cause| Error::new(Reason::Internal, format!("the system gave no random numbers: {cause}")))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

@@ -1,14 +1,15 @@
-//! The plain values that the other modules pass between them.
+//! The plain values that the other modules pass between them, and the threads that they share work with.
 
 mod extracted;
 mod machine;
 pub mod numerals;
+pub mod parallel;
 mod span;
 mod task;
 pub mod time;
 
 pub use extracted::*;
-pub use machine::cores;
+pub use machine::{cores, random_id};
 pub use span::ByteSpan;
 pub use task::Task;
 

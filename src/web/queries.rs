@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::check::stretches;
 use crate::text::{Analysed, fold};
 
 /// Enough words to single out a page, and few enough that a reworded copy keeps most of the rare ones.
@@ -111,10 +112,8 @@ impl Wording<'_> {
     /// most of the text out, as with verse or double-spaced lines.
     fn stretches(&self, open: &[bool]) -> Vec<Run> {
         let within = |range: Run| {
-            let runs = open[range.clone()]
-                .chunk_by(|a, b| a == b)
-                .scan(range.start, |start, same| Some(std::mem::replace(start, *start + same.len())..*start));
-            runs.filter(|run| open[run.start] && run.len() >= FEWEST_WORDS)
+            let runs = stretches(&open[range.clone()]).filter(|run| run.len() >= FEWEST_WORDS);
+            runs.map(move |run| range.start + run.start..range.start + run.end)
         };
         let words = |runs: &[Run]| runs.iter().map(Run::len).sum::<usize>();
         let by_paragraph: Vec<Run> = self.paragraphs().flat_map(within).collect();

@@ -1,10 +1,7 @@
 //! One submission's web check, in rounds: a few queries, the pages that they return, and then
 //! queries only for what those pages left unexplained.
 
-use std::collections::{BTreeMap, HashSet};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
-use std::thread;
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use url::Url;
@@ -17,7 +14,7 @@ use crate::api::{self, Stage};
 use crate::check::Check;
 use crate::error::{Error, Reason, Result};
 use crate::extract::Extractor;
-use crate::model::{Task, time};
+use crate::model::{Task, parallel, time};
 use crate::text::Analysed;
 
 /// Few enough that a text copied whole costs little, and enough to keep the fetchers busy.
@@ -171,11 +168,15 @@ impl Search<'_> {
         self.tried.extend(urls.iter().map(urls::identity));
         let (web, extractor, task) = (self.web, self.extractor, self.task.clone());
         let mut readable = 0;
-        let fetch = |url: &Url| web.page(url, extractor, &task);
-        fetch_in_order(&urls, fetch, |url, page| match page.and_then(|page| self.compare(page, check)) {
-            Ok(()) => readable += 1,
-            Err(error) => self.list_unread(url.as_str(), error),
-        });
+        // In order, so that the report does not depend on which site was quicker.
+        let fetch = |url: &Url| (url.clone(), web.page(url, extractor, &task));
+        parallel::in_order(&urls, PARALLEL_FETCHES, fetch, |(url, page)| {
+            match page.and_then(|page| self.compare(page, check)) {
+                Ok(()) => readable += 1,
+                Err(error) => self.list_unread(url.as_str(), error),
+            }
+            Ok::<(), Error>(())
+        })?;
         task.proceed().map(|()| readable)
     }
 
@@ -210,34 +211,4 @@ impl Search<'_> {
     fn list_unread(&mut self, url: &str, error: Error) {
         self.report.unread_pages.push(api::UnreadPage { url: url.to_owned(), error: Some(error.into()) });
     }
-}
-
-/// Fetches in parallel, and gives `each` the pages in the order of `urls`, so that the report does
-/// not depend on which site was quicker.
-fn fetch_in_order(urls: &[Url], fetch: impl Fn(&Url) -> Result<Page> + Sync, mut each: impl FnMut(&Url, Result<Page>)) {
-    let (next, fetch) = (&AtomicUsize::new(0), &fetch);
-    thread::scope(|scope| {
-        let (sender, arrivals) = mpsc::sync_channel(0);
-        for _ in 0..urls.len().min(PARALLEL_FETCHES) {
-            let sender = sender.clone();
-            scope.spawn(move || {
-                loop {
-                    let place = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(url) = urls.get(place) else { break };
-                    if sender.send((place, (url, fetch(url)))).is_err() {
-                        break;
-                    }
-                }
-            });
-        }
-        drop(sender);
-        let (mut waiting, mut due) = (BTreeMap::new(), 0);
-        for (place, arrival) in arrivals {
-            waiting.insert(place, arrival);
-            while let Some((url, page)) = waiting.remove(&due) {
-                due += 1;
-                each(url, page);
-            }
-        }
-    });
 }

@@ -11,11 +11,11 @@ use crate::cli::connection::Connection;
 use crate::cli::input::{self, Reader};
 use crate::cli::options::{Counting, Place, Role, SourceFilter};
 use crate::cli::print::{self, ReportFlags, Reports};
-use crate::cli::{Outcome, Stop, parallel};
+use crate::cli::{Outcome, Stop};
 use crate::corpus::Mode;
 use crate::daemon::StopSignals;
 use crate::error::{Class, Error, Result};
-use crate::model::cores;
+use crate::model::{cores, parallel};
 use crate::{api, check};
 
 /// More calls at once would only crowd a daemon's other callers.

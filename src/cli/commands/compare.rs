@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use crate::check::{self, Comparison, Named};
+use crate::cli::Outcome;
 use crate::cli::input::{self, Reader};
 use crate::cli::options::{Counting, Settings};
 use crate::cli::print::{ReportFlags, Reports};
-use crate::cli::{Outcome, parallel};
 use crate::error::{Error, Result};
 use crate::extract;
-use crate::model::cores;
+use crate::model::{cores, parallel};
 
 /// Neighbouring pairs with one submission share its reading, up to this many, so that all cores still have work.
 const PAIRS_A_READING: usize = 16;

@@ -5,10 +5,10 @@ use clap::ArgGroup;
 use crate::api;
 use crate::api::delete_documents_request::Target;
 use crate::cli::Outcome;
-use crate::cli::connection::{Connection, PAGE_SIZE};
+use crate::cli::connection::Connection;
 use crate::cli::options::{Filter, Place};
 use crate::cli::print::{self, Printer, describe};
-use crate::corpus::Mode;
+use crate::corpus::{LARGEST_PAGE, Mode};
 use crate::model::numerals::count;
 use crate::report::wording::percent;
 
@@ -38,7 +38,7 @@ impl Search {
         let mut request = api::SearchDocumentsRequest { query, filter, ..Default::default() };
         let (mut out, mut left) = (Printer::new(), self.limit);
         loop {
-            request.page_size = left.min(PAGE_SIZE);
+            request.page_size = left.min(LARGEST_PAGE);
             let page = connection.call(connection.corpus().search_documents(request.clone()))?;
             for hit in &page.hits {
                 if self.json {
@@ -81,7 +81,7 @@ impl List {
     pub fn run(self) -> Outcome {
         let connection = Connection::open(&self.place, Mode::Existing)?;
         let filter = Some(self.filter.into());
-        let mut request = api::ListDocumentsRequest { filter, page_size: PAGE_SIZE, ..Default::default() };
+        let mut request = api::ListDocumentsRequest { filter, page_size: LARGEST_PAGE, ..Default::default() };
         let mut out = Printer::new();
         loop {
             let page = connection.call(connection.corpus().list_documents(request.clone()))?;
@@ -114,7 +114,7 @@ impl Duplicates {
     pub fn run(self) -> Outcome {
         let connection = Connection::open(&self.place, Mode::Existing)?;
         let threshold = self.threshold.unwrap_or_default();
-        let mut request = api::ListDuplicatesRequest { threshold, page_size: PAGE_SIZE, ..Default::default() };
+        let mut request = api::ListDuplicatesRequest { threshold, page_size: LARGEST_PAGE, ..Default::default() };
         let (mut out, mut clusters) = (Printer::new(), 0u64);
         loop {
             let page = connection.call(connection.corpus().list_duplicates(request.clone()))?;

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use tonic::{Response, Status, Streaming};
 
 use crate::api;
-use crate::cli::connection::{Connection, PAGE_SIZE};
+use crate::cli::connection::Connection;
 use crate::cli::input::{self, Reader};
 use crate::cli::options::{self, Place, Role};
 use crate::cli::print::{self, Printer, Progress};
 use crate::cli::{Outcome, Stop};
-use crate::corpus::Mode;
+use crate::corpus::{LARGEST_PAGE, Mode};
 use crate::error::{Class, Error, Result};
 use crate::model::numerals::count;
 use crate::model::time::Timestamp;
@@ -112,7 +112,7 @@ impl Failed {
         }
         let (mut out, mut page_token) = (Printer::new(), String::new());
         loop {
-            let request = api::ListFailedFilesRequest { page_size: PAGE_SIZE, page_token };
+            let request = api::ListFailedFilesRequest { page_size: LARGEST_PAGE, page_token };
             let page = connection.call(admin.list_failed_files(request))?;
             for file in &page.files {
                 if self.json { out.json(file) } else { out.line(describe(file)) }?;
