@@ -1,6 +1,8 @@
 //! Tells language from the output of a broken font, and English from other languages.
 
-use super::{Term, Words};
+use super::Term;
+use super::chars::{Role, role};
+use super::lexicon::Entry;
 
 /// Fewer words than this say too little either way.
 const FEWEST_WORDS: usize = 25;
@@ -35,19 +37,19 @@ pub fn is_language(text: &str) -> bool {
     if junk > 0.25 * shown || (symbols > 0.35 * shown && letters < 0.4 * shown) {
         return false;
     }
-    let words = Words::of_text(text);
-    let latin: Vec<(&str, &Term)> = (words.spans().iter().map(|span| span.of(text)).zip(words.terms()))
-        .filter(|(word, _)| word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic()))
-        .collect();
-    let latin_letters: usize = latin.iter().map(|(word, _)| word.len()).sum();
+    // Not through `Words`, whose set-up and stemming would cost a reader's process a tenth of its time on a PDF.
+    let words = text.split(|c| matches!(role(c), Role::Separator | Role::Apostrophe | Role::Ideograph));
+    let latin: Vec<&str> =
+        words.filter(|word| word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic())).collect();
+    let latin_letters: usize = latin.iter().map(|word| word.len()).sum();
     if latin.len() < FEWEST_WORDS / 2 || (latin_letters as f64) < 0.6 * letters {
         return true;
     }
-    let known = latin.iter().filter(|(word, term)| word.len() > 3 && term.is_known()).count();
-    let vowels = latin.iter().flat_map(|(word, _)| word.bytes()).filter(|b| b"aeiouAEIOU".contains(b)).count();
-    let unsayable = latin.iter().filter(|(word, _)| is_unsayable(word)).count();
-    let share = |count: usize| count as f64 / latin.len() as f64;
-    share(known) >= 0.2 || (vowels as f64 >= FEWEST_VOWELS * latin_letters as f64 && share(unsayable) < 0.2)
+    let vowels = latin.iter().flat_map(|word| word.bytes()).filter(|b| b"aeiouAEIOU".contains(b)).count();
+    let share =
+        |is_kind: fn(&str) -> bool| latin.iter().filter(|word| is_kind(word)).count() as f64 / latin.len() as f64;
+    let is_known = |word: &str| word.len() > 3 && Entry::find(&word.to_ascii_lowercase()).is_some();
+    (vowels as f64 >= FEWEST_VOWELS * latin_letters as f64 && share(is_unsayable) < 0.2) || share(is_known) >= 0.2
 }
 
 /// No vowel, five consonants in a row, or a "q" without its "u".
