@@ -71,7 +71,7 @@ pub struct Match {
 impl Submission {
     pub fn new(text: Arc<Analysed>, settings: MatchSettings) -> Self {
         let terms = text.terms();
-        let roots = Postings::new(terms);
+        let roots = Postings::new(terms, 0);
         Self {
             root_squares: (0..roots.classes() as u32).map(|class| roots.places(class).len().pow(2)).sum(),
             roots,

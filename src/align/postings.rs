@@ -27,7 +27,8 @@ pub fn content_roots(terms: &[Term]) -> Vec<(u32, u32)> {
 }
 
 impl Postings {
-    pub fn new(terms: &[Term]) -> Self {
+    /// `first` is the place of the first term.
+    pub fn new(terms: &[Term], first: usize) -> Self {
         let roots = content_roots(terms);
         let mut classes = HashMap::with_capacity_and_hasher(roots.len(), Default::default());
         let mut starts = vec![0; roots.len() + 2];
@@ -35,7 +36,7 @@ impl Postings {
             let fresh = classes.len() as Class;
             let class = *classes.entry(root).or_insert(fresh);
             starts[class as usize + 2] += 1;
-            (class, place)
+            (class, first as u32 + place)
         };
         let occurrences: Vec<(Class, u32)> = roots.into_iter().map(classify).collect();
         starts.truncate(classes.len() + 2);

@@ -57,12 +57,16 @@ impl RunTable {
         chain.filter(move |&(_, held, _)| held == hash).map(|(place, _, _)| place)
     }
 
-    pub fn first_place(&self, hash: u64) -> Option<usize> {
-        let bucket = self.buckets[self.bucket_of(hash)];
-        if bucket.filter & filter_bit(hash) == 0 {
-            return None;
-        }
-        self.places(bucket.first, hash).next()
+    /// For each of `hashes` that it holds: the hash's number, and its first place.
+    pub fn first_places(&self, hashes: &[u64]) -> impl Iterator<Item = (usize, usize)> {
+        // Reads in a loop of their own overlap, which matters once the table outgrows the cache.
+        let buckets: Vec<Bucket> = hashes.iter().map(|&hash| self.buckets[self.bucket_of(hash)]).collect();
+        let passed = hashes
+            .iter()
+            .zip(buckets)
+            .enumerate()
+            .filter(|(_, (hash, bucket))| bucket.filter & filter_bit(**hash) != 0);
+        passed.filter_map(|(number, (&hash, bucket))| Some((number, self.places(bucket.first, hash).next()?)))
     }
 
     /// `place`, and the later places of the same run.
@@ -83,8 +87,9 @@ mod tests {
             let hashes: Vec<u64> = (0..length).map(|_| values[rng.usize(..30)]).collect();
             let table = RunTable::new(hashes.iter().copied());
             for value in values {
-                let found = table.first_place(value).into_iter().flat_map(|first| table.repeats(first));
-                assert!(found.eq((0..length).filter(|&place| hashes[place] == value)));
+                let found =
+                    table.first_places(&[value]).flat_map(|(_, first)| table.repeats(first)).collect::<Vec<_>>();
+                assert!(found.into_iter().eq((0..length).filter(|&place| hashes[place] == value)));
             }
         }
     }

@@ -15,11 +15,11 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
     let (a, b) = (submission.text.terms(), source.terms());
     // For the first place of a run here, its places there.
     let mut places: HashMap<usize, Vec<usize>> = HashMap::default();
-    for (there, hash) in run_hashes(b, length).enumerate() {
-        if let Some(first) = submission.runs.first_place(hash) {
-            let theres = places.entry(first).or_default();
-            theres.extend((theres.len() < MOST_PLACES).then_some(there));
-        }
+    let mut hashes = Vec::with_capacity(b.len());
+    hashes.extend(run_hashes(b, length));
+    for (there, first) in submission.runs.first_places(&hashes) {
+        let theres = places.entry(first).or_default();
+        theres.extend((theres.len() < MOST_PLACES).then_some(there));
     }
     let seeds =
         places.iter().flat_map(|(&first, theres)| submission.runs.repeats(first).map(move |here| (here, theres)));

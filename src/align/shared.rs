@@ -1,5 +1,6 @@
 //! The content words that a submission and a source have in common, and how surprising each is.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 
@@ -9,13 +10,18 @@ use super::ranges::within;
 use super::tuning::*;
 use crate::text::{Analysed, Term};
 
+/// Up to this many words in focus get postings of their own. A long submission's do not fit the processor's cache.
+const NARROW_FOCUS: usize = 4_000;
+
 pub struct Shared<'a> {
     pub submission: &'a Submission,
     pub source: &'a Analysed,
     pub focus: Range<usize>,
-    /// The source's words whose root the submission has too, in order.
+    /// The submission's roots, or only those in a narrow focus. They number the classes.
+    roots: Cow<'a, Postings>,
+    /// The source's words whose root is among those, in order.
     pub words: Vec<(u32, Class)>,
-    /// For each of the submission's roots, how often the source has it.
+    /// For each class, how often the source has it.
     pub counts: Vec<u32>,
     source_roots: OnceCell<Postings>,
 }
@@ -29,15 +35,20 @@ pub enum Side {
 
 impl<'a> Shared<'a> {
     pub fn new(submission: &'a Submission, source: &'a Analysed, focus: Range<usize>) -> Self {
-        let mut counts = vec![0; submission.roots.classes()];
+        let roots = if focus.len() <= NARROW_FOCUS && focus.len() < submission.text.words.len() {
+            Cow::Owned(Postings::new(&submission.text.terms()[focus.clone()], focus.start))
+        } else {
+            Cow::Borrowed(&submission.roots)
+        };
+        let mut counts = vec![0; roots.classes()];
         let mut words = Vec::with_capacity(source.words.len() / 3);
         for (there, root) in content_roots(source.terms()) {
-            if let Some(class) = submission.roots.class(root) {
+            if let Some(class) = roots.class(root) {
                 counts[class as usize] += 1;
                 words.push((there, class));
             }
         }
-        Self { submission, source, focus, words, counts, source_roots: OnceCell::new() }
+        Self { submission, source, focus, roots, words, counts, source_roots: OnceCell::new() }
     }
 
     pub fn text(&self, side: Side) -> &'a Analysed {
@@ -48,14 +59,15 @@ impl<'a> Shared<'a> {
     }
 
     /// The places of a root among the submission's words in focus.
-    pub fn places_here(&self, class: Class) -> &'a [u32] {
-        let places = self.submission.roots.places(class);
-        if self.focus.len() == self.submission.text.words.len() { places } else { within(places, &self.focus) }
+    pub fn places_here(&self, class: Class) -> &[u32] {
+        let places = self.roots.places(class);
+        let all_in_focus = matches!(self.roots, Cow::Owned(_)) || self.focus.len() == self.submission.text.words.len();
+        if all_in_focus { places } else { within(places, &self.focus) }
     }
 
     /// The places of `term`'s root in the text that is not `side`.
     pub fn counterparts(&self, side: Side, term: &Term) -> &[u32] {
-        let roots = || Postings::new(self.source.terms());
+        let roots = || Postings::new(self.source.terms(), 0);
         match side {
             Side::Here => self.source_roots.get_or_init(roots).places_of(term.root),
             Side::There => self.submission.roots.places_of(term.root),
@@ -75,7 +87,7 @@ impl<'a> Shared<'a> {
     }
 
     pub fn surprise_of(&self, term: &Term) -> f32 {
-        self.surprise(term, self.submission.roots.class(term.root))
+        self.surprise(term, self.roots.class(term.root))
     }
 
     /// The share of the content words among the submission's `words` that the source has within `there`.
