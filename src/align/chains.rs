@@ -99,7 +99,8 @@ fn hits(shared: &Shared, taken: &[bool]) -> Vec<Hit> {
         if gain.is_nan() {
             *gain = shared.surprise(&b[there as usize], Some(class)) - PLACE_COST;
         }
-        for &here in places.iter().filter(|&&here| *gain > 0.0 && !taken[here as usize - shared.focus.start]) {
+        let is_open = |here: usize| !taken[here - shared.focus.start] && !shared.submission.numbering[here];
+        for &here in places.iter().filter(|&&here| *gain > 0.0 && is_open(here as usize)) {
             let (i, j) = (here as usize, there as usize);
             let neighbours = u8::from(same_function_word(i.wrapping_sub(1), j.wrapping_sub(1)))
                 + u8::from(same_function_word(i + 1, j + 1));

@@ -9,6 +9,7 @@ mod cuts;
 mod edges;
 mod join;
 mod judge;
+mod numbering;
 mod pairs;
 mod postings;
 mod ranges;
@@ -42,6 +43,8 @@ pub struct Submission {
     root_squares: usize,
     runs: RunTable,
     english: bool,
+    /// For each word, whether it only numbers an item.
+    numbering: Vec<bool>,
     /// The words that no passage runs across to from the word before, in order.
     walls: Vec<usize>,
 }
@@ -77,6 +80,7 @@ impl Submission {
             roots,
             runs: RunTable::new(run_hashes(terms, settings.guaranteed_run as usize)),
             english: is_english(terms),
+            numbering: numbering::numbering(&text),
             walls: Vec::new(),
             settings,
             text,

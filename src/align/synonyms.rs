@@ -26,7 +26,9 @@ pub fn hits(shared: &Shared, fragments: &[Match], taken: &[bool]) -> Vec<Hit> {
 
         let heres = fragment.here.start.saturating_sub(SYNONYM_REACH).max(shared.focus.start)
             ..(fragment.here.end + SYNONYM_REACH).min(shared.focus.end);
-        for here in heres.filter(|&here| a[here].content && !taken[here - shared.focus.start]) {
+        for here in heres
+            .filter(|&here| a[here].content && !shared.submission.numbering[here] && !taken[here - shared.focus.start])
+        {
             let next = fragment.links.partition_point(|link| link.here < here);
             let beside = &fragment.links[next.saturating_sub(1)..fragment.links.len().min(next + 1)];
             if beside.iter().any(|link| link.here == here) {

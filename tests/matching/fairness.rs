@@ -208,3 +208,23 @@ fn an_unclosed_quotation_ends_with_its_paragraph_and_a_quoted_essay_is_flagged()
     assert_eq!(flags(&compare(&format!("“{first}\n\n“{second}”"), &source)), [FlagKind::HighQuotedShare]);
     assert_eq!(flags(&compare(&format!("“{source}”"), &source)), [FlagKind::HighQuotedShare]);
 }
+
+#[test]
+fn lists_that_share_only_their_numbering_do_not_match() {
+    let ones = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"];
+    let labels: [&dyn Fn(usize) -> String; 5] = [
+        &|n| format!("{n}."),
+        &|n| format!("Question {n}:"),
+        &|n| format!("{}", 1980 + n),
+        &|n| format!("{}", 2025 - n),
+        &|n| format!("{}{}.", "X".repeat(n / 10), ones[n % 10]),
+    ];
+    for label in labels {
+        let list = |seed| {
+            let mut prose = Prose::new(seed);
+            (1..=35).map(|n| format!("{} {}\n", label(n), prose.sentence_of(6))).collect::<String>()
+        };
+        assert_eq!(compare(&list(1), &list(2)).outcome(), Outcome::NoMatches, "{}", label(1));
+        assert_eq!(compare(&list(1), &list(1)).similarity, 1.0, "{}", label(1));
+    }
+}
