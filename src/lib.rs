@@ -1,43 +1,29 @@
 //! corpusd finds reused text: it indexes an archive and checks submissions against it.
 //!
 //! The library offers the gRPC messages and clients in [`api`], and the command line in [`run`].
-//! Each group of modules below uses only the groups above it; `docs/architecture.md` has the map.
+//! Each module below uses only those above it; `docs/architecture.md` has the map.
 
 pub mod api;
 
-mod config;
 mod error;
+
 mod model;
 
-mod text;
+mod config;
+
+mod matching;
 
 mod extract;
 
-mod align;
-mod index;
-mod store;
+mod archive;
 
 mod check;
-mod duplicates;
-mod reindex;
-mod search;
-
-mod ingest;
-mod report;
-mod web;
 
 mod corpus;
 
-mod jobs;
-mod schedule;
-mod watch;
+mod background;
 
-mod service;
-
-mod console;
-mod grpc;
-
-mod daemon;
+mod server;
 
 mod cli;
 

@@ -8,11 +8,11 @@ use super::Check;
 use super::copies::age_of;
 use super::reasons::LONGEST_STOCK_PHRASE;
 use crate::api::{self, SetAsideReason, Stage};
+use crate::archive::index::{Candidate, Snapshot};
+use crate::archive::store::{self, Reader};
 use crate::error::Result;
-use crate::index::{Candidate, Snapshot};
+use crate::matching::text::Analysed;
 use crate::model::{Task, TextId};
-use crate::store::{self, Reader};
-use crate::text::Analysed;
 
 /// A region's candidates are aligned until this many have shared nothing new. Drafts and copies use up none of it.
 const MISSES_A_REGION: usize = 24;

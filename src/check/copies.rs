@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::Finding;
 use crate::api;
-use crate::text::jaccard;
+use crate::matching::text::jaccard;
 
 /// Sources this alike are near copies, as for `corpusd duplicates`.
 const NEAR_COPY: f64 = 0.8;

@@ -2,8 +2,8 @@
 
 use super::flags;
 use crate::api;
+use crate::matching::text::{Analysed, CodePoints};
 use crate::model::{ByteSpan, Extracted, RegionKind};
-use crate::text::{Analysed, CodePoints};
 
 pub fn describe(name: &str, extracted: &Extracted) -> api::Extraction {
     let (text, points) = (Analysed::new(extracted.clone()), CodePoints::new(&extracted.text));

@@ -3,8 +3,8 @@
 use super::{Archive, Check};
 use crate::api::{self, Diagnosis};
 use crate::error::Result;
+use crate::matching::text::{Analysed, cosine};
 use crate::model::Task;
-use crate::text::{Analysed, cosine};
 
 /// A sentence that shares less than this is not worth showing.
 const CLOSE_ENOUGH: f32 = 0.2;

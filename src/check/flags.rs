@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::zones::stretches;
 use crate::api::{self, FlagKind};
+use crate::matching::text::{Analysed, CodePoints, is_english, is_language};
 use crate::model::numerals::count;
 use crate::model::{ByteSpan, Hiding};
-use crate::text::{Analysed, CodePoints, is_english, is_language};
 
 /// Style guides advise quoting a tenth or so; this is far beyond them.
 const HIGH_QUOTED_SHARE: f64 = 0.4;

@@ -8,9 +8,11 @@ mod fit;
 mod flags;
 mod passages;
 mod reasons;
+pub mod report;
 mod score;
 mod sent;
 mod verdict;
+pub mod web;
 mod zones;
 
 use std::ops::Range;
@@ -24,11 +26,11 @@ pub use fit::{MESSAGE_BYTES, fit};
 pub use score::{roll_up, similarity_without, words_in};
 pub use sent::{Comparison, Named, sent_document, sent_template};
 
-use crate::align::{Match, Submission};
 use crate::api::{self, SetAsideReason};
 use crate::config::MatchSettings;
 use crate::error::{Error, Reason, Result};
-use crate::text::{Analysed, shingles};
+use crate::matching::align::{Match, Submission};
+use crate::matching::text::{Analysed, shingles};
 use passages::Found;
 use zones::Zones;
 pub use zones::stretches;

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::align::{Grade, Match, Pair, Submission};
 use crate::api::{self, Confidence, MatchKind};
+use crate::matching::align::{Grade, Match, Pair, Submission};
+use crate::matching::text::{Analysed, CodePoints, has_citation};
 use crate::model::ByteSpan;
-use crate::text::{Analysed, CodePoints, has_citation};
 
 /// The share of a passage's words that must stand in quotation marks; a few words may lead into the quotation.
 const QUOTED_SHARE: f64 = 0.8;

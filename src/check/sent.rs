@@ -6,8 +6,8 @@ use super::{Check, mark_incomplete};
 use crate::api;
 use crate::config::MatchSettings;
 use crate::error::Result;
+use crate::matching::text::Analysed;
 use crate::model::Extracted;
-use crate::text::Analysed;
 
 /// A text and the name that it goes by in a report.
 pub struct Named {

@@ -9,7 +9,7 @@ use super::reasons::Judge;
 use super::zones::stretches;
 use super::{Check, Finding, describe, flags, score};
 use crate::api::{self, SetAsideReason};
-use crate::text::CodePoints;
+use crate::matching::text::CodePoints;
 
 impl Check {
     /// The stretches of counted words that no counting match explains so far.

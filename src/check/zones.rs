@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::api::{self, SetAsideReason};
+use crate::matching::text::Analysed;
 use crate::model::RegionKind;
-use crate::text::Analysed;
 
 /// A cell with fewer words holds a label or a figure, not prose.
 const SHORT_CELL: usize = 12;

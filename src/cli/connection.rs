@@ -22,11 +22,11 @@ use crate::api::admin_service_client::AdminServiceClient;
 use crate::api::corpus_service_client::CorpusServiceClient;
 use crate::config::Config;
 use crate::corpus::Mode;
-use crate::daemon::{self, Access};
 use crate::error::{Error, Reason, Result};
-use crate::grpc::{self, Door};
 use crate::model::Task;
-use crate::service::Service;
+use crate::server::daemon::{self, Access};
+use crate::server::grpc::{self, Door};
+use crate::server::service::Service;
 
 const CONNECT: Duration = Duration::from_secs(10);
 /// A larger file goes to a remote daemon in pieces of this size.

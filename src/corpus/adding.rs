@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::Corpus;
 use crate::api::add_document_request::Content as Sent;
 use crate::api::{self, Change};
+use crate::archive::ingest::{Content, distinct_name, validate_metadata};
+use crate::archive::reindex::Help;
+use crate::archive::store::{Record, Target};
 use crate::error::{Error, Reason, Result};
 use crate::extract::{self, Ocr, Outcome};
-use crate::ingest::{Content, distinct_name, validate_metadata};
 use crate::model::{Extracted, Task, time};
-use crate::reindex::Help;
-use crate::store::{Record, Target};
 
 /// Above the length of any real address or path.
 const LONGEST_NAME: usize = 8192;

@@ -6,12 +6,12 @@ use super::Corpus;
 use super::adding::Label;
 use super::submissions::{Submitted, Text};
 use crate::api::{self, Stage, check_submission_request::Content};
+use crate::archive::store;
 use crate::check::{self, Archive, Check};
 use crate::error::{Class, Error, Result};
 use crate::extract;
+use crate::matching::text::Analysed;
 use crate::model::{Extracted, Task};
-use crate::store;
-use crate::text::Analysed;
 
 /// Each text of a batch is aligned with every other, so the time grows with the square of this.
 const LARGEST_BATCH: usize = 1_000;

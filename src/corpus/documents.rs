@@ -2,11 +2,11 @@
 
 use super::{Corpus, paging};
 use crate::api::delete_documents_request::Target as Named;
+use crate::archive::ingest::{Field, restate_metadata, validate_metadata};
+use crate::archive::reindex::Help;
+use crate::archive::store::{DocumentId, Target};
 use crate::error::{Error, Reason, Result};
-use crate::ingest::{Field, restate_metadata, validate_metadata};
 use crate::model::Task;
-use crate::reindex::Help;
-use crate::store::{DocumentId, Target};
 use crate::{api, check};
 
 fn not_found(what: &str, name: &str) -> Error {

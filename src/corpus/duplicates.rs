@@ -6,8 +6,8 @@ use prost::Message;
 
 use super::{Corpus, paging};
 use crate::api;
+use crate::archive::duplicates::{self, Cluster};
 use crate::check::age_of;
-use crate::duplicates::{self, Cluster};
 use crate::error::{Error, Result};
 use crate::model::{Task, TextId};
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Corpus, paging};
+use crate::archive::ingest::{Ingester, Manifest, Order};
 use crate::error::Result;
-use crate::ingest::{Ingester, Manifest, Order};
 use crate::model::Task;
 use crate::{api, extract};
 

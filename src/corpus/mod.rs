@@ -24,15 +24,15 @@ pub use background::Background;
 pub use paging::LARGEST_PAGE;
 use parking_lot::Mutex;
 
+use crate::archive::index::Snapshot;
+use crate::archive::ingest::Claims;
+use crate::archive::reindex::Indexer;
+use crate::archive::store::{self, Store};
+use crate::check::web::Web;
 use crate::config::Config;
 use crate::error::{Error, Reason, Result};
 use crate::extract::Extractor;
-use crate::index::Snapshot;
-use crate::ingest::Claims;
 use crate::model::Task;
-use crate::reindex::Indexer;
-use crate::store::{self, Store};
-use crate::web::Web;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {

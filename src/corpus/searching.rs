@@ -1,9 +1,10 @@
 //! Answers full-text searches.
 
 use super::{Corpus, paging};
+use crate::api;
+use crate::archive::search;
 use crate::error::Result;
 use crate::model::Task;
-use crate::{api, search};
 
 impl Corpus {
     pub fn search_documents(

@@ -5,9 +5,11 @@ use std::cmp::Reverse;
 use walkdir::WalkDir;
 
 use super::Corpus;
+use crate::archive::reindex;
+use crate::archive::store;
 use crate::error::Result;
 use crate::model::{Task, time};
-use crate::{api, extract, reindex, store};
+use crate::{api, extract};
 
 /// Every file that is ingested by itself is a root. Past this many, the largest are listed.
 const LISTED_ROOTS: usize = 1000;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::Corpus;
 use crate::api::{self, Stage, check_submission_request::Content};
+use crate::archive::ingest::distinct_name;
+use crate::check::web;
 use crate::check::{self, Named};
 use crate::error::{Error, Reason, Result};
 use crate::extract::{self, Ocr, Outcome};
-use crate::ingest::distinct_name;
+use crate::matching::text::Analysed;
 use crate::model::{Extracted, Task, time};
-use crate::text::Analysed;
-use crate::web;
 
 /// A request whose content has been read.
 pub(super) struct Submitted {

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::api;
+use crate::check::report;
+use crate::check::report::wording::percent;
 use crate::cli::connection::Connection;
 use crate::cli::options::Place;
 use crate::cli::print::{self, Printer, Progress};
@@ -15,8 +18,6 @@ use crate::corpus::Mode;
 use crate::error::{Error, Reason, Result};
 use crate::model::numerals::count;
 use crate::model::time;
-use crate::report::wording::percent;
-use crate::{api, report};
 
 /// How many authors the summary names. The CSV has them all.
 const AUTHORS_SHOWN: usize = 20;

@@ -13,9 +13,9 @@ use crate::cli::options::{Counting, Place, Role, SourceFilter};
 use crate::cli::print::{self, ReportFlags, Reports};
 use crate::cli::{Outcome, Stop};
 use crate::corpus::Mode;
-use crate::daemon::StopSignals;
 use crate::error::{Class, Error, Result};
 use crate::model::{cores, parallel};
+use crate::server::daemon::StopSignals;
 use crate::{api, check};
 
 /// More calls at once would only crowd a daemon's other callers.

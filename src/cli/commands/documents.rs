@@ -4,13 +4,13 @@ use clap::ArgGroup;
 
 use crate::api;
 use crate::api::delete_documents_request::Target;
+use crate::check::report::wording::percent;
 use crate::cli::Outcome;
 use crate::cli::connection::Connection;
 use crate::cli::options::{Filter, Place};
 use crate::cli::print::{self, Printer, describe};
 use crate::corpus::{LARGEST_PAGE, Mode};
 use crate::model::numerals::count;
-use crate::report::wording::percent;
 
 /// Searches the full text.
 #[derive(clap::Args)]

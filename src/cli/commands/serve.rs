@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::Outcome;
 use crate::cli::options::Folder;
-use crate::daemon;
+use crate::server::daemon;
 
 /// Runs the daemon: gRPC, the console and /metrics on one port.
 #[derive(clap::Args)]

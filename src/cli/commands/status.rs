@@ -3,13 +3,13 @@
 use indicatif::HumanBytes;
 
 use crate::api;
+use crate::check::report::wording::moment;
 use crate::cli::Outcome;
 use crate::cli::connection::Connection;
 use crate::cli::options::Place;
 use crate::cli::print::Printer;
 use crate::corpus::Mode;
 use crate::model::numerals::count;
-use crate::report::wording::moment;
 
 /// Shows the state of the corpus, its index and its daemon.
 #[derive(clap::Args)]

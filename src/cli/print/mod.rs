@@ -12,8 +12,8 @@ pub use progress::Progress;
 pub use reports::{ReportFlags, Reports};
 
 use crate::api;
+use crate::check::report::wording::{document_facts, document_name};
 use crate::error::Error;
-use crate::report::wording::{document_facts, document_name};
 
 /// Standard output. All text for a person passes through `line`, which disarms it.
 pub struct Printer {

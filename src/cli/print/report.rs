@@ -5,9 +5,9 @@ use std::io;
 use super::columns::{screen_width, side_by_side, wrap};
 use super::{Printer, describe};
 use crate::api;
+use crate::check::report::wording::{self, percent};
+use crate::check::report::{Group, fold};
 use crate::model::numerals::count;
-use crate::report::wording::{self, percent};
-use crate::report::{Group, fold};
 
 const INDENT: &str = "    ";
 

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 
 use super::Printer;
+use crate::api;
+use crate::check::report;
 use crate::cli::{Outcome, Stop};
 use crate::error::{Error, Result};
-use crate::{api, report};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output", group = ArgGroup::new("page").multiple(true))]

@@ -21,8 +21,8 @@ use super::ocr::{Obstacle, Tools};
 use super::page::{self, Page};
 use super::{dates, refusal};
 use crate::error::Result;
+use crate::matching::text::is_language;
 use crate::model::Properties;
-use crate::text::is_language;
 
 /// A page with fewer letters holds a stamp, a header or a caption at most.
 const FEW_LETTERS: usize = 120;

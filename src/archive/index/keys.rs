@@ -1,0 +1,105 @@
+//! The hashes that stand for a text in the index. Any change to them needs a new schema version.
+
+use super::recipe::{FieldSpec, Layout};
+use crate::matching::text::{Term, run_hashes};
+
+/// A hash cut in two: the bucket is the tantivy term, and the check is kept as the term's position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub bucket: u32,
+    pub check: u32,
+}
+
+impl Key {
+    fn new(hash: u64, field: &FieldSpec) -> Self {
+        let bits = |shift: u32, count: u32| (hash >> shift) as u32 & ((1 << count) - 1);
+        Self { bucket: bits(0, field.bucket_bits), check: bits(field.bucket_bits, field.check_bits) }
+    }
+}
+
+fn mix(value: u64) -> u64 {
+    let value = (value ^ (value >> 31)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 29)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 32)
+}
+
+impl Layout {
+    pub fn stem(&self, term: &Term) -> u32 {
+        if self.file.analysis.irregular_forms { term.root } else { term.stem }
+    }
+
+    /// Each content word's pair with the content word `distance` before it, and the later word's place.
+    pub fn pair_keys(&self, terms: &[Term], distance: usize) -> Vec<(usize, Key)> {
+        let content = terms.iter().enumerate().filter(|(_, term)| term.content);
+        let stems: Vec<(usize, u32)> = content.map(|(at, term)| (at, self.stem(term))).collect();
+        let pairs = stems.iter().zip(stems.iter().skip(distance)).map(|(&(_, a), &(at, b))| {
+            (at, Key::new(mix(u64::from(a.min(b)) << 32 | u64::from(a.max(b))), &self.file.fields.pairs))
+        });
+        pairs.collect()
+    }
+
+    /// Winnowing: of each window of run hashes, the least, with the place of its first word.
+    ///
+    /// Two texts that share `guaranteed_run` words share a whole window, and so its least hash. Ties
+    /// within a window have equal words but may differ in context, so all of them are kept.
+    pub fn fingerprint_keys(&self, terms: &[Term]) -> Vec<(usize, Key)> {
+        let length = self.recipe.shortest_run as usize;
+        let spare = self.recipe.guaranteed_run as usize - length;
+        let hashes: Vec<u64> = run_hashes(terms, length).collect();
+        let mut chosen = vec![false; hashes.len()];
+        for (start, window) in hashes.windows(spare + 1).enumerate() {
+            let least = window.iter().copied().min();
+            for (flag, &hash) in chosen[start..].iter_mut().zip(window) {
+                *flag |= Some(hash) == least;
+            }
+        }
+        // A guaranteed run reaches at least this far past one end of any shorter run within it.
+        let reach = spare.div_ceil(2);
+        let field = &self.file.fields.fingerprints;
+        let context = |words: &[Term]| {
+            mix(words.iter().fold(1, |hash, term| hash << 21 ^ hash ^ u64::from(term.word))) as u32
+                & ((1 << field.context_bits) - 1)
+        };
+        let keys = (0..hashes.len()).filter(|&at| chosen[at]).map(|at| {
+            let left = context(&terms[at.saturating_sub(reach)..at]);
+            let right = context(&terms[at + length..terms.len().min(at + length + reach)]);
+            let Key { bucket, check } = Key::new(mix(hashes[at]), field);
+            (at, Key { bucket, check: (check << field.context_bits | left) << field.context_bits | right })
+        });
+        keys.collect()
+    }
+
+    /// Whether two fingerprints' checks are of one run, with the same words on at least one side.
+    pub fn fingerprints_agree(&self, a: u32, b: u32) -> bool {
+        let (bits, differing) = (self.file.fields.fingerprints.context_bits, a ^ b);
+        differing >> (2 * bits) == 0 && (differing >> bits == 0 || differing & ((1 << bits) - 1) == 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Recipe, SCHEMA_VERSION};
+    use super::*;
+    use crate::config::MatchSettings;
+    use crate::matching::text::{Words, all_words};
+
+    #[test]
+    fn the_analysis_is_the_one_that_its_schema_version_names() {
+        let mut text = all_words().collect::<Vec<_>>().join(" ");
+        text +=
+            " We cannot; it isn’t O'Neil's. Thе harb0ur ｉｓ ca\u{200b}lm, nai\u{308}ve exam-\nple, 3.14 雨が Ёлка x²";
+        let words = Words::of_text(&text);
+        for version in [SCHEMA_VERSION - 1, SCHEMA_VERSION] {
+            let layout = Layout::new(Recipe::new(version, &MatchSettings::default()).unwrap()).unwrap();
+            let keys = [layout.pair_keys(words.terms(), 1), layout.fingerprint_keys(words.terms())].concat();
+            let values = keys.iter().flat_map(|(_, key)| [key.bucket, key.check]);
+            let bytes: Vec<u8> =
+                values.chain(words.terms().iter().map(|term| layout.stem(term))).flat_map(u32::to_le_bytes).collect();
+            assert_eq!(
+                format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&bytes)),
+                layout.file.analysis.digest,
+                "the analysis of schema {version} changed: keep it as it was, and add a file to index-schema/"
+            );
+        }
+    }
+}

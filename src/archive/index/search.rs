@@ -1,0 +1,74 @@
+//! Full-text search over the stems.
+
+use tantivy::collector::TopDocs;
+use tantivy::query::{BooleanQuery, Occur, PhraseQuery, TermQuery};
+use tantivy::schema::IndexRecordOption;
+
+use super::packed;
+use super::snapshot::{Snapshot, unreadable};
+use crate::error::{Error, Result};
+use crate::matching::text::{Term, Words};
+use crate::model::TextId;
+
+/// A pasted paragraph fits; anything longer is a submission to check.
+const MOST_WORDS: usize = 1_000;
+
+/// Phrases that must occur, and phrases that must not. A single word is a phrase of one.
+pub struct Query {
+    pub wanted: Vec<Vec<Term>>,
+    unwanted: Vec<Vec<Term>>,
+}
+
+impl Query {
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut query = Self { wanted: Vec::new(), unwanted: Vec::new() };
+        let mut negate_phrase = false;
+        for (number, part) in text.split(['"', '“', '”']).enumerate() {
+            if number % 2 == 1 {
+                query.add(part, negate_phrase);
+                continue;
+            }
+            for word in part.split_whitespace() {
+                query.add(word, word.starts_with('-') && !word.starts_with("--"));
+            }
+            negate_phrase = part == "-" || part.ends_with(" -");
+        }
+        if query.wanted.is_empty() {
+            return Err(Error::invalid("the query has no word to look for; give words or a \"quoted phrase\""));
+        }
+        if query.wanted.iter().chain(&query.unwanted).map(Vec::len).sum::<usize>() > MOST_WORDS {
+            return Err(Error::invalid(format!("the query has over {MOST_WORDS} words; check it as a submission")));
+        }
+        Ok(query)
+    }
+
+    fn add(&mut self, phrase: &str, negated: bool) {
+        let terms = Words::of_text(phrase).terms().to_vec();
+        if !terms.is_empty() {
+            if negated { &mut self.unwanted } else { &mut self.wanted }.push(terms);
+        }
+    }
+}
+
+impl Snapshot {
+    /// The best `most` texts and their BM25 scores.
+    pub fn search(&self, query: &Query, most: usize) -> Result<Vec<(TextId, f32)>> {
+        let clause = |occur: Occur, phrase: &[Term]| -> (Occur, Box<dyn tantivy::query::Query>) {
+            let stem = |term| packed::stems(std::iter::once(self.layout.stem(term)));
+            let term = |term| tantivy::Term::from_field_text(self.layout.stems, &stem(term));
+            match phrase {
+                [word] => (occur, Box::new(TermQuery::new(term(word), IndexRecordOption::WithFreqs))),
+                _ => (occur, Box::new(PhraseQuery::new(phrase.iter().map(term).collect()))),
+            }
+        };
+        let wanted = query.wanted.iter().map(|phrase| clause(Occur::Must, phrase));
+        let unwanted = query.unwanted.iter().map(|phrase| clause(Occur::MustNot, phrase));
+        let best = TopDocs::with_limit(most.min(self.texts() as usize).max(1)).order_by_score();
+        let hits =
+            self.searcher.search(&BooleanQuery::new(wanted.chain(unwanted).collect()), &best).map_err(unreadable)?;
+        Ok(hits
+            .iter()
+            .filter_map(|(score, at)| Some((self.text_in(at.segment_ord as usize, at.doc_id)?, *score)))
+            .collect())
+    }
+}

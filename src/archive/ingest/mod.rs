@@ -1,0 +1,245 @@
+//! Brings files into the store: finds what changed under a root, reads it in parallel, and records the outcomes.
+
+mod claims;
+mod content;
+mod dates;
+mod layout;
+mod load;
+mod manifest;
+mod metadata;
+mod plan;
+mod queue;
+mod record;
+mod revisit;
+mod tally;
+mod walk;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub use claims::Claims;
+pub use content::{Content, distinct_name};
+use layout::Layout;
+pub use manifest::Manifest;
+use metadata::Rules;
+pub use metadata::{Field, restate_metadata, validate_metadata};
+use tally::Tally;
+
+use crate::api;
+use crate::archive::reindex::Indexer;
+use crate::archive::store::{Root, Store};
+use crate::config::Config;
+use crate::error::{Error, Reason, Result};
+use crate::extract::Extractor;
+use crate::model::{Task, time};
+
+/// What an operator asked to ingest.
+pub struct Order {
+    pub paths: Vec<PathBuf>,
+    pub flags: api::Metadata,
+    pub layout: String,
+    pub manifest: Option<Manifest>,
+    pub restore_deleted: bool,
+}
+
+/// One call's view of the corpus.
+pub struct Ingester<'a> {
+    pub data: &'a Path,
+    pub config: &'a Config,
+    pub extractor: &'a Extractor,
+    pub store: &'a Store,
+    pub indexer: &'a Indexer,
+    pub claims: &'a Claims,
+    pub task: &'a Task,
+    pub progress: &'a (dyn Fn(api::Progress) + Sync),
+}
+
+/// A look at parts of one root.
+struct Scan<'a> {
+    root: Root,
+    /// Files and folders below the root, none inside another. The empty path is the whole root.
+    scopes: Vec<PathBuf>,
+    rules: Rules<'a>,
+    reread: Reread,
+    restore_deleted: bool,
+}
+
+/// Which files are read although they have not changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reread {
+    Nothing,
+    /// Those whose failure an operator may have mended: a permission, a limit, a missing program.
+    Mendable,
+    Everything,
+}
+
+impl Scan<'_> {
+    fn is_whole(&self) -> bool {
+        self.scopes.iter().any(|scope| scope.as_os_str().is_empty())
+    }
+
+    fn absolute(&self, file: &Path) -> PathBuf {
+        if file.as_os_str().is_empty() { self.root.path.clone() } else { self.root.path.join(file) }
+    }
+
+    /// A document's path: below the root, and through the archive that holds it.
+    fn path_of(&self, file: &Path, member: &str) -> String {
+        match (file.to_string_lossy().as_ref(), member) {
+            ("", "") => self.root.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            ("", path) | (path, "") => path.to_owned(),
+            (file, member) => format!("{file}/{member}"),
+        }
+    }
+}
+
+impl<'a> Ingester<'a> {
+    pub fn ingest(&self, order: &Order) -> Result<api::IngestSummary> {
+        if order.paths.is_empty() {
+            return Err(Error::invalid("name at least one file, folder or archive"));
+        }
+        validate_metadata(&order.flags)?;
+        Layout::parse(if order.layout.is_empty() { &self.config.ingest.layout } else { &order.layout })?;
+        let mut tally = Tally::default();
+        let mut paths = Vec::new();
+        for path in &order.paths {
+            if !path.is_absolute() {
+                return Err(Error::invalid("the daemon has a folder of its own, so give an absolute path")
+                    .about(path.display()));
+            }
+            match self.resolve(path) {
+                Ok(path) => paths.push(path),
+                Err(error) => {
+                    self.note_if_root_is_gone(path)?;
+                    tally.stray(&path.to_string_lossy(), true, error);
+                }
+            }
+        }
+        let _claim = self.claims.take(self.roots_over(&paths)?, self.task)?;
+        let mut scans = Vec::new();
+        for (mut root, scopes) in self.place(paths)? {
+            let whole = scopes.iter().any(|scope| scope.as_os_str().is_empty());
+            if !order.layout.is_empty() {
+                root.layout.clone_from(&order.layout);
+            }
+            let rules = Rules::given(self.layout_of(&root)?, &order.flags, order.manifest.as_ref());
+            if whole {
+                root.defaults = order.flags.clone();
+            }
+            scans.push(Scan { root, scopes, rules, reread: Reread::Mendable, restore_deleted: order.restore_deleted });
+        }
+        self.run(&mut scans, &mut tally)?;
+        if !order.layout.is_empty() {
+            tally.warn_of_misfits(&order.layout);
+        }
+        tally.warnings.extend(order.manifest.iter().flat_map(Manifest::warnings));
+        Ok(tally.summary())
+    }
+
+    pub fn scan_paths(&self, root: &Path, changed: &[PathBuf]) -> Result<api::IngestSummary> {
+        let real = match self.resolve(root) {
+            Ok(real) => real,
+            Err(error) => {
+                self.note_if_root_is_gone(root)?;
+                return Err(Error::new(Reason::RootUnavailable, error.message).about(root.display()));
+            }
+        };
+        let _claim = self.claims.take(self.roots_over(std::slice::from_ref(&real))?, self.task)?;
+        let mut scans = Vec::new();
+        for (known, place) in self.place(vec![real.clone()])? {
+            let below =
+                changed.iter().filter_map(|path| path.strip_prefix(root).or_else(|_| path.strip_prefix(&real)).ok());
+            let scopes = below.flat_map(|below| place.iter().map(move |place| place.iter().chain(below).collect()));
+            scans.push(self.remembered(known, outermost(scopes.collect()), Reread::Nothing)?);
+        }
+        let mut tally = Tally::default();
+        self.run(&mut scans, &mut tally)?;
+        Ok(tally.summary())
+    }
+
+    /// A scan with the layout and flags that the root was last ingested with.
+    fn remembered(&self, root: Root, scopes: Vec<PathBuf>, reread: Reread) -> Result<Scan<'a>> {
+        let rules = Rules::remembered(self.layout_of(&root)?, root.defaults.clone());
+        Ok(Scan { root, scopes, rules, reread, restore_deleted: false })
+    }
+
+    fn layout_of(&self, root: &Root) -> Result<Layout> {
+        Layout::parse(if root.layout.is_empty() { &self.config.ingest.layout } else { &root.layout })
+    }
+
+    fn run(&self, scans: &mut [Scan], tally: &mut Tally) -> Result<()> {
+        let mut items = Vec::new();
+        for (number, scan) in scans.iter_mut().enumerate() {
+            self.plan(number, scan, &mut items, tally)?;
+        }
+        // Before the long part, so that the layout is remembered even if that is interrupted.
+        self.save_roots(scans)?;
+        self.load(scans, items, tally)?;
+        for scan in scans.iter_mut().filter(|scan| scan.is_whole() && !scan.root.unavailable) {
+            scan.root.scanned = Some(time::now_millis());
+            tally.missing += self.store.read()?.count_missing_in(scan.root.id)?;
+        }
+        self.save_roots(scans)
+    }
+
+    fn save_roots(&self, scans: &[Scan]) -> Result<()> {
+        self.store.change(|changes| scans.iter().try_for_each(|scan| changes.save_root(&scan.root)))
+    }
+
+    /// One spelling for each place, so that a link or a ".." never makes a second root of the same files.
+    fn resolve(&self, path: &Path) -> Result<PathBuf> {
+        let real = path.canonicalize().map_err(|cause| walk::unreadable(&cause))?;
+        if real.starts_with(self.data) {
+            return Err(Error::new(
+                Reason::FileUnreadable,
+                "it lies in corpusd's data folder; keep documents elsewhere",
+            ));
+        }
+        Ok(real)
+    }
+
+    fn note_if_root_is_gone(&self, path: &Path) -> Result<()> {
+        let root = self.store.read()?.roots()?.into_iter().find(|root| root.path == path && !root.unavailable);
+        root.map_or(Ok(()), |root| self.store.change(|changes| changes.save_root(&Root { unavailable: true, ..root })))
+    }
+
+    /// For each path the known root that holds it, or else the path itself.
+    fn roots_over(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let known = self.known_roots()?;
+        let over =
+            |path: &PathBuf| path.ancestors().find(|above| known.contains_key(*above)).unwrap_or(path).to_owned();
+        Ok(outermost(paths.iter().map(over).collect()))
+    }
+
+    fn known_roots(&self) -> Result<BTreeMap<PathBuf, Root>> {
+        Ok(self.store.read()?.roots()?.into_iter().map(|root| (root.path.clone(), root)).collect())
+    }
+
+    /// Sorts paths into their roots. A path outside all known roots becomes one.
+    fn place(&self, paths: Vec<PathBuf>) -> Result<Vec<(Root, Vec<PathBuf>)>> {
+        let known = self.known_roots()?;
+        let mut placed: BTreeMap<PathBuf, (Root, Vec<PathBuf>)> = BTreeMap::new();
+        self.store.change(|changes| {
+            for path in outermost(paths) {
+                let root = match path.ancestors().find_map(|above| known.get(above)) {
+                    Some(root) => root.clone(),
+                    None => changes.add_root(&path)?,
+                };
+                let scope = path.strip_prefix(&root.path).unwrap_or(&path).to_owned();
+                placed.entry(root.path.clone()).or_insert((root, Vec::new())).1.push(scope);
+            }
+            Ok(())
+        })?;
+        Ok(placed.into_values().collect())
+    }
+
+    fn report(&self, stage: &str, done: usize, total: usize) {
+        (self.progress)(api::Progress { stage: stage.to_owned(), done: done as u32, total: total as u32 });
+    }
+}
+
+/// Sorted, and without the paths that lie inside others.
+fn outermost(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    paths.sort();
+    paths.dedup_by(|inner, outer| inner.starts_with(outer));
+    paths
+}

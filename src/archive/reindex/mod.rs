@@ -1,0 +1,302 @@
+//! Keeps the index in step with the store, and replaces it by new generations.
+//!
+//! Every generation follows the store's log from a checkpoint of its own. That one mechanism serves
+//! an add, the replay after a crash, a rebuild, its resumption, and a rollback.
+//!
+//! Locks are taken in the order `erasing`, `control`, `feeding`, a generation's own, the store's.
+//! `state` is only ever held for a moment.
+
+mod generation;
+mod rebuild;
+mod upkeep;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use generation::Generation;
+pub use generation::Help;
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use rebuild::Rebuild;
+
+use crate::api;
+use crate::archive::index::{Load, Recipe, SCHEMA_VERSION, Snapshot};
+use crate::archive::store::{GenerationRow, GenerationState, Store};
+use crate::config::Config;
+use crate::error::{Error, Reason, Result};
+use crate::model::{cores, time};
+
+/// The folder of the generations, in the data folder.
+pub const FOLDER: &str = "index";
+/// From this many texts at once, threads and a larger writer repay their start.
+pub const BULK_TEXTS: usize = 200;
+
+pub struct Indexer {
+    store: Arc<Store>,
+    folder: PathBuf,
+    wanted: Recipe,
+    /// The settings behind `wanted`, as the store notes them when an operator declines a rebuild.
+    settings: String,
+    rollback_millis: i64,
+    erasing: Mutex<()>,
+    /// Held while the set of generations changes.
+    control: Mutex<()>,
+    /// Held while the serving generation is fed, so that a swap cannot pass a write.
+    feeding: Mutex<()>,
+    state: Mutex<State>,
+    /// Signals changes of `state`.
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// One value for each folder, since a folder can have only one writer.
+    open: BTreeMap<u32, Arc<Generation>>,
+    serving: Option<Arc<Generation>>,
+    rebuild: Option<Arc<Rebuild>>,
+    rebuild_error: Option<Error>,
+    /// Why the serving generation lags behind the store.
+    feed_error: Option<Error>,
+    last_used: Option<Instant>,
+    upkeep_due: bool,
+    closed: bool,
+}
+
+impl Indexer {
+    /// Opens the serving generation, replays what it lacks, and starts or resumes a rebuild if one is needed.
+    pub fn open(data: &Path, store: Arc<Store>, config: &Config) -> Result<Arc<Self>> {
+        let version = config.index.schema_version.unwrap_or(SCHEMA_VERSION);
+        let indexer = Arc::new(Self {
+            store,
+            folder: data.join(FOLDER),
+            wanted: Recipe::new(version, &config.matching)?,
+            settings: format!("{version} {} {}", config.matching.shortest_run, config.matching.guaranteed_run),
+            rollback_millis: i64::from(config.index.rollback_hours) * 3_600_000,
+            erasing: Mutex::default(),
+            control: Mutex::default(),
+            feeding: Mutex::default(),
+            state: Mutex::default(),
+            changed: Condvar::new(),
+        });
+        let reason = indexer.open_serving()?;
+        let mut unfinished = indexer.row(GenerationState::Building)?;
+        let outdated = |row: &mut GenerationRow| {
+            indexer.generation(row.number).is_ok_and(|generation| *generation.index.recipe() != indexer.wanted)
+        };
+        if let Some(row) = unfinished.take_if(outdated) {
+            indexer.store.forget_generation(row.number)?;
+        }
+        indexer.sweep()?;
+        if let Some(reason) = reason.or_else(|| unfinished.map(|row| row.reason))
+            && let Err(error) = indexer.start_rebuild(&reason)
+        {
+            // A full disk must not keep the old generation from serving.
+            indexer.state.lock().rebuild_error = Some(error);
+        }
+        indexer.start_upkeep()?;
+        Ok(indexer)
+    }
+
+    /// Gives the reason to rebuild, if there is one.
+    fn open_serving(&self) -> Result<Option<String>> {
+        let Some(row) = self.row(GenerationState::Serving)? else {
+            if self.store.read()?.counters()?.texts > 0 {
+                return Ok(Some("there is no index".to_owned()));
+            }
+            let generation = self.create(self.store.begin_generation("the corpus is new")?.number)?;
+            self.store.serve_generation(generation.number, false, "")?;
+            self.state.lock().serving = Some(generation);
+            return Ok(None);
+        };
+        let generation = match self.generation(row.number) {
+            Ok(generation) => generation,
+            Err(error) if error.reason == Reason::IndexUnavailable => {
+                tracing::warn!(generation = row.number, %error, "the index cannot be opened");
+                // For good: an index that is ahead of its store would look right once the store had grown.
+                self.store.forget_finished_generations()?;
+                return Ok(Some("the index is missing or damaged".to_owned()));
+            }
+            Err(error) => return Err(error),
+        };
+        let difference = generation.index.recipe().difference(&self.wanted);
+        self.state.lock().serving = Some(Arc::clone(&generation));
+        // A failure here shows in the status, and upkeep tries again.
+        let _ = self.replay(&generation).inspect_err(|error| self.state.lock().feed_error = Some(error.clone()));
+        Ok(difference.filter(|_| row.declined != self.settings))
+    }
+
+    /// Brings a generation up to date, however far behind it is.
+    fn replay(&self, generation: &Generation) -> Result<()> {
+        let behind = self.store.read()?.count_arrivals(generation.position())? as usize;
+        let pool = (behind >= BULK_TEXTS).then(|| pool(cores())).transpose()?;
+        if pool.is_some() {
+            tracing::info!(generation = generation.number, texts = behind, "bringing the index up to date");
+            generation.prepare_for(Load::Bulk)?;
+        }
+        generation.catch_up(&self.store, Help { words: None, pool: pool.as_ref() })?;
+        generation.commit()
+    }
+
+    pub fn ready(&self) -> bool {
+        self.state.lock().serving.is_some()
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        let mut state = self.state.lock();
+        state.last_used = Some(Instant::now());
+        let Some(serving) = state.serving.clone() else {
+            let message = match (&state.rebuild, &state.rebuild_error) {
+                (None, Some(error)) => format!("there is no index, and rebuilding it failed: {error}"),
+                _ => "the index is being rebuilt, so nothing can be checked yet; try again when `corpusd status` \
+                      shows it ready"
+                    .to_owned(),
+            };
+            return Err(Error::new(Reason::IndexUnavailable, message));
+        };
+        drop(state);
+        Ok(serving.index.snapshot())
+    }
+
+    /// Makes everything in the store searchable. Calls that wait together share one commit.
+    pub fn publish(&self, help: Help) -> Result<()> {
+        self.feed(|serving| serving.catch_up(&self.store, help).and_then(|()| serving.commit()))?;
+        self.state.lock().feed_error = None;
+        Ok(())
+    }
+
+    /// Indexes a batch of an ingest. It is searchable after a later commit, or after [`Self::publish`].
+    pub fn absorb(&self, help: Help) -> Result<()> {
+        self.feed(|serving| {
+            if help.pool.is_some() {
+                serving.prepare_for(Load::Bulk)?;
+            }
+            serving.catch_up(&self.store, help)
+        })
+    }
+
+    /// With no generation serving, the rebuild under way picks the changes up.
+    fn feed(&self, work: impl FnOnce(&Generation) -> Result<()>) -> Result<()> {
+        let feeding = self.feeding.lock();
+        let serving = self.state.lock().serving.clone();
+        let result = serving.map_or(Ok(()), |serving| work(&serving));
+        MutexGuard::unlock_fair(feeding);
+        result.inspect_err(|error| {
+            self.state.lock().feed_error = Some(error.clone());
+            self.request_upkeep();
+        })
+    }
+
+    /// The state of the index, and what about it needs an operator's attention.
+    pub fn status(&self) -> Result<(api::IndexStatus, Vec<String>)> {
+        let retired = self.row(GenerationState::Retired)?;
+        let state = self.state.lock();
+        let recipe = state.serving.as_ref().map(|serving| serving.index.recipe());
+        let status = api::IndexStatus {
+            ready: state.serving.is_some(),
+            generation: state.serving.as_ref().map_or(0, |serving| serving.number),
+            schema_version: recipe.map_or(0, |recipe| recipe.schema_version),
+            rebuild: state.rebuild.as_ref().map(|rebuild| rebuild.status()),
+            rollback_expire_time: retired.map(|row| time::from_millis(row.since + self.rollback_millis)),
+            rebuild_error: state.rebuild_error.clone().map(Into::into),
+        };
+        let stale = recipe.and_then(|recipe| recipe.difference(&self.wanted)).filter(|_| state.rebuild.is_none());
+        let warnings = [
+            (!status.ready).then(|| "there is no index yet, so checks and searches cannot be answered".to_owned()),
+            stale.map(|difference| {
+                format!("the index does not follow the settings ({difference}); run `corpusd reindex`")
+            }),
+            state.rebuild_error.as_ref().map(|error| format!("the last rebuild failed: {error}")),
+            state.feed_error.as_ref().map(|error| format!("the newest documents do not match yet: {error}")),
+        ];
+        Ok((status, warnings.into_iter().flatten().collect()))
+    }
+
+    /// What is wrong between the serving generation and the store.
+    pub fn verify(&self) -> Result<Vec<String>> {
+        let feeding = self.feeding.lock();
+        let Some(serving) = self.state.lock().serving.clone() else {
+            return Ok(vec!["there is no index yet; `corpusd reindex` builds it".to_owned()]);
+        };
+        // The index is brought to exactly the state that the reader sees, whatever is written meanwhile.
+        let reader = self.store.read()?.frozen()?;
+        let head = reader.position()?;
+        while serving.step(&self.store, head, Help::default())?.is_some() {}
+        serving.commit()?;
+        let indexed = serving.index.snapshot().text_ids();
+        drop(feeding);
+        let mut problems = serving.index.verify_files().unwrap_or_else(|error| vec![error.message]);
+        match indexed {
+            Err(error) => problems.push(error.message),
+            Ok(mut indexed) => {
+                indexed.sort_unstable();
+                let mut stored = reader.arrivals(Default::default(), head, u32::MAX)?;
+                let extra = indexed.iter().filter(|id| stored.binary_search(id).is_err()).count();
+                let twice = indexed.windows(2).filter(|pair| pair[0] == pair[1]).count();
+                stored.retain(|id| indexed.binary_search(id).is_err());
+                let newest = self.store.read()?;
+                let deleted_since = newest.removals(head, newest.position()?)?;
+                stored.retain(|id| !deleted_since.contains(id));
+                let counts = [(stored.len(), "lacks"), (extra, "still holds"), (twice, "repeats")];
+                let wrong = counts.into_iter().filter(|(count, _)| *count > 0);
+                problems.extend(wrong.map(|(count, verb)| format!("the index {verb} {count} texts")));
+            }
+        }
+        Ok(problems.into_iter().map(|problem| format!("{problem}; run `corpusd reindex`")).collect())
+    }
+
+    /// Pauses a rebuild, finishes erasing, and waits for merges.
+    pub fn close(&self) {
+        if std::mem::replace(&mut self.state.lock().closed, true) {
+            return;
+        }
+        self.changed.notify_all();
+        self.pause_rebuild();
+        if let Err(error) = self.erase().and(self.feed(Generation::rest)) {
+            tracing::warn!(%error, "the index was not closed cleanly; the next start goes on from its last commit");
+        }
+    }
+
+    fn row(&self, state: GenerationState) -> Result<Option<GenerationRow>> {
+        Ok(self.store.read()?.generations()?.into_iter().find(|row| row.state == state))
+    }
+
+    fn path_of(&self, number: u32) -> PathBuf {
+        self.folder.join(number.to_string())
+    }
+
+    /// The caller holds `control`, or is still opening.
+    fn generation(&self, number: u32) -> Result<Arc<Generation>> {
+        if let Some(generation) = self.state.lock().open.get(&number) {
+            return Ok(Arc::clone(generation));
+        }
+        let generation = Arc::new(Generation::open(&self.path_of(number), number, &self.store)?);
+        self.state.lock().open.insert(number, Arc::clone(&generation));
+        Ok(generation)
+    }
+
+    fn create(&self, number: u32) -> Result<Arc<Generation>> {
+        let path = self.path_of(number);
+        let _ = fs::remove_dir_all(&path);
+        fs::create_dir_all(&path).map_err(|cause| Error::storage(&path, &cause))?;
+        let generation = Arc::new(Generation::create(&path, number, self.wanted.clone())?);
+        self.state.lock().open.insert(number, Arc::clone(&generation));
+        Ok(generation)
+    }
+
+    /// Waits for a change of `state`, a tenth of a second at most.
+    fn pause(&self, state: &mut MutexGuard<State>) {
+        self.changed.wait_for(state, Duration::from_millis(100));
+    }
+}
+
+/// Bulk work has threads of its own, so that checks never queue behind it in the global pool.
+pub fn pool(threads: usize) -> Result<ThreadPool> {
+    ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "bulk".to_owned()).build().map_err(no_thread)
+}
+
+fn no_thread(cause: impl std::fmt::Display) -> Error {
+    Error::new(Reason::Overloaded, format!("a thread could not be started ({cause}); raise the limit on processes"))
+}

@@ -1,0 +1,88 @@
+//! Full-text search: the documents that hold a query's words, each with a snippet.
+
+use std::ops::Range;
+
+use crate::api;
+use crate::archive::index::{Query, Snapshot};
+use crate::archive::store::{self, Reader};
+use crate::error::Result;
+use crate::matching::text::{CodePoints, Words};
+use crate::model::{ByteSpan, Task};
+
+pub const DEFAULT_HITS: usize = 20;
+const SNIPPET_WORDS: usize = 32;
+/// The words shown before a snippet's first highlight.
+const LEAD_WORDS: usize = 6;
+
+/// The hits numbered `wanted`. A page's token is the number of its first hit.
+pub fn page(
+    index: &Snapshot,
+    store: &Reader,
+    request: &api::SearchDocumentsRequest,
+    wanted: Range<usize>,
+    task: &Task,
+) -> Result<api::SearchDocumentsResponse> {
+    let query = Query::parse(&request.query)?;
+    // The index knows no metadata, so a filter may need more of its texts than a page holds.
+    let (mut found, mut seen, mut depth) = (Vec::new(), 0, wanted.end + 1);
+    while found.len() <= wanted.end {
+        let texts = index.search(&query, depth)?;
+        for &(text, score) in texts.iter().skip(seen) {
+            task.proceed()?;
+            let holders = store.holders(text)?.into_iter();
+            let selected =
+                holders.filter(|holder| request.filter.as_ref().is_none_or(|filter| store::selects(filter, holder)));
+            found.extend(selected.map(|holder| (text, score, holder)));
+            if found.len() > wanted.end {
+                break;
+            }
+        }
+        if texts.len() < depth {
+            break;
+        }
+        (seen, depth) = (depth, depth * 8);
+    }
+    let next_page_token = if found.len() > wanted.end { wanted.end.to_string() } else { String::new() };
+    let hits = found.into_iter().take(wanted.end).skip(wanted.start).map(|(text, score, document)| {
+        task.proceed()?;
+        let extracted = store.text(text)?.unwrap_or_default();
+        let (snippet, highlights) = snippet(&extracted.text, &Words::of(&extracted), &query);
+        Ok(api::SearchHit { document: Some(document), score: score.into(), snippet, highlights })
+    });
+    Ok(api::SearchDocumentsResponse { hits: hits.collect::<Result<_>>()?, next_page_token })
+}
+
+/// The stretch of the body with the most of the query's phrases, and their places in it.
+fn snippet(text: &str, words: &Words, query: &Query) -> (String, Vec<api::Span>) {
+    let (terms, spans) = (&words.terms()[..words.body_len()], words.spans());
+    let mut places: Vec<(Range<usize>, usize)> = Vec::new();
+    for (number, phrase) in query.wanted.iter().enumerate() {
+        let windows = terms.windows(phrase.len()).enumerate();
+        let equal =
+            windows.filter(|(_, window)| window.iter().zip(phrase).all(|(a, b)| a.root == b.root || a.stem == b.stem));
+        places.extend(equal.map(|(at, _)| (at..at + phrase.len(), number)));
+    }
+    places.sort_by_key(|(place, _)| place.start);
+    let near = |first: usize| {
+        let limit = places[first].0.start + SNIPPET_WORDS - LEAD_WORDS;
+        places[first..].iter().take_while(move |(place, _)| place.start < limit)
+    };
+    let variety = |&first: &usize| near(first).map(|(_, number)| number).collect::<foldhash::HashSet<_>>().len();
+    let best = (0..places.len()).rev().max_by_key(variety);
+    let shown: Vec<&Range<usize>> = best.into_iter().flat_map(near).map(|(place, _)| place).collect();
+    let start = shown.first().map_or(0, |first| first.start.saturating_sub(LEAD_WORDS));
+    let end = shown.iter().map(|place| place.end).fold(start + SNIPPET_WORDS, usize::max).min(terms.len());
+    if start >= end {
+        return Default::default();
+    }
+    let offset = spans[start].start;
+    let snippet = ByteSpan { start: offset, end: spans[end - 1].end }.of(text);
+    let points = CodePoints::new(snippet);
+    let in_snippet = |place: &&Range<usize>| ByteSpan {
+        start: spans[place.start].start - offset,
+        end: spans[place.end - 1].end - offset,
+    };
+    let highlights = ByteSpan::merged(shown.iter().map(in_snippet).collect());
+    let highlights = highlights.into_iter().map(|span| points.span(span)).collect();
+    (snippet.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect(), highlights)
+}

@@ -1,0 +1,173 @@
+//! Takes jobs into the queue and out of it: submit, recheck and cancel.
+
+use prost::Message;
+use sha2::{Digest, Sha256};
+
+use super::{Jobs, priority};
+use crate::api::check_submission_request::Content;
+use crate::api::{self, JobState};
+use crate::archive::store::{JobNumber, JobWriter, NewJob};
+use crate::check::web;
+use crate::error::{Error, Reason, Result};
+use crate::model::{Task, random_id, time};
+
+/// Ids and names come back in every listing, which must fit a message.
+const MAX_FIELD_BYTES: usize = 1024;
+
+/// A job that is ready to be stored.
+struct Draft {
+    job: api::Job,
+    input: Vec<u8>,
+    work: Vec<u8>,
+    own_documents: Vec<String>,
+}
+
+impl Draft {
+    fn new(job: api::Job, check: &api::CheckSubmissionRequest, own_documents: Vec<String>) -> Result<Self> {
+        let fields = [
+            ("request_id", &job.request_id),
+            ("the file's name", &job.name),
+            ("order_id", &job.order_id),
+            ("author_id", &job.author_id),
+        ];
+        if let Some((field, _)) = fields.iter().find(|(_, value)| value.len() > MAX_FIELD_BYTES) {
+            return Err(Error::invalid(format!("{field} is longer than {MAX_FIELD_BYTES} bytes; shorten it")));
+        }
+        let input = check.encode_to_vec();
+        let work = Sha256::new().chain_update(&input).chain_update(&job.recheck_of).finalize().to_vec();
+        Ok(Self { job: api::Job { id: random_id()?, ..job }, input, work, own_documents })
+    }
+}
+
+impl Jobs {
+    pub fn submit_job(&self, request: api::SubmitJobRequest, task: &Task) -> Result<api::SubmitJobResponse> {
+        let request_id = request.request_id.clone();
+        let number = match self.draft(request) {
+            Ok(draft) => {
+                task.proceed()?;
+                self.corpus.store().change_jobs(|table| self.enqueue(table, &draft))?
+            }
+            // A late retry can name an upload that has expired, or a document that has gone.
+            Err(error) if error.reason == Reason::NotFound => {
+                self.corpus.store().read()?.jobs().by_request(&request_id)?.ok_or(error)?.0
+            }
+            Err(error) => return Err(error),
+        };
+        self.changed(number).map(|job| api::SubmitJobResponse { job: Some(job) })
+    }
+
+    /// Refuses now what is sure to fail later, and makes the check independent of uploads, which expire.
+    fn draft(&self, request: api::SubmitJobRequest) -> Result<Draft> {
+        let mut check = request.check.unwrap_or_default();
+        let options = check.options.get_or_insert_default();
+        options.include_text = true;
+        if options.web {
+            web::provider_of(&self.corpus.config().web)?;
+        }
+        let mut job = api::Job { request_id: request.request_id, deadline: request.deadline, ..Default::default() };
+        let mut defaults = check.add.as_ref().and_then(|add| add.metadata.clone());
+        let mut own_documents = Vec::new();
+        match &mut check.content {
+            None => return Err(Error::invalid("there is nothing to check; set check.text, file or document_id")),
+            Some(Content::Text(_)) => "text".clone_into(&mut job.name),
+            Some(Content::File(file)) => {
+                self.inline(file)?;
+                job.name.clone_from(&file.name);
+            }
+            Some(Content::DocumentId(id)) => {
+                let (document, _) = self.corpus.store().read()?.document(id)?.ok_or_else(|| {
+                    Error::new(Reason::NotFound, "there is no document with that document_id; check the id")
+                })?;
+                job.name = document.path[..document.path.floor_char_boundary(MAX_FIELD_BYTES)].to_owned();
+                defaults = document.metadata;
+                own_documents.push(document.id);
+            }
+        }
+        check.templates.iter_mut().try_for_each(|template| self.inline(template))?;
+        let defaults = defaults.unwrap_or_default();
+        job.order_id = if check.order_id.is_empty() { defaults.order_id } else { check.order_id.clone() };
+        job.author_id = if check.author_id.is_empty() { defaults.author_id } else { check.author_id.clone() };
+        Draft::new(job, &check, own_documents)
+    }
+
+    fn inline(&self, file: &mut api::File) -> Result<()> {
+        let name = file.name.clone();
+        let content = self.corpus.file_bytes(std::mem::take(file))?;
+        *file = api::File { name, content, ..Default::default() };
+        Ok(())
+    }
+
+    fn enqueue(&self, table: &JobWriter, draft: &Draft) -> Result<JobNumber> {
+        let Draft { job, input, work, own_documents } = draft;
+        if let Some((number, known_work)) = table.by_request(&job.request_id)? {
+            // The earlier job's report would pass this text off as checked.
+            if known_work != *work {
+                return Err(Error::invalid("that request_id was used for a different check; send a new one"));
+            }
+            return Ok(number);
+        }
+        let turn = priority::turn(time::now_millis(), job.deadline.as_ref().map(time::to_millis), input.len());
+        let new = NewJob { job, input, work, turn, own_documents };
+        if let Some(number) = table.join(&new)? {
+            return Ok(number);
+        }
+        let (waiting, bytes) = table.load(JobState::Queued)?;
+        let settings = self.settings();
+        let limit = if waiting >= settings.max_queued {
+            "jobs.max_queued"
+        } else if bytes + input.len() as u64 > settings.max_queued_bytes {
+            "jobs.max_queued_bytes"
+        } else {
+            return table.insert(&new);
+        };
+        let message = format!("the queue is full, with {waiting} jobs waiting; try again later, or raise {limit}");
+        Err(Error::new(Reason::Overloaded, message))
+    }
+
+    pub fn recheck_job(&self, request: api::RecheckJobRequest, task: &Task) -> Result<api::RecheckJobResponse> {
+        task.proceed()?;
+        // One transaction, so that a submission which is deleted meanwhile is not copied to safety.
+        let number = self.corpus.store().change_jobs(|table| {
+            let earlier_number = table.number(&request.id)?;
+            let earlier = table.job(earlier_number)?;
+            if earlier.end_time.is_none() {
+                return Err(Error::new(Reason::WrongState, "the job has not ended; wait for it, then recheck it"));
+            }
+            let mut check = table.input(earlier_number)?;
+            let own_documents = table.own_documents(earlier_number)?;
+            // A recheck needs only the check scope, so it stores nothing; nor may it match what the earlier job stored.
+            if check.add.take().is_some() {
+                check.options.get_or_insert_default().exclude_document_ids.extend_from_slice(&own_documents);
+            }
+            let job = api::Job {
+                request_id: request.request_id.clone(),
+                name: earlier.name,
+                order_id: earlier.order_id,
+                author_id: earlier.author_id,
+                recheck_of: earlier.id,
+                ..Default::default()
+            };
+            self.enqueue(table, &Draft::new(job, &check, own_documents)?)
+        })?;
+        self.changed(number).map(|job| api::RecheckJobResponse { job: Some(job) })
+    }
+
+    pub fn cancel_job(&self, request: api::CancelJobRequest, task: &Task) -> Result<api::CancelJobResponse> {
+        task.proceed()?;
+        let number = self.corpus.store().change_jobs(|table| {
+            let number = table.number(&request.id)?;
+            table.end(number, JobState::Cancelled, None)?;
+            Ok(number)
+        })?;
+        if let Some(attempt) = self.running.lock().get(&number) {
+            attempt.task.cancel();
+        }
+        self.changed(number).map(|job| api::CancelJobResponse { job: Some(job) })
+    }
+
+    /// Announces a change, and returns the job as it is now.
+    pub(super) fn changed(&self, number: JobNumber) -> Result<api::Job> {
+        self.bell.ring();
+        self.describe(&self.corpus.store().read()?.jobs(), number)
+    }
+}

@@ -1,0 +1,5 @@
+//! What a daemon does between calls: queued checks, watched folders and schedules.
+
+pub mod jobs;
+pub mod schedule;
+pub mod watch;

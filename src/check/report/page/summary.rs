@@ -1,0 +1,144 @@
+//! The top of the page: the score and what it means, its splits, warnings, and the strip of matches.
+
+use maud::{Markup, html};
+
+use super::visible;
+use crate::api::{self, FlagKind, MatchKind};
+use crate::check::report::findings::{Findings, colour};
+use crate::check::report::wording;
+use crate::model::numerals::{count, number};
+
+pub fn heading(findings: &Findings, for_writer: bool) -> Markup {
+    let report = findings.report;
+    let basis = report.basis.as_ref();
+    let mut facts = basis.map(|b| wording::order_and_author(&b.order_id, &b.author_id)).unwrap_or_default();
+    facts.extend(report.words.filter(|words| words.total > 0).map(|words| count(words.total, "word")));
+    facts.extend((!report.format.is_empty()).then(|| report.format.to_uppercase()));
+    html! {
+        header.heading {
+            p.eyebrow { "Similarity report" @if for_writer { " · Writer’s copy" } }
+            h1 { (visible(wording::title(&report.name))) }
+            p.facts { @for fact in &facts { span { (visible(fact)) } } }
+        }
+    }
+}
+
+pub fn score(findings: &Findings) -> Markup {
+    let report = findings.report;
+    let split = report.breakdown.unwrap_or_default();
+    let counted = report.words.unwrap_or_default().counted;
+    let row = |key: &str, label: Markup, hint: &str, words: u32| {
+        html! {
+            tr.none[words == 0] data-split=(key) {
+                th scope="row" title=(hint) { (label) }
+                td.figure data-words { (number(words)) }
+                td.figure data-share { (wording::percent(f64::from(words) / f64::from(counted.max(1)))) }
+            }
+        }
+    };
+    let head = |title: &str| html! { thead { tr { th { (title) } th.figure { "Words" } th.figure { "Share" } } } };
+    let kind = |kind: MatchKind| html! { span class={ "sample k" (kind as i32) } { (wording::kind(kind)) } };
+    let credit = |quoted, cited| html! { (wording::attribution(quoted, cited)) };
+    html! {
+        section.card.summary aria-label="Summary" {
+            div.result {
+                p.score.wordy[!wording::has_score(report)] {
+                    strong data-score { (wording::score(report)) }
+                    @if wording::has_score(report) { span { "similarity" @if !report.complete { " in the part checked" } } }
+                }
+                p.meaning data-meaning { (wording::meaning(report, findings.groups.len())) }
+                @if !findings.matches.is_empty() {
+                    p.changed data-changed hidden {
+                        "With every match counted, the score is " (wording::percent(report.similarity)) "."
+                    }
+                    p.hint { "Shared wording is not a verdict. Read the passages." }
+                }
+            }
+            @if !findings.matches.is_empty() {
+                table.split {
+                    (head("How close"))
+                    tbody {
+                        (row("verbatim", kind(MatchKind::Verbatim), "The same words", split.verbatim))
+                        (row("edited", kind(MatchKind::Edited), "Most words kept, in order", split.edited))
+                        (row("paraphrased", kind(MatchKind::Paraphrased), "Reworded", split.paraphrased))
+                    }
+                }
+                table.split {
+                    (head("How credited"))
+                    tbody {
+                        (row("unattributed", credit(false, false), "Presented as the writer's own", split.unattributed))
+                        (row("citedOnly", credit(false, true), "A citation, but no quotation marks", split.cited_only))
+                        (row("quotedOnly", credit(true, false), "Quotation marks, but no citation", split.quoted_only))
+                        (row("quotedAndCited", credit(true, true), "Quotation marks and a citation", split.quoted_and_cited))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn leaves_unchecked(flag: &api::Flag) -> bool {
+    matches!(flag.kind(), FlagKind::PagesNotChecked | FlagKind::UnreadableText | FlagKind::WebNotChecked)
+}
+
+pub fn notices(findings: &Findings) -> Markup {
+    let report = findings.report;
+    let (unchecked, others): (Vec<_>, Vec<_>) = report.flags.iter().partition(|flag| leaves_unchecked(flag));
+    html! {
+        @if !report.complete && report.error.is_none() && unchecked.is_empty() {
+            p.notice.bad { strong { "Part of this document was not checked." } }
+        }
+        @for flag in unchecked.into_iter().chain(others) {
+            p.notice.bad[leaves_unchecked(flag)].warn[!leaves_unchecked(flag)] {
+                @let label = wording::flag(flag.kind());
+                @match flag.explanation.strip_prefix(label) {
+                    Some(rest) => { strong { (label) } (rest) " " }
+                    None => { strong { (label) "." } " " (wording::explanation(flag)) " " }
+                }
+                @if !flag.spans.is_empty() { button.link.scripted type="button" data-flag=(flag.kind) { "Show in the text" } }
+            }
+        }
+        @if let Some(unread) = wording::unread_pages(report) {
+            p.notice.warn { strong { (unread) "." } " Text copied from there is not found. See the list under “About this check”." }
+        }
+        @if let Some(review) = findings.review {
+            p.notice.review {
+                strong { "Review: " (wording::verdict(review.verdict())) "." } " "
+                @if !review.dismissed_passage_ids.is_empty() && wording::has_score(report) {
+                    span.unscripted { "Without the dismissed passages the score is " (wording::percent(review.similarity)) ". " }
+                }
+                span.note { (review.note) } " "
+                span.facts {
+                    @if !review.reviewer.is_empty() { span { (visible(&review.reviewer)) } }
+                    @if let Some(time) = &review.update_time { span { (wording::moment(time)) } }
+                }
+            }
+        }
+    }
+}
+
+/// Stays in view while the reader scrolls.
+pub fn toolbar(findings: &Findings) -> Markup {
+    let length = findings.text.len().max(1);
+    // A lone sentence must show in a thesis, but thousands must not paint the strip solid.
+    let narrowest = length / (10 * findings.matches.len()).max(400);
+    html! {
+        div.toolbar {
+            strong.scripted data-score aria-hidden="true" { (wording::score(findings.report)) }
+            svg.strip.blank[findings.text.is_empty()] viewBox={ "0 0 " (length) " 1" } preserveAspectRatio="none" role="img"
+                aria-label="Where the matches lie, from the start of the document to its end" {
+                // Drawn last to first, so that the highlight's source lies on top.
+                @for found in findings.matches.iter().rev().filter(|found| found.repeats.is_none()) {
+                    rect class={ "c" (colour(found.number)) @if found.dismissed { " dismissed" } }
+                        data-passage=(found.passage.id) x=(found.range.start) height="1"
+                        width=(found.range.len().max(narrowest)) {}
+                }
+            }
+            div.stepper.scripted {
+                button type="button" data-step="-1" aria-keyshortcuts="p" title="Previous passage (P)" { "Previous" }
+                span data-position role="status" {}
+                button type="button" data-step="1" aria-keyshortcuts="n" title="Next passage (N)" { "Next" }
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! CSV that is safe to open in a spreadsheet, and the summary of a batch with a row for each report.
+
+use std::borrow::Cow;
+
+use super::wording;
+use crate::api;
+
+const COLUMNS: [&str; 21] = [
+    "name",
+    "order",
+    "author",
+    "outcome",
+    "complete",
+    "similarity",
+    "similarity_unattributed",
+    "counted_words",
+    "matched_words",
+    "verbatim_words",
+    "edited_words",
+    "paraphrased_words",
+    "sources",
+    "top_source",
+    "top_source_order",
+    "top_source_share",
+    "flags",
+    "error",
+    "verdict",
+    "reviewed_similarity",
+    "note",
+];
+
+pub fn write<'a>(rows: impl Iterator<Item = (Cow<'a, api::Report>, Option<api::Review>)>) -> String {
+    csv_table(&COLUMNS, rows.map(|(report, review)| row(&report, review.as_ref())))
+}
+
+/// A whole CSV file, in which no spreadsheet finds a formula.
+pub fn csv_table(header: &[&str], rows: impl Iterator<Item = impl AsRef<[String]>>) -> String {
+    // Without a byte-order mark, Excel reads the file in the local code page.
+    let mut sheet = format!("\u{feff}{}\r\n", header.join(","));
+    for row in rows {
+        sheet += &row.as_ref().iter().map(|value| cell(value)).collect::<Vec<_>>().join(",");
+        sheet += "\r\n";
+    }
+    sheet
+}
+
+/// Semicolons and tabs are quoted too, which the csv crate does not do, since some spreadsheets split on them.
+fn cell(value: &str) -> String {
+    let first = value.chars().find(|c| !c.is_whitespace() && !c.is_control());
+    let formula = matches!(first, Some('=' | '+' | '-' | '@' | '＝' | '＋' | '－' | '＠'));
+    let cell = if formula || value.starts_with(['\t', '\r', '\n']) { format!("'{value}") } else { value.to_owned() };
+    if cell.contains([',', ';', '"', '\t', '\r', '\n']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+}
+
+fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.len()] {
+    // An empty cell, unlike a zero, cannot be taken for a clean result.
+    let scored = |value: String| if wording::has_score(report) { value } else { String::new() };
+    let share = |value: f64| scored(format!("{value:.4}"));
+    let words = report.words.unwrap_or_default();
+    let split = report.breakdown.unwrap_or_default();
+    let basis = report.basis.as_ref();
+    let top = report.sources.first();
+    let outcome = match report.outcome() {
+        _ if report.error.is_some() => "not checked",
+        api::Outcome::Matches => "matches",
+        api::Outcome::NoMatches => "no matches",
+        api::Outcome::Incomplete | api::Outcome::Unspecified => "incomplete",
+    };
+    let flags = report.flags.iter().map(|flag| wording::flag(flag.kind()).to_owned());
+    [
+        report.name.clone(),
+        basis.map(|basis| basis.order_id.clone()).unwrap_or_default(),
+        basis.map(|basis| basis.author_id.clone()).unwrap_or_default(),
+        outcome.to_owned(),
+        report.complete.to_string(),
+        share(report.similarity),
+        share(report.similarity_unattributed),
+        words.counted.to_string(),
+        scored(words.matched.to_string()),
+        scored(split.verbatim.to_string()),
+        scored(split.edited.to_string()),
+        scored(split.paraphrased.to_string()),
+        scored(report.sources.len().to_string()),
+        top.map(|top| wording::document_name(top.document.as_ref()).to_owned()).unwrap_or_default(),
+        top.and_then(|top| Some(top.document.as_ref()?.metadata.as_ref()?.order_id.clone())).unwrap_or_default(),
+        top.map(|top| share(top.submission_share)).unwrap_or_default(),
+        flags.chain(wording::unread_pages(report)).collect::<Vec<_>>().join("; "),
+        report.error.as_ref().map(|error| error.message.clone()).unwrap_or_default(),
+        review.map(|review| wording::verdict(review.verdict()).to_owned()).unwrap_or_default(),
+        review.map(|review| share(review.similarity)).unwrap_or_default(),
+        review.map(|review| review.note.clone()).unwrap_or_default(),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_comes_back_as_one_cell_that_is_no_formula() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..500 {
+            let name: String = (0..random.usize(..6))
+                .map(|_| random.choice(['=', '+', '-', '@', ' ', '\t', '\r', '\n', ',', ';', '"', 'é']).unwrap())
+                .collect();
+            let sheet = crate::check::report::csv(
+                &[api::Report { name: name.clone(), ..Default::default() }],
+                &Default::default(),
+            );
+            let rows: Vec<_> = csv::Reader::from_reader(sheet.as_bytes()).records().map(Result::unwrap).collect();
+            assert_eq!(rows.len(), 1);
+            assert_eq!(rows[0][0].trim_start_matches('\''), name);
+            assert!(!rows[0][0].trim_start().starts_with(['=', '+', '-', '@']), "{name:?}");
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! One submission's web check, in rounds: a few queries, the pages that they return, and then
+//! queries only for what those pages left unexplained.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use url::Url;
+
+use super::cache::{Page, digest};
+use super::queries::{Plan, Run, Wording};
+use super::urls::{self, Ranking};
+use super::{Web, provider};
+use crate::api::{self, Stage};
+use crate::check::Check;
+use crate::error::{Error, Reason, Result};
+use crate::extract::Extractor;
+use crate::matching::text::Analysed;
+use crate::model::{Task, parallel, time};
+
+/// Few enough that a text copied whole costs little, and enough to keep the fetchers busy.
+const QUERIES_PER_ROUND: usize = 8;
+/// One query's ten votes weigh just under three together, so this reaches every page that has a whole vote.
+const PAGES_PER_QUERY: usize = 3;
+const PARALLEL_FETCHES: usize = 8;
+/// The share of the time left that the web may use. The rest is for writing the report.
+const TIME_SHARE: f64 = 0.8;
+/// Never used, so that the members of an archive cannot take their shares of all the time.
+const TIME_RESERVE: Duration = Duration::from_secs(2);
+/// For a check that has no deadline of its own.
+const LONGEST: Duration = Duration::from_secs(600);
+/// A provider whose engines fail for this many queries in a row, with no result, is not asked further.
+const EMPTY_FAILURES: u32 = 3;
+/// How many cited pages beyond the limit are listed. A text can cite any number, and a report must fit a message.
+const MOST_SURPLUS: usize = 100;
+
+struct Search<'a> {
+    web: &'a Web,
+    extractor: &'a Extractor,
+    /// Ends before the caller's task does.
+    task: Task,
+    report: api::WebCheck,
+    ranking: Ranking,
+    /// The runs whose queries were answered in full.
+    searched: Vec<Run>,
+    empty_failures: u32,
+    /// The identities of the addresses that were fetched or tried.
+    tried: HashSet<String>,
+    /// The hashes of the pages that were compared.
+    compared: HashSet<String>,
+}
+
+impl Web {
+    /// Adds the pages that hold the submission's text to `check`. What goes wrong out there is no
+    /// error of this call: it is in the result, beside what was found until then.
+    pub fn check(&self, check: &mut Check, extractor: &Extractor, task: &Task) -> Result<api::WebCheck> {
+        let provider = provider::name(provider::provider_of(&self.settings)?).to_owned();
+        task.enter(Stage::Web)?;
+        self.cache.sweep();
+        let now = Instant::now();
+        let allowed = task.deadline().map_or(LONGEST, |end| {
+            let left = end.saturating_duration_since(now);
+            left.mul_f64(TIME_SHARE).min(left.saturating_sub(TIME_RESERVE))
+        });
+        let check_time = Some(time::from_millis(time::now_millis()));
+        let mut search = Search {
+            web: self,
+            extractor,
+            task: task.clone().until(now + allowed),
+            report: api::WebCheck { provider, check_time, ..Default::default() },
+            ranking: Ranking::default(),
+            searched: Vec::new(),
+            empty_failures: 0,
+            tried: HashSet::new(),
+            compared: HashSet::new(),
+        };
+        if let Err(mut error) = search.run(check) {
+            task.proceed()?;
+            if error.reason == Reason::DeadlineExceeded {
+                "the time ran out; allow the check more time, or lower web.max_queries".clone_into(&mut error.message);
+            }
+            search.report.error = Some(error.into());
+        }
+        let coverage = Wording(check.text()).coverage(&check.counted_words(), &open_words(check), &search.searched);
+        Ok(api::WebCheck { coverage, ..search.report })
+    }
+}
+
+/// For each word, whether it counts and no counted match explains it.
+fn open_words(check: &Check) -> Vec<bool> {
+    let mut open = vec![false; check.text().words.len()];
+    check.unexplained().into_iter().for_each(|words| open[words].fill(true));
+    open
+}
+
+impl Search<'_> {
+    fn run(&mut self, check: &mut Check) -> Result<()> {
+        let max_pages = self.web.settings.max_pages as usize;
+        // Half at most, so that a long reference list cannot use up the pages.
+        let mut cited = urls::cited(check.text().text());
+        for url in cited.split_off(cited.len().min(max_pages / 2)).iter().take(MOST_SURPLUS) {
+            self.list_unread(
+                url.as_str(),
+                Error::new(Reason::FetchRefused, "too many pages are cited; raise web.max_pages"),
+            );
+        }
+        let room = max_pages - cited.len();
+        self.read(cited, check)?;
+
+        let Plan { runs, budget } =
+            Wording(check.text()).plan(&open_words(check), self.web.settings.max_queries as usize);
+        let mut plan = runs.into_iter();
+        let mut asked = HashSet::new();
+        let (mut found, mut readable) = (0, 0);
+        while plan.len() > 0 && self.queries() < budget {
+            let open = open_words(check);
+            let still_open = |run: &Run| 2 * open[run.clone()].iter().filter(|&&open| open).count() > run.len();
+            let mut round = plan.by_ref().filter(still_open).take(QUERIES_PER_ROUND.min(budget - self.queries()));
+            let answered = round.try_for_each(|run| self.ask(Wording(check.text()).query(&run), run, &mut asked));
+
+            // The queries to come keep their share of the pages.
+            let (sent, expected) = (self.queries(), budget.min(self.queries() + plan.len()));
+            let earned = (sent * PAGES_PER_QUERY).min((room * sent).div_ceil(expected.max(1)));
+            let untried = self.ranking.best().filter(|url| !self.tried.contains(&urls::identity(url)));
+            let urls: Vec<Url> = untried.take(earned.saturating_sub(found)).cloned().collect();
+            found += urls.len();
+            readable += self.read(urls, check)?;
+            answered?;
+        }
+        if found > 0 && readable == 0 {
+            let message = "none of the pages that the search found could be read; see the list of unread pages";
+            return Err(Error::new(Reason::FetchFailed, message));
+        }
+        if self.ranking.leaders().any(|url| !self.tried.contains(&urls::identity(url))) {
+            let message = "some queries' best pages were not fetched; raise web.max_pages";
+            return Err(Error::new(Reason::FetchRefused, message));
+        }
+        Ok(())
+    }
+
+    fn queries(&self) -> usize {
+        self.report.queries as usize
+    }
+
+    fn ask(&mut self, query: String, run: Run, asked: &mut HashSet<String>) -> Result<()> {
+        if asked.contains(&query) {
+            self.searched.push(run);
+            return Ok(());
+        }
+        self.task.proceed()?;
+        self.report.queries += 1;
+        let answer = self.web.provider.search(&query, &self.task)?;
+        self.empty_failures =
+            if answer.problem.is_some() && answer.urls.is_empty() { self.empty_failures + 1 } else { 0 };
+        self.ranking.count(answer.urls);
+        match answer.problem {
+            Some(problem) if self.empty_failures >= EMPTY_FAILURES => return Err(problem),
+            Some(problem) => self.report.error = Some(problem.into()),
+            None => {
+                self.searched.push(run);
+                asked.insert(query);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fetches and compares the pages. Returns how many could be read.
+    fn read(&mut self, urls: Vec<Url>, check: &mut Check) -> Result<usize> {
+        self.tried.extend(urls.iter().map(urls::identity));
+        let (web, extractor, task) = (self.web, self.extractor, self.task.clone());
+        let mut readable = 0;
+        // In order, so that the report does not depend on which site was quicker.
+        let fetch = |url: &Url| (url.clone(), web.page(url, extractor, &task));
+        parallel::in_order(&urls, PARALLEL_FETCHES, fetch, |(url, page)| {
+            match page.and_then(|page| self.compare(page, check)) {
+                Ok(()) => readable += 1,
+                Err(error) => self.list_unread(url.as_str(), error),
+            }
+            Ok::<(), Error>(())
+        })?;
+        task.proceed().map(|()| readable)
+    }
+
+    fn compare(&mut self, page: Page, check: &mut Check) -> Result<()> {
+        let Page { url, fetched, hash, extracted } = page;
+        if !self.compared.contains(&hash) {
+            self.task.proceed()?;
+            if let Some(unread) = extracted.layout.unread.first() {
+                self.list_unread(&url, Error::new(Reason::NoText, unread.explanation.clone()));
+            }
+            let text = Analysed::new(extracted);
+            let document = api::Document {
+                id: format!("web-{}", digest(url.as_bytes())),
+                path: url.clone(),
+                url,
+                origin: api::Origin::Web.into(),
+                words: text.words.len() as u32,
+                format: text.extracted.format.name().to_owned(),
+                content_hash: hash.clone(),
+                fetch_time: Some(time::from_millis(fetched)),
+                properties: text.extracted.properties.to_api(),
+                partial: !text.extracted.layout.unread.is_empty(),
+                ..Default::default()
+            };
+            check.add_source(vec![document], &text);
+            self.compared.insert(hash);
+        }
+        self.report.pages_read += 1;
+        Ok(())
+    }
+
+    fn list_unread(&mut self, url: &str, error: Error) {
+        self.report.unread_pages.push(api::UnreadPage { url: url.to_owned(), error: Some(error.into()) });
+    }
+}

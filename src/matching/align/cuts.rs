@@ -1,0 +1,73 @@
+//! Cuts the writer's own additions out of a passage.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use super::shared::Shared;
+use super::tuning::*;
+use super::{Link, Match, Submission};
+use crate::matching::text::has_citation;
+
+/// The pieces of a match, without inserted sentences and without the citations that the writer added.
+pub fn without_additions(shared: &Shared, found: Match) -> Vec<Match> {
+    let (text, links) = (&shared.submission.text, found.sorted_links());
+    let source_cites =
+        LazyCell::new(|| has_citation(shared.source.span_of(found.there.clone()).of(shared.source.text())));
+    let additions = text.by_sentence(found.here.clone()).filter_map(|sentence| {
+        let next = links.partition_point(|link| link.here < sentence.start);
+        if let (Some(before), Some(after)) = (links[..next].last(), links.get(next))
+            && is_inserted(&sentence, before, after)
+            && shared.share_held(sentence.clone(), &found.there) <= INSERTED_SHARE
+        {
+            return Some(sentence);
+        }
+        text.closing_citation(sentence).filter(|_| !*source_cites)
+    });
+    let additions: Vec<Range<usize>> = additions.collect();
+    if additions.is_empty() { vec![found] } else { found.without(&additions) }
+}
+
+/// Whether the source runs straight on where the submission has this sentence.
+fn is_inserted(sentence: &Range<usize>, before: &Link, after: &Link) -> bool {
+    let skipped_there = after.there.checked_sub(before.there);
+    sentence.len() >= INSERTED_WORDS
+        && after.here >= sentence.end
+        && skipped_there.is_some_and(|there| {
+            there + sentence.len() * 2 / 3 <= after.here - before.here && 2 * there <= sentence.len() + 4
+        })
+}
+
+impl Submission {
+    /// The pieces of a match whose sentences are mostly aligned. Answers between a form's questions are not.
+    pub fn close_parts(&self, found: Match) -> Vec<Match> {
+        let (links, is_content) = (found.sorted_links(), |word: usize| self.text.terms()[word].content);
+        let loose = self.text.by_sentence(found.here.clone()).filter(|sentence| {
+            let within = links[links.partition_point(|link| link.here < sentence.start)..].iter();
+            let linked = within.take_while(|link| link.here < sentence.end).filter(|link| is_content(link.here));
+            2 * linked.count() < sentence.clone().filter(|&word| is_content(word)).count()
+        });
+        found.without(&loose.collect::<Vec<_>>())
+    }
+}
+
+impl Match {
+    /// The pieces between `holes`, which are in order.
+    fn without(&self, holes: &[Range<usize>]) -> Vec<Self> {
+        let starts = std::iter::once(self.here.start).chain(holes.iter().map(|hole| hole.end));
+        let pieces = starts.zip(holes.iter().map(|hole| hole.start).chain([self.here.end])).map(|(start, end)| {
+            // Only what lies near is copied, so that many holes take linear time.
+            let links = &self.links[self.links.partition_point(|link| link.here < start)..];
+            let runs = &self.runs[self.runs.partition_point(|(run, _)| run.end <= start)..];
+            let mut piece = Self {
+                links: links.iter().copied().take_while(|link| link.here < end).collect(),
+                runs: runs.iter().take_while(|(run, _)| run.start < end).cloned().collect(),
+                here: self.here.clone(),
+                there: self.there.clone(),
+                ..*self
+            };
+            piece.keep(start..end);
+            piece
+        });
+        pieces.filter(|piece| !piece.runs.is_empty() || piece.links.len() >= FEWEST_LINKS).collect()
+    }
+}

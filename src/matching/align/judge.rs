@@ -1,0 +1,77 @@
+//! Decides whether a passage's evidence is enough to count.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::pairs::{common_words, same_words};
+use super::shared::Shared;
+use super::tuning::*;
+use super::{Match, Submission, runs};
+use crate::matching::text::Analysed;
+
+pub fn weigh(shared: &Shared, found: &mut Match) {
+    if found.counts || !is_long_enough(shared.submission, found) {
+        return;
+    }
+    if found.score + SAME_SENTENCE_GAIN >= COUNTING_SCORE && is_same_sentence(shared, found) {
+        found.score += SAME_SENTENCE_GAIN;
+    }
+    found.score += PARALLEL_GAIN * parallel_steps(shared, found) as f32;
+    found.score = found.score.max(short_run_score(shared, found));
+    found.counts = found.score >= COUNTING_SCORE || is_broken_run(shared, found);
+}
+
+/// Whether the match, with the equal words beside it, is more than a run too short to count.
+pub fn is_long_enough(submission: &Submission, found: &Match) -> bool {
+    submission.text.as_written(found.here.clone()) >= submission.settings.shortest_run as usize
+}
+
+/// Whether the sentences on both sides have nearly all of their content words in common, in any order.
+/// Writing on one subject shares its key words; it seldom shares every word.
+fn is_same_sentence(shared: &Shared, found: &Match) -> bool {
+    let roots = |text: &Analysed, words: &Range<usize>| {
+        let whole = text.sentence_at(words.start).start..text.sentence_at(words.end - 1).end;
+        let content = text.terms()[whole].iter().take(LONGEST_SENTENCE).filter(|term| term.content);
+        content.map(|term| term.root).collect::<HashSet<u32>>()
+    };
+    let (here, there) = (roots(&shared.submission.text, &found.here), roots(shared.source, &found.there));
+    let common = here.intersection(&there).count();
+    let synonyms = found
+        .links
+        .iter()
+        .filter(|link| shared.submission.text.terms()[link.here].root != shared.source.terms()[link.there].root);
+    let alike = common + synonyms.count();
+    2 * common >= SAME_SENTENCE_WORDS
+        && alike >= SAME_SENTENCE_WORDS
+        && 2.0 * alike as f32 >= SAME_SENTENCE_SHARE * (here.len() + there.len()) as f32
+}
+
+/// Whether the match is a guaranteed run but for a changed word or two, however common its words are.
+fn is_broken_run(shared: &Shared, found: &Match) -> bool {
+    let fewest = shared.submission.settings.guaranteed_run as usize + BROKEN_RUN_WORDS;
+    let longer = found.here.len().max(found.there.len());
+    (fewest..LONGEST_SENTENCE).contains(&longer) && {
+        let here = &shared.submission.text.terms()[found.here.clone()];
+        let kept = common_words(here, &shared.source.terms()[found.there.clone()]).len();
+        kept >= fewest && kept as f32 >= MOSTLY_EXACT * longer as f32
+    }
+}
+
+/// How often both texts go on to their next sentence at the same point. A rewrite follows its source
+/// sentence by sentence; chance words and a shared subject do not.
+fn parallel_steps(shared: &Shared, found: &Match) -> usize {
+    let is_next = |text: &Analysed, from: usize, to: usize| text.sentence_at(from).end == text.sentence_at(to).start;
+    let steps = found.links.windows(2).filter(|step| {
+        is_next(&shared.submission.text, step[0].here, step[1].here)
+            && is_next(shared.source, step[0].there, step[1].there)
+    });
+    steps.count()
+}
+
+/// The score of a match that is one exact run, short of the guaranteed length: it counts if its words are rare.
+fn short_run_score(shared: &Shared, found: &Match) -> f32 {
+    let (here, there) =
+        (&shared.submission.text.terms()[found.here.clone()], &shared.source.terms()[found.there.clone()]);
+    if same_words(here, there) && shared.submission.english { runs::score(here) } else { 0.0 }
+}

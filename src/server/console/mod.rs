@@ -1,0 +1,69 @@
+//! The reviewers' web console: pages rendered on the server, over the same calls as gRPC.
+
+mod guard;
+mod layout;
+mod links;
+mod pages;
+mod route;
+mod sessions;
+mod visit;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::{MethodRouter, get};
+use pages::{archive, check, index, queue, report, reports, sign_in, why};
+use route::{Cost, action, open, view};
+
+use crate::check::report::{BASE_STYLE, SCRIPT, STYLE};
+use crate::server::service::{Scope, Service};
+
+struct Console {
+    service: Arc<Service>,
+    sessions: sessions::Sessions,
+}
+
+/// Each route needs the scope of the RPC that it stands for.
+pub fn router(service: Arc<Service>) -> Router {
+    use Cost::{Heavy, Light, Upload};
+    use Scope::{Admin, Check};
+    const CSS: &str = "text/css; charset=utf-8";
+    const JS: &str = "text/javascript; charset=utf-8";
+    let console = Arc::new(Console { service, sessions: Default::default() });
+    Router::new()
+        .route("/", view(Check, Light, check::form))
+        .route("/checks/text", action(Check, Upload, check::text))
+        .route("/checks/file", action(Check, Upload, check::file))
+        .route("/reports", view(Check, Light, reports::list))
+        .route("/reports/{id}", view(Check, Heavy, report::show))
+        .route("/reports/{id}/file", view(Check, Heavy, report::download))
+        .route("/reports/{id}/verdict", action(Check, Light, report::record_verdict))
+        .route("/reports/{id}/dismissed", action(Check, Light, report::dismiss))
+        .route("/reports/{id}/recheck", action(Check, Light, report::recheck))
+        .route("/reports/{id}/cancel", action(Check, Light, queue::cancel))
+        .route("/queue", view(Check, Light, queue::show))
+        .route("/archive", view(Check, Heavy, archive::search))
+        .route("/archive/document", view(Check, Heavy, archive::document))
+        .route("/archive/duplicates", view(Check, Heavy, archive::duplicates))
+        .route("/archive/failed", view(Admin, Light, archive::failed))
+        .route("/why", view(Check, Light, why::form).merge(action(Check, Heavy, why::explain)))
+        .route("/index", view(Check, Light, index::show))
+        .route("/index/rebuild", action(Admin, Light, index::rebuild))
+        .route("/index/cancel", action(Admin, Light, index::cancel))
+        .route("/sign-in", open(sign_in::page))
+        .route("/sign-out", action(Check, Light, sign_in::leave))
+        .route("/assets/base.css", asset(CSS, BASE_STYLE))
+        .route("/assets/report.css", asset(CSS, STYLE))
+        .route("/assets/report.js", asset(JS, SCRIPT))
+        .route("/assets/console.css", asset(CSS, include_str!("assets/console.css")))
+        .route("/assets/console.js", asset(JS, include_str!("assets/console.js")))
+        .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
+        .fallback(open(pages::not_found))
+        .layer(axum::middleware::from_fn_with_state(Arc::clone(&console), guard::protect))
+        .with_state(console)
+}
+
+fn asset(content_type: &'static str, content: &'static str) -> MethodRouter<Arc<Console>> {
+    get(move || async move { ([(CONTENT_TYPE, content_type)], content) })
+}

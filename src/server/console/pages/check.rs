@@ -1,0 +1,87 @@
+//! The start page: files or pasted text go in, and each becomes a job with a stored report.
+
+use axum::http::StatusCode;
+use axum::http::header::LOCATION;
+use axum::response::{IntoResponse, Response};
+use maud::html;
+
+use super::reports;
+use crate::api::{self, check_submission_request::Content};
+use crate::error::{Error, Result};
+use crate::model::numerals::count;
+use crate::model::time;
+use crate::server::console::layout;
+use crate::server::console::links::redirect;
+use crate::server::console::visit::Visit;
+
+/// Someone is waiting at the screen, so the check goes ahead of work that is due later.
+const DUE_IN_MILLIS: i64 = 5 * 60_000;
+const RECENT: u32 = 5;
+
+pub fn form(visit: &mut Visit) -> Result<Response> {
+    let status = visit.status()?;
+    let request = api::ListJobsRequest { page_size: RECENT, ..Default::default() };
+    let recent = visit.jobs()?.list_jobs(request, &visit.task)?.jobs;
+    let limit = layout::size(visit.upload_limit() as u64);
+    let purpose = match status.documents {
+        0 => "See whether any of a text has been used before.".to_owned(),
+        held => {
+            format!("Compare it with the {} in the archive. It is not added to them.", count(held, "document"))
+        }
+    };
+    let content = html! {
+        (layout::heading("Check a document", &purpose))
+        @if status.documents == 0 {
+            p.notice.warn { strong { "The archive is empty," } " so nothing in it can match. Ask your operator to add the past orders." }
+        }
+        form #check .card.check method="post" action="/checks/text" data-limit=(visit.upload_limit()) data-limit-text=(limit) {
+            label.drop {
+                input #files type="file" multiple;
+                strong { "Drop files here, or " span.link { "choose them" } }
+                span.hint { "Word, PDF, text and more, or a zip of them, up to " (limit) " each" }
+                span #picked role="status" {}
+            }
+            label.paste { span { "Or paste the text" } textarea name="text" rows="7" {} }
+            div.particulars {
+                label { span { "Order " span.hint { "optional" } } input name="order" maxlength="200"; span.hint { "Its own drafts will not count." } }
+                label { span { "Author " span.hint { "optional" } } input name="author" maxlength="200"; span.hint { "Their earlier work will be marked." } }
+                @if visit.corpus().config().web.provider.is_some() {
+                    label.inline { input type="checkbox" name="web"; span { "Also search the web" br; span.hint { "Sends phrases to the search provider." } } }
+                }
+                button.primary { "Check" }
+            }
+        }
+        @if !recent.is_empty() {
+            div.section { h2 { "Recent reports" } a href="/reports" { "All reports" } }
+            (reports::table(&recent))
+        }
+    };
+    visit.page("Check a document", content)
+}
+
+pub fn text(visit: &mut Visit) -> Result<Response> {
+    if visit.field("text").is_empty() {
+        return Err(Error::invalid("there is nothing to check; choose a file or paste some text"));
+    }
+    Ok(redirect(&submit(visit, Content::Text(visit.field("text").to_owned()))?))
+}
+
+/// The body is the file. The answer names the report's page.
+pub fn file(visit: &mut Visit) -> Result<Response> {
+    let content = std::mem::take(&mut visit.body);
+    let file = api::File { name: visit.field("name").to_owned(), content, ..Default::default() };
+    Ok((StatusCode::CREATED, [(LOCATION, submit(visit, Content::File(file))?)]).into_response())
+}
+
+fn submit(visit: &Visit, content: Content) -> Result<String> {
+    let check = api::CheckSubmissionRequest {
+        content: Some(content),
+        order_id: visit.field("order").to_owned(),
+        author_id: visit.field("author").to_owned(),
+        options: Some(api::CheckOptions { web: !visit.field("web").is_empty(), ..Default::default() }),
+        ..Default::default()
+    };
+    let deadline = Some(time::from_millis(time::now_millis() + DUE_IN_MILLIS));
+    let request = api::SubmitJobRequest { check: Some(check), deadline, ..Default::default() };
+    Ok(reports::path(&visit.jobs()?.submit_job(request, &visit.task)?.job.unwrap_or_default()))
+}

@@ -1,0 +1,137 @@
+//! One request to the console as a page sees it: who sent it, its fields, and ways to answer.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::http::Method;
+use axum::http::header::{AUTHORIZATION, COOKIE, ORIGIN, SET_COOKIE};
+use axum::response::{Html, IntoResponse, Response};
+use url::form_urlencoded;
+
+use super::links::redirect;
+use super::{Console, guard, layout, sessions};
+use crate::api;
+use crate::background::jobs::Jobs;
+use crate::corpus::Corpus;
+use crate::error::{Error, Result};
+use crate::model::Task;
+use crate::server::service::{Scope, bearer};
+
+/// One request, and who sent it.
+pub struct Visit {
+    console: Arc<Console>,
+    pub scope: Result<Scope>,
+    /// Browsers share cookies between the ports of a host, so each port has its own name.
+    cookie_name: String,
+    session: Option<String>,
+    secure: bool,
+    path: String,
+    /// The query and any posted form.
+    fields: HashMap<String, String>,
+    pub posted: bool,
+    /// What was posted, unless it was a form.
+    pub body: Vec<u8>,
+    pub task: Task,
+}
+
+impl Visit {
+    pub fn of(console: Arc<Console>, request: &Request) -> Self {
+        let headers = |name| request.headers().get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+        let cookie_name = format!("corpusd{}", guard::split_port(guard::authority(request)).1);
+        let session = headers(COOKIE)
+            .flat_map(|cookies| cookies.split(';'))
+            .find_map(|cookie| cookie.trim().strip_prefix(&cookie_name)?.strip_prefix('='));
+        let scope = match (headers(AUTHORIZATION).find_map(bearer), session.and_then(|id| console.sessions.scope(id))) {
+            (None, Some(scope)) => Ok(scope),
+            (token, _) => console.service.scope_of(token),
+        };
+        let query = request.uri().query().unwrap_or_default();
+        Self {
+            scope,
+            session: session.map(str::to_owned),
+            cookie_name,
+            // The origin also tells when a proxy in front has the certificate.
+            secure: headers(ORIGIN).any(|origin| origin.starts_with("https://")),
+            path: request.uri().path().to_owned(),
+            fields: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
+            posted: request.method() == Method::POST,
+            body: Vec::new(),
+            task: Task::default(),
+            console,
+        }
+    }
+
+    pub fn add_fields(&mut self, form: &[u8]) {
+        self.fields.extend(form_urlencoded::parse(form).into_owned());
+    }
+
+    pub fn corpus(&self) -> &Corpus {
+        &self.console.service.corpus
+    }
+
+    pub fn jobs(&self) -> Result<&Arc<Jobs>> {
+        self.console.service.jobs()
+    }
+
+    pub fn status(&self) -> Result<api::GetStatusResponse> {
+        self.console.service.status()
+    }
+
+    pub fn upload_limit(&self) -> usize {
+        self.corpus().config().server.max_message_bytes as usize
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.scope == Ok(Scope::Admin)
+    }
+
+    /// A field without the white space around it; empty if it was not sent.
+    pub fn field(&self, name: &str) -> &str {
+        self.fields.get(name).map_or("", |value| value.trim())
+    }
+
+    /// A field that holds a number; 0 if it was not sent.
+    pub fn number(&self, name: &str) -> Result<u32> {
+        match self.field(name) {
+            "" => Ok(0),
+            text => text.parse().map_err(|_| Error::invalid(format!("{name} must be a number; check the address"))),
+        }
+    }
+
+    /// The job's id in "/reports/ID/...".
+    pub fn job_id(&self) -> String {
+        self.path.split('/').nth(2).unwrap_or_default().to_owned()
+    }
+
+    pub fn frame(&self) -> layout::Frame {
+        layout::Frame {
+            path: self.path.clone(),
+            admitted: self.scope.is_ok(),
+            signed_in: self.scope.is_ok() && self.session.is_some() && self.console.service.needs_token(),
+        }
+    }
+
+    pub fn page(&self, title: &str, content: maud::Markup) -> Result<Response> {
+        Ok(Html(layout::page(&self.frame(), title, content).into_string()).into_response())
+    }
+
+    /// Trades a token for a session, and goes on to `next`.
+    pub fn sign_in(&self, token: &str, next: &str) -> Result<Response> {
+        let id = self.console.sessions.begin(self.console.service.scope_of(Some(token))?)?;
+        Ok(([(SET_COOKIE, self.cookie(&id, sessions::LIFETIME.as_secs()))], redirect(next)).into_response())
+    }
+
+    pub fn sign_out(&self) -> Response {
+        if let Some(id) = &self.session {
+            self.console.sessions.end(id);
+        }
+        ([(SET_COOKIE, self.cookie("", 0))], redirect("/sign-in")).into_response()
+    }
+
+    /// Lax, so that a link from the order system opens its report.
+    fn cookie(&self, id: &str, seconds: u64) -> String {
+        let secure = if self.secure { "; Secure" } else { "" };
+        format!("{}={id}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", self.cookie_name)
+    }
+}

@@ -1,0 +1,117 @@
+//! The one TCP port, which serves gRPC, the metrics and the console.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{Request, State};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, StatusCode, Version};
+use axum::response::{IntoResponse, Response};
+use tokio_rustls::TlsAcceptor;
+use tokio_stream::StreamExt;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+use tower::ServiceExt;
+
+use super::causes;
+use super::tls::{self, Secured};
+use crate::config::ServerSettings;
+use crate::error::{Error, Reason, Result};
+use crate::model::Task;
+use crate::server::console;
+use crate::server::grpc;
+use crate::server::service::{Scope, Service, bearer};
+
+/// Finds peers that vanished, whose calls would otherwise keep their places.
+const PING_EVERY: Duration = Duration::from_secs(60);
+/// With no file descriptor left, accepting fails at once; without a pause it would spin.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+
+pub(super) struct Network {
+    address: SocketAddr,
+    tls: Option<TlsAcceptor>,
+}
+
+impl Network {
+    /// Checks the address and the certificate.
+    pub fn prepare(settings: &ServerSettings) -> Result<Self> {
+        let listen = &settings.listen;
+        let address = listen.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+        let address =
+            address.ok_or_else(|| invalid("not an address; write HOST:PORT, as in 127.0.0.1:50051", listen))?;
+        let exposed = !address.ip().to_canonical().is_loopback();
+        if exposed && !settings.has_tokens() {
+            let message = "an address beyond loopback needs tokens; set server.admin_tokens or server.check_tokens";
+            return Err(invalid(message, listen));
+        }
+        let files = settings.tls_certificate.as_deref().zip(settings.tls_key.as_deref());
+        let tls = files.map(|(certificate, key)| tls::acceptor(certificate, key)).transpose()?;
+        if exposed && tls.is_none() {
+            tracing::warn!("tokens and documents cross the network unencrypted; set server.tls_certificate");
+        }
+        Ok(Self { address, tls })
+    }
+
+    /// Binds the port. Returns its URL, and the future that serves it until the service stops.
+    pub async fn listen(self, service: &Arc<Service>) -> Result<(String, impl Future<Output = Result<()>>)> {
+        let taken =
+            |cause| invalid(format!("cannot listen: {cause}; choose another address with --listen"), self.address);
+        let incoming = TcpIncoming::bind(self.address).map_err(taken)?.with_nodelay(Some(true));
+        let scheme = if self.tls.is_some() { "https" } else { "http" };
+        let url = format!("{scheme}://{}", incoming.local_addr().map_err(taken)?);
+        let incoming = incoming.then(|accepted| async {
+            if let Err(cause) = &accepted {
+                tracing::warn!(%cause, "a connection could not be accepted");
+                tokio::time::sleep(ACCEPT_PAUSE).await;
+            }
+            accepted
+        });
+
+        let health = grpc::health::Reporter::start(Arc::clone(service)).await;
+        let grpc = grpc::public_router(service, &health)?;
+        let pages = axum::Router::new()
+            .route("/metrics", axum::routing::get(metrics).with_state(Arc::clone(service)))
+            .fallback_service(console::router(Arc::clone(service)));
+        let routes = tower::service_fn(move |request: Request<tonic::body::Body>| {
+            if is_grpc(&request) { &grpc } else { &pages }.clone().oneshot(request)
+        });
+        let serving = async move {
+            let server = Server::builder().accept_http1(true).http2_keepalive_interval(Some(PING_EVERY));
+            let stopping = service.stopping();
+            let served = match self.tls {
+                Some(tls) => server.serve_with_incoming_shutdown(routes, Secured::new(incoming, tls), stopping).await,
+                None => server.serve_with_incoming_shutdown(routes, incoming, stopping).await,
+            };
+            served.map_err(|cause| Error::new(Reason::Internal, format!("the port failed: {}", causes(&cause))))
+        };
+        Ok((url, serving))
+    }
+}
+
+/// Both tests matter: a web page can make a browser send any bytes to loopback, but only over HTTP/1.
+fn is_grpc<B>(request: &Request<B>) -> bool {
+    let content_type = request.headers().get(CONTENT_TYPE);
+    request.version() == Version::HTTP_2 && content_type.is_some_and(|t| t.as_bytes().starts_with(b"application/grpc"))
+}
+
+async fn metrics(State(service): State<Arc<Service>>, headers: HeaderMap) -> Response {
+    let token = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()).and_then(bearer);
+    if let Err(refusal) = service.authorize(token, Scope::Check) {
+        return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], refusal.message).into_response();
+    }
+    let page = match service.admit_monitor() {
+        Ok(permit) => permit.run_now(Task::default(), move |_| service.render_metrics()).await,
+        Err(refusal) => Err(refusal),
+    };
+    match page {
+        Ok(page) => {
+            ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], page).into_response()
+        }
+        Err(error) => (StatusCode::SERVICE_UNAVAILABLE, error.message).into_response(),
+    }
+}
+
+fn invalid(message: impl Into<String>, subject: impl std::fmt::Display) -> Error {
+    Error::new(Reason::InvalidConfig, message).about(subject)
+}

@@ -1,0 +1,109 @@
+//! The handlers of `AdminService`.
+
+use std::path::{Path, PathBuf};
+
+use tonic::Request;
+
+use super::call::{Call, Reply, Stream, at_once, stream};
+use super::{Door, Handlers, fit};
+use crate::api;
+use crate::error::{Error, Reason, Result};
+use crate::server::service::confine;
+
+#[tonic::async_trait]
+impl api::admin_service_server::AdminService for Handlers {
+    type IngestStream = Stream<api::IngestResponse>;
+
+    async fn ingest(&self, request: Request<api::IngestRequest>) -> Reply<Self::IngestStream> {
+        stream(request, |call, mut request, emit| {
+            let config = call.service.corpus.config();
+            for path in &mut request.paths {
+                let roots = config.server.allowed_roots.iter().chain(&config.watch.roots);
+                restrict(call, path, roots, "server.allowed_roots or watch.roots")?;
+            }
+            call.service.corpus.ingest(request, &call.task, emit)
+        })
+    }
+
+    async fn list_failed_files(
+        &self,
+        request: Request<api::ListFailedFilesRequest>,
+    ) -> Reply<api::ListFailedFilesResponse> {
+        at_once(request, |call, request| {
+            let (corpus, task) = (&call.service.corpus, &call.task);
+            let list = |page_size| {
+                corpus.list_failed_files(api::ListFailedFilesRequest { page_size, ..request.clone() }, task)
+            };
+            fit::page(call.response_bytes, request.page_size, list, |page| page.files.len())
+        })
+        .await
+    }
+
+    type RetryFailedFilesStream = Stream<api::RetryFailedFilesResponse>;
+
+    async fn retry_failed_files(
+        &self,
+        request: Request<api::RetryFailedFilesRequest>,
+    ) -> Reply<Self::RetryFailedFilesStream> {
+        stream(request, |call, request, emit| call.service.corpus.retry_failed_files(request, &call.task, emit))
+    }
+
+    type ReextractStream = Stream<api::ReextractResponse>;
+
+    async fn reextract(&self, request: Request<api::ReextractRequest>) -> Reply<Self::ReextractStream> {
+        stream(request, |call, request, emit| call.service.corpus.reextract(request, &call.task, emit))
+    }
+
+    async fn prune_missing(&self, request: Request<api::PruneMissingRequest>) -> Reply<api::PruneMissingResponse> {
+        at_once(request, |call, request| call.service.corpus.prune_missing(request, &call.task)).await
+    }
+
+    async fn start_reindex(&self, request: Request<api::StartReindexRequest>) -> Reply<api::StartReindexResponse> {
+        at_once(request, |call, request| call.service.corpus.start_reindex(request, &call.task)).await
+    }
+
+    async fn cancel_reindex(&self, request: Request<api::CancelReindexRequest>) -> Reply<api::CancelReindexResponse> {
+        at_once(request, |call, request| call.service.corpus.cancel_reindex(request, &call.task)).await
+    }
+
+    async fn roll_back_index(&self, request: Request<api::RollBackIndexRequest>) -> Reply<api::RollBackIndexResponse> {
+        at_once(request, |call, request| call.service.corpus.roll_back_index(request, &call.task)).await
+    }
+
+    async fn verify(&self, request: Request<api::VerifyRequest>) -> Reply<api::VerifyResponse> {
+        at_once(request, |call, request| call.service.corpus.verify(request, &call.task)).await
+    }
+
+    async fn backup(&self, request: Request<api::BackupRequest>) -> Reply<api::BackupResponse> {
+        at_once(request, |call, mut request| {
+            if !request.path.is_empty() {
+                let folder = &call.service.corpus.config().schedule.backup_folder;
+                restrict(call, &mut request.path, folder, "schedule.backup_folder")?;
+            }
+            call.service.corpus.backup(request, &call.task)
+        })
+        .await
+    }
+
+    type AuditStream = Stream<api::AuditResponse>;
+
+    async fn audit(&self, request: Request<api::AuditRequest>) -> Reply<Self::AuditStream> {
+        stream(request, |call, request, emit| call.service.corpus.audit(request, &call.task, emit))
+    }
+}
+
+/// Holds a network caller's path to the folders that `setting` names.
+fn restrict<'a>(
+    call: &Call,
+    path: &mut String,
+    folders: impl IntoIterator<Item = &'a PathBuf>,
+    setting: &str,
+) -> Result<()> {
+    if call.door == Door::Operator {
+        return Ok(());
+    }
+    let allowed = confine(Path::new(path), folders).and_then(|resolved| resolved.into_os_string().into_string().ok());
+    let message = format!("a remote caller can name only absolute paths inside the daemon's {setting}");
+    *path = allowed.ok_or_else(|| Error::new(Reason::PermissionDenied, message).about(&path))?;
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! How the corpus is called: who may, through which transport, and the process that listens.
+
+pub mod console;
+pub mod daemon;
+pub mod grpc;
+pub mod service;
