@@ -1,6 +1,6 @@
 //! Who gets in: tokens and their scopes, other sites, and other host names.
 
-use crate::browser::Browser;
+use super::browser::Browser;
 use crate::support::{Daemon, Scratch};
 
 const CHECK: &str = "check-token-0123456789";

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use corpusd::api;
 
-use crate::browser::{Browser, texts};
+use super::browser::{Browser, texts};
+use super::{Firm, MARKUP};
 use crate::support::{Prose, Scratch, drain, have, slice};
-use crate::{Firm, MARKUP};
 
 /// Every part of a DOCX, each of which must be well-formed.
 fn parts(docx: &[u8]) -> String {

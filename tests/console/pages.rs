@@ -2,9 +2,9 @@
 
 use corpusd::api;
 
-use crate::browser::{Browser, encode};
+use super::browser::{Browser, encode};
+use super::{Firm, MARKUP};
 use crate::support::{Daemon, Prose, Scratch, call, until, zip};
-use crate::{Firm, MARKUP};
 
 fn job(daemon: &Daemon, path: &str) -> api::GetJobResponse {
     call(daemon.jobs().get_job(api::GetJobRequest { id: path.trim_start_matches("/reports/").to_owned() }))

@@ -8,7 +8,7 @@ use corpusd::api;
 use prost::Message;
 use tonic::Code;
 
-use crate::requests::{http, refused, serving, text, with_header};
+use super::requests::{http, refused, serving, text, with_header};
 use crate::support::{Daemon, Output, Prose, Scratch, call, drain, have, reason, wait};
 
 const CHECK: &str = "check-token-0123456789";

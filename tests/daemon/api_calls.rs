@@ -6,7 +6,7 @@ use corpusd::api;
 use corpusd::api::check_submission_request::Content;
 use tonic::Code;
 
-use crate::requests::{file, refused, text};
+use super::requests::{file, refused, text};
 use crate::support::{Output, Prose, Scratch, call, docx, drain, have, slice, zip};
 
 #[test]

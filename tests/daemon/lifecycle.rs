@@ -6,7 +6,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::requests::{OpenUpload, has_metric, serving, text};
+use super::requests::{OpenUpload, has_metric, serving, text};
 use crate::support::{Prose, Scratch, call, reason, until, wait};
 
 #[test]

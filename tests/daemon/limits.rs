@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use corpusd::api;
 use tonic::Code;
 
-use crate::requests::{OpenUpload, file, has_metric, refused, serving, text, with_header};
+use super::requests::{OpenUpload, file, has_metric, refused, serving, text, with_header};
 use crate::support::{Prose, Scratch, call, docx, reason, until, wait};
 
 fn is_cut(report: &api::Report) -> bool {

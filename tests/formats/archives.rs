@@ -5,8 +5,8 @@ use std::io::Write;
 use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
 
-use crate::refusal;
-use crate::samples::{GLACIER, HARBOUR, ORCHARD, docx, locked_pdf, paragraph, patched};
+use super::refusal;
+use super::samples::{GLACIER, HARBOUR, ORCHARD, docx, locked_pdf, paragraph, patched};
 use crate::support::{Scratch, zip};
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -131,7 +131,7 @@ fn the_names_of_members_stay_off_standard_output() {
     let scratch = Scratch::new();
     scratch.write("all.zip", zip(&[("a.txt", HARBOUR.as_bytes()), ("b.txt", ORCHARD.as_bytes())]));
     let output = scratch.ok(&["extract", "all.zip"]);
-    assert_eq!(crate::words(&output.stdout), crate::words(&format!("{HARBOUR} {ORCHARD}")));
+    assert_eq!(super::words(&output.stdout), super::words(&format!("{HARBOUR} {ORCHARD}")));
     assert!(output.stderr.contains("all.zip/a.txt") && output.stderr.contains("all.zip/b.txt"), "{}", output.stderr);
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::refusal;
-use crate::samples::{HARBOUR, docx, locked_pdf, odt, paragraph, patched, pdf, pptx, set};
+use super::refusal;
+use super::samples::{HARBOUR, docx, locked_pdf, odt, paragraph, patched, pdf, pptx, set};
 use crate::support::{Scratch, have, zip};
 
 fn cut(bytes: &[u8]) -> Vec<u8> {
@@ -71,8 +71,8 @@ fn a_damaged_page_is_not_checked() {
     let second = set(HARBOUR, 600);
     let (whole, broken) =
         (format!("<</Length {}>>", second.len()), format!("<</Filter/JBIG2Decode/Length {}>>", second.len()));
-    let file = patched(&pdf(&[set(crate::samples::ORCHARD, 700), second], None), whole.as_bytes(), broken.as_bytes());
-    let report = crate::compare("a.pdf", file, HARBOUR);
+    let file = patched(&pdf(&[set(super::samples::ORCHARD, 700), second], None), whole.as_bytes(), broken.as_bytes());
+    let report = super::compare("a.pdf", file, HARBOUR);
     assert!(!report.complete && report.flags[0].explanation.contains("1 of 2 pages"), "{:?}", report.flags);
 }
 

@@ -2,9 +2,9 @@
 
 use corpusd::api::{FlagKind, RegionKind};
 
-use crate::samples::{HARBOUR, docx, line_at, odt, paragraph, pdf, pptx, run, set, wrap};
+use super::samples::{HARBOUR, docx, line_at, odt, paragraph, pdf, pptx, run, set, wrap};
+use super::{compare, extract, has_flag, hidden_words, labelled, words};
 use crate::support::Prose;
-use crate::{compare, extract, has_flag, hidden_words, labelled, words};
 
 const WHITE: &str = r#"<w:color w:val="FFFFFF"/>"#;
 

@@ -4,9 +4,9 @@ use std::process::Command;
 
 use corpusd::api::{RegionKind, Report};
 
-use crate::samples::{GLACIER, HARBOUR, ORCHARD, docx, odt, paragraph, pptx, run, word_xml};
+use super::samples::{GLACIER, HARBOUR, ORCHARD, docx, odt, paragraph, pptx, run, word_xml};
+use super::{compare, extract, labelled, words};
 use crate::support::{Prose, Scratch, have, slice, zip};
-use crate::{compare, extract, labelled, words};
 
 #[test]
 fn insertions_text_boxes_and_notes_match_once_and_deletions_not_at_all() {

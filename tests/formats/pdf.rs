@@ -4,9 +4,9 @@ use std::process::Command;
 
 use corpusd::api::RegionKind;
 
-use crate::samples::{GLACIER, HARBOUR, ORCHARD, line_at, patched, pdf, set, wrap};
+use super::samples::{GLACIER, HARBOUR, ORCHARD, line_at, patched, pdf, set, wrap};
+use super::{compare, extract, labelled, words};
 use crate::support::{Output, Scratch, have, slice};
-use crate::{compare, extract, labelled, words};
 
 #[test]
 fn paragraphs_pages_and_properties_are_found() {

@@ -7,9 +7,9 @@ use std::{env, fs};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use corpusd::api::{FlagKind, Outcome, Report};
 
-use crate::samples::{GLACIER, Grey, HARBOUR, ORCHARD, WORD_XML_START, docx, line_at, paragraph, pdf, set, word_xml};
+use super::samples::{GLACIER, Grey, HARBOUR, ORCHARD, WORD_XML_START, docx, line_at, paragraph, pdf, set, word_xml};
+use super::{compare, extract, has_flag, words};
 use crate::support::{Output, Scratch, have, zip};
-use crate::{compare, extract, has_flag, words};
 
 const SCAN: &str = "q 612 0 0 792 0 0 cm /Scan Do Q\n";
 const PASTED_PAGE: &str = r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="5760000" cy="7920000"/>

@@ -2,9 +2,9 @@
 
 use corpusd::api::RegionKind;
 
-use crate::samples::{GLACIER, HARBOUR, ORCHARD, docx, paragraph, run, wrap};
+use super::samples::{GLACIER, HARBOUR, ORCHARD, docx, paragraph, run, wrap};
+use super::{extract, labelled};
 use crate::support::Prose;
-use crate::{extract, labelled};
 
 const UNCOUNTED: [RegionKind; 3] = [RegionKind::CoverPage, RegionKind::Contents, RegionKind::References];
 const ENTRIES: [&str; 8] = [

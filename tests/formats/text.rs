@@ -6,9 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use corpusd::api::{CheckSubmissionRequest, File, RegionKind, check_submission_request::Content};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::samples::{HARBOUR, ORCHARD, docx, paragraph, wrap};
+use super::samples::{HARBOUR, ORCHARD, docx, paragraph, wrap};
+use super::{compare, extract, labelled, words};
 use crate::support::{Output, Prose, Scratch, call};
-use crate::{compare, extract, labelled, words};
 
 const CAFE: &str = "The café’s owner wrote a naïve résumé of the “entrée” scandal — and posted it to the préfecture.";
 

@@ -2,8 +2,8 @@
 
 use corpusd::api::RegionKind;
 
-use crate::samples::{HARBOUR, ORCHARD};
-use crate::{extract, hidden_words, labelled};
+use super::samples::{HARBOUR, ORCHARD};
+use super::{extract, hidden_words, labelled};
 
 #[test]
 fn the_article_is_whole_and_what_surrounds_it_is_labelled() {

@@ -5,7 +5,7 @@ use std::sync::{Arc, RwLock};
 use corpusd::api::check_submission_request::Content;
 use corpusd::api::{self, JobState};
 
-use crate::http::{Response, Server};
+use crate::support::http::{Response, Server};
 use crate::support::{Daemon, Scratch, call, drain, until};
 
 /// Settings under which jobs only wait.

@@ -3,7 +3,7 @@
 use corpusd::api::delete_documents_request::Target;
 use corpusd::api::{self, FlagKind, JobState};
 
-use crate::client::{Gate, HELD, file, request, text};
+use super::client::{Gate, HELD, file, request, text};
 use crate::support::{Daemon, Prose, Scratch, call, reason, until, wait, zip};
 
 /// A word of the deleted text that no other text has.

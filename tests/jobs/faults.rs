@@ -2,7 +2,7 @@
 
 use corpusd::api::JobState;
 
-use crate::client::{Gate, file, request, text};
+use super::client::{Gate, file, request, text};
 use crate::support::{Prose, Scratch, docx};
 
 #[test]

@@ -3,7 +3,7 @@
 use corpusd::api::{self, JobState, Outcome, Stage};
 use tonic::Code;
 
-use crate::client::{Gate, HELD, edit_store, file, request, seconds_from_now, text};
+use super::client::{Gate, HELD, edit_store, file, request, seconds_from_now, text};
 use crate::support::{Prose, Scratch, call, docx, drain, reason, wait};
 
 #[test]

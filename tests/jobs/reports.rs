@@ -2,7 +2,7 @@
 
 use corpusd::api::{self, Outcome, Verdict};
 
-use crate::client::{Gate, HELD, edit_store, file, request, text};
+use super::client::{Gate, HELD, edit_store, file, request, text};
 use crate::support::{Daemon, Prose, Scratch, call, reason, wait, zip};
 
 fn review(daemon: &Daemon, id: &str, review: api::Review) -> Result<Vec<api::Review>, String> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::client::edit_store;
+use super::client::edit_store;
 use crate::support::{Prose, Scratch, poll, until};
 
 const EVERY_SECOND: &str = "* * * * * *";

@@ -7,8 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use corpusd::api::{self, JobState};
 use hmac::{Hmac, KeyInit, Mac};
 
-use crate::client::{file, request, text};
-use crate::http::{Response, Server};
+use super::client::{file, request, text};
+use crate::support::http::{Response, Server};
 use crate::support::{Prose, Scratch, until};
 
 const SECRET: &str = "a-secret-for-this-test";

@@ -2,8 +2,8 @@
 
 use corpusd::api::{MatchKind, Outcome, SetAsideReason};
 
+use super::*;
 use crate::support::{Prose, Scratch};
-use crate::*;
 
 const A: &str = "The failure of the herring shoals forced whole villages to abandon the coast and look for wages in the inland mills";
 const B: &str =

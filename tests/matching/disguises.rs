@@ -2,8 +2,8 @@
 
 use corpusd::api::{FlagKind, MatchKind, Outcome};
 
+use super::*;
 use crate::support::slice;
-use crate::*;
 
 const PLAIN: &str =
     "The harbour master ordered every trawler to remain at anchor until the storm had passed over the cape.";

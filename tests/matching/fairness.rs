@@ -2,8 +2,8 @@
 
 use corpusd::api::{Confidence, FlagKind, Outcome, SetAsideReason};
 
+use super::*;
 use crate::support::{Prose, Scratch};
-use crate::*;
 
 fn stored(scratch: &Scratch, path: &str, text: &str, metadata: &[&str]) {
     let root = format!("roots/{}", path.replace('/', "-"));

@@ -2,8 +2,8 @@
 
 use corpusd::api::{Confidence, MatchKind, Outcome};
 
+use super::*;
 use crate::support::{Prose, slice};
-use crate::*;
 
 const GLACIER: &str = "Volunteers from the alpine club measured the retreating glacier with steel poles and a borrowed \
     theodolite throughout the dry summer.";

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::*;
 use crate::support::{Prose, Scratch};
-use crate::*;
 
 /// No pair of these is in the index, so only the fingerprints can find a run of them.
 const FUNCTION_WORDS: [&str; 12] = ["the", "of", "and", "to", "in", "that", "was", "for", "with", "as", "on", "by"];

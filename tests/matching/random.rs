@@ -1,7 +1,7 @@
 //! Whatever the two texts are, the report holds together.
 
+use super::*;
 use crate::support::{Prose, Scratch, slice};
-use crate::*;
 
 const ODDITIES: [&str; 30] = [
     "“",

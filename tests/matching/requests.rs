@@ -3,8 +3,8 @@
 use corpusd::api::check_submission_request::Content;
 use corpusd::api::{Diagnosis, SetAsideReason};
 
+use super::*;
 use crate::support::{Prose, Scratch, call, slice};
-use crate::*;
 
 fn text_request(text: &str) -> api::CheckSubmissionRequest {
     api::CheckSubmissionRequest { content: Some(Content::Text(text.to_owned())), ..Default::default() }

@@ -2,8 +2,8 @@
 
 use corpusd::api::{MatchKind, Outcome};
 
+use super::*;
 use crate::support::Scratch;
-use crate::*;
 
 #[test]
 fn the_samples_are_a_copy_a_paraphrase_and_a_clean_text() {

@@ -1,8 +1,7 @@
-//! What every test crate shares: a scratch folder, the real binary, a daemon, and prose to feed them.
-
-#![allow(dead_code, unused_imports, reason = "each test crate uses a part")]
+//! What the tests share: a scratch folder, the real binary, a daemon, and prose to feed them.
 
 mod daemon;
+pub mod http;
 mod prose;
 mod scratch;
 

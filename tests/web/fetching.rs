@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use corpusd::api::{self, Role};
 
-use crate::http::{Response, Server};
+use super::world::{World, html, site, source_urls, unread};
+use crate::support::http::{Response, Server};
 use crate::support::{Output, Prose, docx};
-use crate::world::{World, html, site, source_urls, unread};
 
 fn citing(text: &str, site: &Server, paths: &[&str]) -> String {
     paths.iter().fold(text.to_owned(), |text, path| format!("{text}\n\nSee {}{path}.", site.url))
@@ -153,7 +153,7 @@ fn robots_rules_are_obeyed_on_every_hop_and_the_user_agent_is_honest() {
     for request in site.requests() {
         let agent = &request.headers["user-agent"];
         assert!(agent.starts_with("corpusd/") && agent.contains("ops@firm.example"));
-        assert!(!format!("{request:?}").contains(crate::world::KEY));
+        assert!(!format!("{request:?}").contains(super::world::KEY));
     }
 }
 

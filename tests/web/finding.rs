@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use corpusd::api::{self, JobState, Origin, Outcome};
 
-use crate::http::Server;
+use super::world::{World, answer, engine, site, source_urls};
+use crate::support::http::Server;
 use crate::support::{Prose, Scratch, call, drain, slice};
-use crate::world::{World, answer, engine, site, source_urls};
 
 fn web(prose: &mut Prose) -> (Vec<String>, Server, World) {
     let pages: Vec<String> = (0..30).map(|_| prose.text(360)).collect();
@@ -122,7 +122,7 @@ fn a_job_checks_the_web_and_a_plain_check_sends_nothing() {
     assert_eq!(done.job.unwrap().state(), JobState::Done);
     assert_eq!(source_urls(&done.result.unwrap().report.unwrap()), [String::new(), format!("{}/2", site.url)]);
     assert_eq!(daemon.check(paragraph(&pages[2])).outcome(), Outcome::NoMatches);
-    assert!(!daemon.stop().contains(crate::world::KEY));
+    assert!(!daemon.stop().contains(super::world::KEY));
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use corpusd::api::{FlagKind, Outcome};
 
-use crate::http::{Response, Server};
+use super::world::{KEY, World, answer, site, source_urls};
 use crate::support::Prose;
-use crate::world::{KEY, World, answer, site, source_urls};
+use crate::support::http::{Response, Server};
 
 #[test]
 fn each_failure_gives_the_archives_result_and_its_reason() {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use corpusd::api;
 use serde_json::json;
 
-use crate::http::{Request, Response, Server};
+use crate::support::http::{Request, Response, Server};
 use crate::support::{Prose, Scratch};
 
 pub const KEY: &str = "key-that-must-stay-hidden";

@@ -2,12 +2,6 @@
 //!
 //! `web.only_hosts` is set in every test, so no other name is ever looked up or fetched.
 
-#[path = "../support/http.rs"]
-#[allow(dead_code, reason = "the job tests use the rest")]
-mod http;
-#[path = "../support/mod.rs"]
-mod support;
-
 mod fetching;
 mod finding;
 mod providers;

@@ -1,14 +1,11 @@
 //! The report files and the console, through the real binary. `tools/browser_test` covers the scripts.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod access;
 mod browser;
 mod files;
 mod pages;
 
-use support::{Prose, Scratch};
+use crate::support::{Prose, Scratch};
 
 /// Markup that would run, or break out of an attribute, if it were not escaped. It is also a file name.
 const MARKUP: &str = "\"'><img src=x onerror=alert(1)><script>alert(2)<script>&amp;";

@@ -1,8 +1,5 @@
 //! Reading files, through the real binary.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod archives;
 mod failures;
 mod hidden;
@@ -14,8 +11,8 @@ mod structure;
 mod text;
 mod web_pages;
 
+use crate::support::{Scratch, slice};
 use corpusd::api::{Extraction, Failure, FlagKind, RegionKind, Report};
-use support::{Scratch, slice};
 
 /// What `extract --json` gives for a file that must be readable.
 #[track_caller]

@@ -1,8 +1,5 @@
 //! The command line, the gRPC API and the daemon, through the real binary.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod access;
 mod api_calls;
 mod checking;

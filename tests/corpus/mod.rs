@@ -1,8 +1,5 @@
 //! The keeping of data: ingest, metadata, generations, erasure, backups, duplicates and audits.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod audit;
 mod backup;
 mod documents;
@@ -17,8 +14,8 @@ mod ingest;
 mod manifest;
 mod model;
 
+use crate::support::{Daemon, Prose, Scratch, call, poll};
 use corpusd::api::{self, delete_documents_request::Target};
-use support::{Daemon, Prose, Scratch, call, poll};
 
 /// About 270 words that share no phrase with another seed's.
 fn essay(seed: u64) -> String {

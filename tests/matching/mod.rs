@@ -1,8 +1,5 @@
 //! What counts as reuse, through the real binary.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod attribution;
 mod disguises;
 mod fairness;
@@ -12,8 +9,8 @@ mod random;
 mod requests;
 mod samples;
 
+use crate::support::{Scratch, slice};
 use corpusd::api;
-use support::{Scratch, slice};
 
 /// Writes files below `archive/` and ingests them; the first folder of each path is its order.
 fn archive(files: &[(&str, &str)]) -> Scratch {

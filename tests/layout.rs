@@ -1,0 +1,55 @@
+//! The source tree's shape: each folder uses only those before it, and no two files import each other.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+/// The modules of `src/`, in the order of the flow.
+const ORDER: [&str; 12] = [
+    "api",
+    "error",
+    "model",
+    "config",
+    "matching",
+    "extract",
+    "archive",
+    "check",
+    "corpus",
+    "background",
+    "server",
+    "cli",
+];
+
+/// Each source file's module path, and its code without comments or unit tests.
+fn sources() -> Vec<(Vec<String>, String)> {
+    let root = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("src");
+    let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+    let read = |path: &Path| {
+        let name = path.strip_prefix(&root).unwrap().with_extension("");
+        let module = name.iter().map(|part| part.to_string_lossy().into_owned()).filter(|part| part != "mod");
+        let code = std::fs::read_to_string(path).unwrap();
+        let lines = code.lines().take_while(|line| *line != "mod tests {");
+        (module.collect(), lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n"))
+    };
+    files.filter(|path| path.extension().is_some_and(|end| end == "rs")).map(|path| read(&path)).collect()
+}
+
+/// The names that follow `prefix::` in the code, also within braces.
+fn named_after(prefix: &str, code: &str) -> BTreeSet<String> {
+    let paths = Regex::new(&format!(r"\b{prefix}::(\w+|\{{[^;]*)")).unwrap();
+    let first_names = Regex::new(r"(?:^|[{,]\s*)(\w+)").unwrap();
+    let found = paths.captures_iter(code).map(|path| path.get(1).unwrap().as_str());
+    found.flat_map(|rest| first_names.captures_iter(rest)).map(|name| name[1].to_owned()).collect()
+}
+
+#[test]
+fn each_folder_uses_only_those_before_it() {
+    let place = |name: &str| ORDER.iter().position(|folder| *folder == name);
+    for (module, code) in sources().iter().filter(|(module, _)| !["lib", "main"].contains(&module[0].as_str())) {
+        let own = place(&module[0]).unwrap_or_else(|| panic!("src/{} has no place in the order", module[0]));
+        for used in named_after("crate", code) {
+            assert!(place(&used).is_none_or(|used| used <= own), "{} uses {used}", module.join("/"));
+        }
+    }
+}
