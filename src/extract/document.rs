@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::builder::Builder;
 use super::ocr::Tools;
-use super::sniff::Reader;
+use super::sniff::FileType;
 use super::{Ocr, encoding, html, markdown, ocr, office, pdf, refusal, structure};
 use crate::config::Limits;
 use crate::error::{Error, Result};
@@ -15,7 +15,7 @@ const PROPERTY_CHARS: usize = 500;
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
-    pub reader: Reader,
+    pub file_type: FileType,
     /// The HTTP header of a fetched page, or nothing.
     pub content_type: String,
     pub ocr: Ocr,
@@ -36,20 +36,20 @@ impl From<Extracted> for Reading {
 
 pub fn read(request: &Request, bytes: Vec<u8>, tools: &mut Tools) -> Result<Reading> {
     let limits = &request.limits;
-    let (format, builder) = match request.reader {
-        Reader::Markdown => (Format::Markdown, markdown::read(&bytes)?),
-        Reader::Html => (Format::Html, html::read(&bytes, &request.content_type)?),
-        Reader::WebArchive => (Format::Html, html::read_archive(&bytes)?),
-        Reader::Docx => (Format::Docx, office::docx::read(&bytes, limits, tools)?),
-        Reader::WordXml => (Format::Docx, office::docx::flat::read(&bytes, tools)?),
-        Reader::Compound => (Format::Doc, office::doc::read(&bytes, tools)?),
-        Reader::Odt => (Format::Odt, office::odt::read(&bytes, limits, tools)?),
-        Reader::FlatOdt => (Format::Odt, office::odt::read_flat(&bytes, tools)?),
-        Reader::Rtf => (Format::Rtf, office::rtf::read(&bytes, tools)?),
-        Reader::Pptx => (Format::Pptx, office::pptx::read(&bytes, limits, tools)?),
-        Reader::Pdf => (Format::Pdf, pdf::read(bytes, tools)?),
-        Reader::PostScript => (Format::PostScript, pdf::read(tools.postscript_to_pdf(&bytes)?, tools)?),
-        Reader::Image => (Format::Image, ocr::read_image(&bytes, tools)?),
+    let (format, builder) = match request.file_type {
+        FileType::Markdown => (Format::Markdown, markdown::read(&bytes)?),
+        FileType::Html => (Format::Html, html::read(&bytes, &request.content_type)?),
+        FileType::WebArchive => (Format::Html, html::read_archive(&bytes)?),
+        FileType::Docx => (Format::Docx, office::docx::read(&bytes, limits, tools)?),
+        FileType::WordXml => (Format::Docx, office::docx::flat::read(&bytes, tools)?),
+        FileType::Compound => (Format::Doc, office::doc::read(&bytes, tools)?),
+        FileType::Odt => (Format::Odt, office::odt::read(&bytes, limits, tools)?),
+        FileType::FlatOdt => (Format::Odt, office::odt::read_flat(&bytes, tools)?),
+        FileType::Rtf => (Format::Rtf, office::rtf::read(&bytes, tools)?),
+        FileType::Pptx => (Format::Pptx, office::pptx::read(&bytes, limits, tools)?),
+        FileType::Pdf => (Format::Pdf, pdf::read(bytes, tools)?),
+        FileType::PostScript => (Format::PostScript, pdf::read(tools.postscript_to_pdf(&bytes)?, tools)?),
+        FileType::Image => (Format::Image, ocr::read_image(&bytes, tools)?),
     };
     if tools.put_off() {
         return Ok(Reading::NeedsOcr);

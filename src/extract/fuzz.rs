@@ -6,7 +6,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::document::{self, Reading, Request};
 use super::ocr::Tools;
-use super::sniff::{self, Kind, Reader};
+use super::sniff::{self, Kind, FileType};
 use super::{Ocr, Outcome, archive};
 use crate::config::Limits;
 use crate::model::{ByteSpan, Extracted, Task};
@@ -19,8 +19,8 @@ fn limits() -> Limits {
 pub fn file(bytes: &[u8]) {
     match sniff::kind("", bytes) {
         Ok(Kind::Text | Kind::Data) => document::text_file(bytes, "", &limits()).iter().for_each(check),
-        Ok(Kind::Document(Reader::PostScript)) | Err(_) => {}
-        Ok(Kind::Document(reader)) => read(reader, bytes.to_vec()),
+        Ok(Kind::Document(FileType::PostScript)) | Err(_) => {}
+        Ok(Kind::Document(file_type)) => read(file_type, bytes.to_vec()),
         Ok(Kind::Archive(packing)) => {
             let (unread, task) = (|_, _: &[u8]| Ok(Outcome::NeedsOcr), Task::default());
             let walked = archive::walk(("", packing, bytes), &limits(), &task, &unread, &mut |member| {
@@ -34,8 +34,8 @@ pub fn file(bytes: &[u8]) {
 
 /// Markup, given to each reader of markup with no zip or checksum in the fuzzer's way.
 pub fn markup(bytes: &[u8]) {
-    for reader in [Reader::WordXml, Reader::FlatOdt, Reader::Html, Reader::Markdown] {
-        read(reader, bytes.to_vec());
+    for file_type in [FileType::WordXml, FileType::FlatOdt, FileType::Html, FileType::Markdown] {
+        read(file_type, bytes.to_vec());
     }
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let parts: [(&str, &[u8]); 3] = [
@@ -48,7 +48,7 @@ pub fn markup(bytes: &[u8]) {
         zip.start_file(name, stored).expect("memory");
         zip.write_all(content).expect("memory");
     }
-    read(Reader::Pptx, zip.finish().expect("memory").into_inner());
+    read(FileType::Pptx, zip.finish().expect("memory").into_inner());
 }
 
 /// The drawing commands of a PDF, with a form feed between pages.
@@ -66,11 +66,11 @@ pub fn pdf_content(bytes: &[u8]) {
         pdf.extend([content, b"\nendstream endobj\n"].concat());
     }
     pdf.extend(b"trailer<</Root 1 0 R>>\n%%EOF");
-    read(Reader::Pdf, pdf);
+    read(FileType::Pdf, pdf);
 }
 
-fn read(reader: Reader, bytes: Vec<u8>) {
-    let request = Request { reader, content_type: String::new(), ocr: Ocr::Now, limits: limits() };
+fn read(file_type: FileType, bytes: Vec<u8>) {
+    let request = Request { file_type, content_type: String::new(), ocr: Ocr::Now, limits: limits() };
     let mut tools = Tools::new(&request.limits, request.ocr, &|_| {});
     if let Ok(Reading::Done(extracted)) = document::read(&request, bytes, &mut tools) {
         check(&extracted);

@@ -32,7 +32,7 @@ pub use encoding::decode;
 use process::Pool;
 pub use process::{WORKER_COMMAND, worker_main};
 use serde::{Deserialize, Serialize};
-use sniff::{Kind, Reader};
+use sniff::{Kind, FileType};
 
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
@@ -99,7 +99,7 @@ impl Extractor {
         task.proceed()?;
         let among_others = |kind: Kind, bytes: &[u8]| match kind {
             Kind::Data => Ok(Outcome::Skipped(Error::new(Reason::UnsupportedFormat, "it is data, not a document"))),
-            Kind::Document(Reader::Image) => {
+            Kind::Document(FileType::Image) => {
                 let message = "it is a picture; if it is a scan, send it on its own or in a PDF";
                 Ok(Outcome::Skipped(Error::new(Reason::UnsupportedFormat, message)))
             }
@@ -169,8 +169,8 @@ impl Extractor {
     fn document(&self, kind: Kind, bytes: &[u8], content_type: &str, ocr: Ocr, task: &Task) -> Result<Outcome> {
         let reading = match kind {
             Kind::Text | Kind::Data => document::text_file(bytes, content_type, &self.limits).map(Reading::from),
-            Kind::Document(reader) => {
-                let request = Request { reader, content_type: content_type.into(), ocr, limits: self.limits.clone() };
+            Kind::Document(file_type) => {
+                let request = Request { file_type, content_type: content_type.into(), ocr, limits: self.limits.clone() };
                 self.pool.read(&request, bytes, task)?
             }
             Kind::Archive(_) => {

@@ -13,13 +13,13 @@ pub enum Kind {
     Text,
     /// Text that holds no writing, such as a table or a style sheet.
     Data,
-    Document(Reader),
+    Document(FileType),
     Archive(Packing),
 }
 
-/// The readers that run in a child process.
+/// The types of file that are read in a child process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Reader {
+pub enum FileType {
     Markdown,
     Html,
     WebArchive,
@@ -51,7 +51,7 @@ const HTML_OPENINGS: [&str; 12] =
 
 pub fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
     let starts = |magic: &[u8]| bytes.starts_with(magic);
-    let reader = if bytes.is_empty() {
+    let file_type = if bytes.is_empty() {
         return Err(refusal::empty());
     } else if starts(b"PK\x03\x04") || starts(b"PK\x05\x06") {
         return zip_kind(bytes);
@@ -62,19 +62,19 @@ pub fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
     } else if OTHER_ARCHIVES.into_iter().any(starts) {
         return Err(refusal::unsupported("an archive other than zip, tar or tar.gz"));
     } else if starts(b"\xd0\xcf\x11\xe0") {
-        Reader::Compound
+        FileType::Compound
     } else if is_pdf(bytes) {
-        Reader::Pdf
+        FileType::Pdf
     } else if is_postscript(bytes) {
-        Reader::PostScript
+        FileType::PostScript
     } else if bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start().starts_with(b"{\\rtf") {
-        Reader::Rtf
+        FileType::Rtf
     } else if is_image(bytes) {
-        Reader::Image
+        FileType::Image
     } else {
         return text_kind(name, bytes);
     };
-    Ok(Kind::Document(reader))
+    Ok(Kind::Document(file_type))
 }
 
 pub fn is_image(bytes: &[u8]) -> bool {
@@ -114,17 +114,17 @@ fn zip_kind(bytes: &[u8]) -> Result<Kind> {
     let is_ooxml = holds("[Content_Types].xml");
     let is_odf = holds("content.xml") && holds("META-INF/manifest.xml");
     if holds("word/document.xml") || is_ooxml && holds("word/") {
-        Ok(Kind::Document(Reader::Docx))
+        Ok(Kind::Document(FileType::Docx))
     } else if holds("ppt/presentation.xml") {
-        Ok(Kind::Document(Reader::Pptx))
+        Ok(Kind::Document(FileType::Pptx))
     } else if media_type.contains("opendocument.text") || media_type.contains("sun.xml.writer") {
-        Ok(Kind::Document(Reader::Odt))
+        Ok(Kind::Document(FileType::Odt))
     } else if is_ooxml && holds("xl/") || media_type.contains("opendocument.spreadsheet") {
         Err(refusal::unsupported("a spreadsheet"))
     } else if is_ooxml || media_type.starts_with("application/") || holds("Index/Document.iwa") {
         Err(refusal::unsupported("a kind of office file or e-book"))
     } else if is_odf {
-        Ok(Kind::Document(Reader::Odt))
+        Ok(Kind::Document(FileType::Odt))
     } else {
         Ok(Kind::Archive(Packing::Zip))
     }
@@ -136,19 +136,19 @@ fn text_kind(name: &str, bytes: &[u8]) -> Result<Kind> {
     let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default();
     let is_xml = head.starts_with("<?xml");
     let is_mime = ["mime-version:", "from:", "date:", "message-id:"].iter().any(|start| head.starts_with(start));
-    let reader = match extension.as_str() {
-        _ if is_xml && head.contains("progid=\"word.document\"") => Reader::WordXml,
-        _ if is_xml && head.contains("<office:document ") => Reader::FlatOdt,
-        _ if is_mime && head.contains("multipart/related") => Reader::WebArchive,
-        _ if head.starts_with('<') && (head.contains("<!doctype html") || head.contains("<html")) => Reader::Html,
-        "md" | "markdown" | "mdown" => Reader::Markdown,
-        "html" | "htm" | "xhtml" if head.contains('<') => Reader::Html,
+    let file_type = match extension.as_str() {
+        _ if is_xml && head.contains("progid=\"word.document\"") => FileType::WordXml,
+        _ if is_xml && head.contains("<office:document ") => FileType::FlatOdt,
+        _ if is_mime && head.contains("multipart/related") => FileType::WebArchive,
+        _ if head.starts_with('<') && (head.contains("<!doctype html") || head.contains("<html")) => FileType::Html,
+        "md" | "markdown" | "mdown" => FileType::Markdown,
+        "html" | "htm" | "xhtml" if head.contains('<') => FileType::Html,
         "csv" | "tsv" | "json" | "css" | "js" | "svg" => return Ok(Kind::Data),
         _ if is_xml => return Ok(Kind::Data),
-        _ if extension != "txt" && opens_with_html_tag(&head) => Reader::Html,
+        _ if extension != "txt" && opens_with_html_tag(&head) => FileType::Html,
         _ => return Ok(Kind::Text),
     };
-    Ok(Kind::Document(reader))
+    Ok(Kind::Document(file_type))
 }
 
 fn opens_with_html_tag(head: &str) -> bool {

@@ -110,29 +110,30 @@ fn stories(streams: &Streams, data: &[u8], tools: &mut Tools) -> Option<Builder>
         (story, rest) = rest.split_at(u32_at(&streams.main, STORY_LENGTHS + index * 4).unwrap_or(0).min(rest.len()));
         story
     });
-    let reader = Reader {
+    let formats = Formats {
         styles: Styles::new(streams.table_at(STYLE_SHEET).unwrap_or_default()),
         characters: streams.runs(CHARACTER_PAGES),
         paragraphs: streams.runs(PARAGRAPH_PAGES),
     };
-    let mut out = reader.story(body, None);
-    out.append(reader.story(text_boxes, Some(Paint::Unknown)), None);
+    let mut out = formats.story(body, None);
+    out.append(formats.story(text_boxes, Some(Paint::Unknown)), None);
     read_pictures(&mut out, pictures::all(streams, data, body), pictures::image, tools);
-    out.append(reader.story(footnotes, None), Some(RegionKind::Note));
-    out.append(reader.story(endnotes, None), Some(RegionKind::Note));
+    out.append(formats.story(footnotes, None), Some(RegionKind::Note));
+    out.append(formats.story(endnotes, None), Some(RegionKind::Note));
     for header in headers.split(|unit| unit.value == PARAGRAPH_END) {
-        out.append_furniture(reader.story(header, None));
+        out.append_furniture(formats.story(header, None));
     }
     Some(out)
 }
 
-struct Reader<'a> {
+/// The formatting of the whole file, by which each story is read.
+struct Formats<'a> {
     styles: Styles,
     characters: Vec<Run<'a>>,
     paragraphs: Vec<Run<'a>>,
 }
 
-impl Reader<'_> {
+impl Formats<'_> {
     fn story(&self, text: &[Unit], ground: Option<Paint>) -> Builder {
         let split = text.split_inclusive(|unit| matches!(unit.value, PARAGRAPH_END | CELL_END | PAGE_BREAK));
         let formatting = |units: &[Unit]| self.styles.paragraph(find(&self.paragraphs, units[units.len() - 1].offset));

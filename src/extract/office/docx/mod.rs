@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::extract::builder::Builder;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Tools, read_pictures};
-use crate::extract::sniff::{self, Kind, Reader};
+use crate::extract::sniff::{self, Kind, FileType};
 use crate::extract::{encoding, html, refusal};
 use crate::model::RegionKind;
 
@@ -86,11 +86,11 @@ fn append_notes(top: Node, body: Node, page: Look, story: &mut Story, out: &mut 
 /// A file that Word merges into the document when it opens it, or the text of a SmartArt diagram.
 fn embedded(part: &str, bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> Result<Builder> {
     match sniff::kind(part, bytes)? {
-        Kind::Document(Reader::Html) => html::read(bytes, ""),
-        Kind::Document(Reader::WebArchive) => html::read_archive(bytes),
-        Kind::Document(Reader::Rtf) => rtf::read(bytes, tools),
-        Kind::Document(Reader::WordXml) => flat::read(bytes, tools),
-        Kind::Document(Reader::Docx) if depth < limits.max_archive_depth => {
+        Kind::Document(FileType::Html) => html::read(bytes, ""),
+        Kind::Document(FileType::WebArchive) => html::read_archive(bytes),
+        Kind::Document(FileType::Rtf) => rtf::read(bytes, tools),
+        Kind::Document(FileType::WordXml) => flat::read(bytes, tools),
+        Kind::Document(FileType::Docx) if depth < limits.max_archive_depth => {
             read_nested(bytes, limits, tools, depth + 1)
         }
         Kind::Data => Ok(pptx::diagram(Tree::parse(&encoding::decode(bytes)?)?.top())),
