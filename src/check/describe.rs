@@ -35,6 +35,7 @@ pub(super) fn regions(text: &Analysed, points: &CodePoints) -> Vec<api::Region> 
             RegionKind::Note => api::RegionKind::Note,
             // Block quotations are among the text's quotations.
             RegionKind::Quotation => return None,
+            RegionKind::NoteMark => return None,
         };
         Some((region.span, kind))
     });

@@ -85,6 +85,7 @@ fn hiding_name(how: Hiding) -> &'static str {
         Hiding::Transparent => "transparent",
         Hiding::OffPage => "off the page",
         Hiding::Marked => "marked as hidden",
+        Hiding::Covered => "covered or clipped away",
     }
 }
 

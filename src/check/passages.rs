@@ -160,6 +160,7 @@ impl<'a> Side<'a> {
         let led_in = words.start > 0
             && text[..span.start as usize].trim_end_matches(|c: char| c.is_whitespace() || c == '>').ends_with(':');
         has_citation(span.of(text))
+            || self.text.points_to_citing_note(span)
             || (after.starts_with(['(', '[']) && has_citation(bracketed))
             || (led_in && has_citation(sentence_near(words.start - 1).of(text)))
     }

@@ -49,6 +49,8 @@ pub enum RegionKind {
     Quotation,
     References,
     Note,
+    /// The place that points to a note which cites a work: the raised number, or else the character before it.
+    NoteMark,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +67,8 @@ pub enum Hiding {
     Transparent,
     OffPage,
     Marked,
+    /// Under a shape or a picture, or clipped away.
+    Covered,
 }
 
 /// A part of a file that could not be read, and so is not checked.

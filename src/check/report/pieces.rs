@@ -36,8 +36,13 @@ enum Layer {
 }
 
 /// In the order in which they take precedence.
-const DISGUISES: [FlagKind; 4] =
-    [FlagKind::HiddenText, FlagKind::UnreadableText, FlagKind::Homoglyphs, FlagKind::InvisibleCharacters];
+const DISGUISES: [FlagKind; 5] = [
+    FlagKind::HiddenText,
+    FlagKind::UnreadableText,
+    FlagKind::Homoglyphs,
+    FlagKind::InvisibleCharacters,
+    FlagKind::AlteredSpacing,
+];
 
 /// No piece crosses the edge of a passage, a differing word, a flagged span or a region.
 pub fn paragraphs(findings: &Findings) -> Vec<Paragraph> {

@@ -170,6 +170,7 @@ pub fn flag(kind: FlagKind) -> &'static str {
         FlagKind::Unspecified => "Warning",
         FlagKind::Homoglyphs => "Look-alike characters",
         FlagKind::InvisibleCharacters => "Invisible characters",
+        FlagKind::AlteredSpacing => "Altered spacing",
         FlagKind::HiddenText => "Hidden text",
         FlagKind::UnreadableText => "Unreadable text",
         FlagKind::PagesNotChecked => "Not all checked",

@@ -8,7 +8,7 @@ use super::quotations::quotations;
 use super::sentences::{Sentence, sentences};
 use super::visible::Visible;
 use super::{Term, Words};
-use crate::model::{ByteSpan, Extracted};
+use crate::model::{ByteSpan, Extracted, RegionKind};
 
 pub struct Analysed {
     pub extracted: Arc<Extracted>,
@@ -90,6 +90,14 @@ impl Analysed {
         let bracket = sentence.ends_with([')', ']']).then(|| sentence.rfind(['(', '['])).flatten()?;
         let first = self.words.within(ByteSpan { start: span.start + bracket as u32, end: span.end }).start;
         (first > words.start && first < words.end && is_citation_at(sentence, bracket)).then_some(first..words.end)
+    }
+
+    /// Whether the mark of a note that cites a work stands in `span` or right after it.
+    pub fn points_to_citing_note(&self, span: ByteSpan) -> bool {
+        let regions = &self.extracted.layout.regions;
+        let from = regions.partition_point(|region| region.span.start < span.start);
+        let mut near = regions[from..].iter().take_while(|region| region.span.start <= span.end + 1);
+        near.any(|region| region.kind == RegionKind::NoteMark)
     }
 
     /// How many of `words` stand in a quotation.
