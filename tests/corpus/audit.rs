@@ -1,6 +1,6 @@
 //! The audit of stored deliverables.
 
-use super::support::{drain, reason};
+use crate::support::{drain, reason};
 use super::*;
 
 #[test]

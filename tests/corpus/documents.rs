@@ -3,7 +3,7 @@
 use api::Change;
 use api::add_document_request::Content;
 
-use super::support::{reason, wait, zip};
+use crate::support::{reason, wait, zip};
 use super::*;
 
 fn text(seed: u64) -> api::AddDocumentRequest {

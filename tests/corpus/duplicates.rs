@@ -1,6 +1,6 @@
 //! Clusters of copies and near copies.
 
-use super::support::{docx, reason, wait};
+use crate::support::{docx, reason, wait};
 use super::*;
 
 /// The same text with every `step`th word replaced.

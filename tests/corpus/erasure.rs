@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use super::support::{docx, until};
+use crate::support::{docx, until};
 use super::*;
 
 /// The store compresses, so it is searched for the stored bytes themselves.
@@ -100,7 +100,7 @@ fn a_full_disk_gives_a_clear_error_and_keeps_what_was_acknowledged() {
         "trap '' XFSZ; ulimit -f 3000; exec \"$0\" ingest second --data corpusd-data",
         env!("CARGO_BIN_EXE_corpusd"),
     ]);
-    let stderr = support::Output::of(limited.current_dir(scratch.root())).exits(2).stderr;
+    let stderr = crate::support::Output::of(limited.current_dir(scratch.root())).exits(2).stderr;
     assert!(stderr.contains("disk") && stderr.contains("full"), "{stderr}");
     assert_eq!(matches(&scratch, &essay(1)), ["1/a.txt"]);
     scratch.ok(&["verify"]);
@@ -118,7 +118,7 @@ fn a_job_stores_nothing_once_it_has_been_ended() {
         "CREATE TRIGGER t AFTER INSERT ON documents BEGIN UPDATE jobs SET ended = new.created, state = {failed}; END"
     );
     rusqlite::Connection::open(scratch.data().join("store.sqlite")).unwrap().execute_batch(&end).unwrap();
-    let archive = support::zip(&[("a.txt", essay(1).as_bytes()), ("b.txt", essay(2).as_bytes())]);
+    let archive = crate::support::zip(&[("a.txt", essay(1).as_bytes()), ("b.txt", essay(2).as_bytes())]);
     let file = api::File { name: "both.zip".into(), content: archive, ..Default::default() };
     let content = Some(api::check_submission_request::Content::File(file));
     let check = Some(api::CheckSubmissionRequest { content, add: Some(Default::default()), ..Default::default() });

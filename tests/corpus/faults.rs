@@ -1,7 +1,7 @@
 //! Rebuilds and ingests that are held at a named point, and then killed, cancelled or written past.
 
 use super::generations::{OLD_SCHEMA, WENT, go_finds_went};
-use super::support::{reason, until, wait};
+use crate::support::{reason, until, wait};
 use super::*;
 
 fn held_at(scratch: &Scratch, failpoints: &str) -> Daemon {
@@ -58,7 +58,7 @@ fn a_rebuild_resumes_from_its_last_commit_after_a_short_command() {
     daemon.stop();
     let mut status = scratch.command(&["status", "--json"]);
     status.env("FAILPOINTS", "rebuild-step=pause");
-    let status: api::GetStatusResponse = support::Output::of(&mut status).exits(0).one();
+    let status: api::GetStatusResponse = crate::support::Output::of(&mut status).exits(0).one();
     let rebuild = status.index.unwrap().rebuild.unwrap();
     assert!(rebuild.generation == 2 && rebuild.done >= 512 && rebuild.reason.contains("schema"), "{rebuild:?}");
     assert_eq!(settled(&scratch.serve(&[])).generation, 2);

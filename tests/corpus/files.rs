@@ -91,10 +91,10 @@ fn a_deleted_member_stays_out_when_its_archive_changes() {
     let scratch = Scratch::new();
     let texts = [essay(1), essay(2)];
     let members = [("1/a.txt", texts[0].as_bytes()), ("2/b.txt", texts[1].as_bytes())];
-    scratch.write("orders.zip", support::zip(&members[..1]));
+    scratch.write("orders.zip", crate::support::zip(&members[..1]));
     ingest(&scratch, &["orders.zip"]);
     scratch.ok(&["delete", "--order", "1"]);
-    scratch.write("orders.zip", support::zip(&members));
+    scratch.write("orders.zip", crate::support::zip(&members));
     assert_eq!(counts(&ingest(&scratch, &["orders.zip"])), [1, 0, 0, 1, 0]);
     assert_eq!(paths(&listed(&scratch)), ["2/b.txt"]);
 }

@@ -7,7 +7,7 @@ use api::check_submission_request::Content;
 use api::{JobState, add_document_request};
 use rusqlite::Connection;
 
-use super::support::{docx, drain, zip};
+use crate::support::{docx, drain, zip};
 use super::*;
 
 const NOTE: &str = "Copied from order 3.";

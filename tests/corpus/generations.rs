@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::support::{reason, until, wait};
+use crate::support::{reason, until, wait};
 use super::*;
 
 pub const OLD_SCHEMA: [&str; 2] = ["--set", "index.schema_version=1"];

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::support::{docx, drain, have, zip};
+use crate::support::{docx, drain, have, zip};
 use super::*;
 
 #[test]

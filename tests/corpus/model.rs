@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use super::support::wait;
+use crate::support::wait;
 use super::*;
 
 /// Few, so that operations collide.
