@@ -25,8 +25,8 @@ use crate::corpus::Mode;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 use crate::server::daemon::{self, Access};
-use crate::server::grpc::{self, Door};
-use crate::server::service::Service;
+use crate::server::grpc;
+use crate::server::service::{Door, Service};
 
 const CONNECT: Duration = Duration::from_secs(10);
 /// A larger file goes to a remote daemon in pieces of this size.

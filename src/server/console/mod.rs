@@ -17,42 +17,42 @@ use pages::{archive, check, index, queue, report, reports, sign_in, why};
 use route::{Cost, action, open, view};
 
 use crate::check::report::{BASE_STYLE, SCRIPT, STYLE};
-use crate::server::service::{Scope, Service};
+use crate::server::service::{Method, Service};
 
 struct Console {
     service: Arc<Service>,
     sessions: sessions::Sessions,
 }
 
-/// Each route needs the scope of the RPC that it stands for.
+/// Each route names the method that it stands for, and so needs that method's scope.
 pub fn router(service: Arc<Service>) -> Router {
     use Cost::{Heavy, Light, Upload};
-    use Scope::{Admin, Check};
+    use Method::*;
     const CSS: &str = "text/css; charset=utf-8";
     const JS: &str = "text/javascript; charset=utf-8";
     let console = Arc::new(Console { service, sessions: Default::default() });
     Router::new()
-        .route("/", view(Check, Light, check::form))
-        .route("/checks/text", action(Check, Upload, check::text))
-        .route("/checks/file", action(Check, Upload, check::file))
-        .route("/reports", view(Check, Light, reports::list))
-        .route("/reports/{id}", view(Check, Heavy, report::show))
-        .route("/reports/{id}/file", view(Check, Heavy, report::download))
-        .route("/reports/{id}/verdict", action(Check, Light, report::record_verdict))
-        .route("/reports/{id}/dismissed", action(Check, Light, report::dismiss))
-        .route("/reports/{id}/recheck", action(Check, Light, report::recheck))
-        .route("/reports/{id}/cancel", action(Check, Light, queue::cancel))
-        .route("/queue", view(Check, Light, queue::show))
-        .route("/archive", view(Check, Heavy, archive::search))
-        .route("/archive/document", view(Check, Heavy, archive::document))
-        .route("/archive/duplicates", view(Check, Heavy, archive::duplicates))
-        .route("/archive/failed", view(Admin, Light, archive::failed))
-        .route("/why", view(Check, Light, why::form).merge(action(Check, Heavy, why::explain)))
-        .route("/index", view(Check, Light, index::show))
-        .route("/index/rebuild", action(Admin, Light, index::rebuild))
-        .route("/index/cancel", action(Admin, Light, index::cancel))
+        .route("/", view(ListJobs, Light, check::form))
+        .route("/checks/text", action(SubmitJob, Upload, check::text))
+        .route("/checks/file", action(SubmitJob, Upload, check::file))
+        .route("/reports", view(ListJobs, Light, reports::list))
+        .route("/reports/{id}", view(GetJob, Heavy, report::show))
+        .route("/reports/{id}/file", view(RenderReport, Heavy, report::download))
+        .route("/reports/{id}/verdict", action(ReviewJob, Light, report::record_verdict))
+        .route("/reports/{id}/dismissed", action(ReviewJob, Light, report::dismiss))
+        .route("/reports/{id}/recheck", action(RecheckJob, Light, report::recheck))
+        .route("/reports/{id}/cancel", action(CancelJob, Light, queue::cancel))
+        .route("/queue", view(ListJobs, Light, queue::show))
+        .route("/archive", view(SearchDocuments, Heavy, archive::search))
+        .route("/archive/document", view(GetDocument, Heavy, archive::document))
+        .route("/archive/duplicates", view(ListDuplicates, Heavy, archive::duplicates))
+        .route("/archive/failed", view(ListFailedFiles, Light, archive::failed))
+        .route("/why", view(ExplainMatch, Light, why::form).merge(action(ExplainMatch, Heavy, why::explain)))
+        .route("/index", view(GetStatus, Light, index::show))
+        .route("/index/rebuild", action(StartReindex, Light, index::rebuild))
+        .route("/index/cancel", action(CancelReindex, Light, index::cancel))
         .route("/sign-in", open(sign_in::page))
-        .route("/sign-out", action(Check, Light, sign_in::leave))
+        .route("/sign-out", action(GetStatus, Light, sign_in::leave))
         .route("/assets/base.css", asset(CSS, BASE_STYLE))
         .route("/assets/report.css", asset(CSS, STYLE))
         .route("/assets/report.js", asset(JS, SCRIPT))

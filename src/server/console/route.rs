@@ -1,4 +1,4 @@
-//! Runs a page as a plain function: it authorises and admits the request, reads it, and words any error.
+//! Runs a page as a plain function: it has the request admitted, reads it, and words any error.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,7 +16,7 @@ use super::visit::Visit;
 use super::{Console, layout};
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::Task;
-use crate::server::service::{Permit, Scope, Service};
+use crate::server::service::{Lane, Method, Permit, Service};
 
 /// Room for the longest note, or the ids of every passage of a huge report.
 const FORM_BYTES: usize = 1 << 20;
@@ -36,12 +36,12 @@ pub enum Cost {
     Upload,
 }
 
-pub fn view(needs: Scope, cost: Cost, page: Page) -> MethodRouter<Arc<Console>> {
-    route(MethodFilter::GET, Some(needs), cost, page)
+pub fn view(method: Method, cost: Cost, page: Page) -> MethodRouter<Arc<Console>> {
+    route(MethodFilter::GET, Some(method), cost, page)
 }
 
-pub fn action(needs: Scope, cost: Cost, page: Page) -> MethodRouter<Arc<Console>> {
-    route(MethodFilter::POST, Some(needs), cost, page)
+pub fn action(method: Method, cost: Cost, page: Page) -> MethodRouter<Arc<Console>> {
+    route(MethodFilter::POST, Some(method), cost, page)
 }
 
 /// A page that needs no token.
@@ -49,15 +49,15 @@ pub fn open(page: Page) -> MethodRouter<Arc<Console>> {
     route(MethodFilter::GET.or(MethodFilter::POST), None, Cost::Light, page)
 }
 
-fn route(methods: MethodFilter, needs: Option<Scope>, cost: Cost, page: Page) -> MethodRouter<Arc<Console>> {
-    on(methods, move |State(console): State<Arc<Console>>, request: Request| async move {
+fn route(verbs: MethodFilter, method: Option<Method>, cost: Cost, page: Page) -> MethodRouter<Arc<Console>> {
+    on(verbs, move |State(console): State<Arc<Console>>, request: Request| async move {
         let visit = Visit::of(Arc::clone(&console), &request);
-        if needs.is_some() && visit.scope.is_err() && !visit.posted && !request.headers().contains_key(AUTHORIZATION) {
+        if method.is_some() && visit.caller.is_err() && !visit.posted && !request.headers().contains_key(AUTHORIZATION) {
             let wanted = request.uri().path_and_query().map_or("/", |path| path.as_str());
             return redirect(&address("/sign-in", &[("next", wanted)]));
         }
         let frame = visit.frame();
-        serve(&console.service, visit, request, needs, cost, page).await.unwrap_or_else(|error| {
+        serve(&console.service, visit, request, method, cost, page).await.unwrap_or_else(|error| {
             (status(&error), Html(layout::failure(&frame, &error).into_string())).into_response()
         })
     })
@@ -67,17 +67,17 @@ async fn serve(
     service: &Service,
     mut visit: Visit,
     request: Request,
-    needs: Option<Scope>,
+    method: Option<Method>,
     cost: Cost,
     page: Page,
 ) -> Result<Response> {
-    if let Some(needs) = needs {
-        visit.scope.clone()?.permits(needs)?;
-    }
-    // Open tabs poll, and strangers may knock; neither may crowd out checks.
-    let permit = if cost == Cost::Light { service.admit_follower()? } else { service.admit()? };
+    let lane = if cost == Cost::Light { Lane::Follow } else { Lane::Work };
+    let permit = match method {
+        Some(method) => service.admit(&visit.caller.clone()?, method, lane)?,
+        None => service.admit_stranger()?,
+    };
     if visit.posted {
-        let limit = match (needs, cost) {
+        let limit = match (method, cost) {
             (None, _) => OPEN_FORM_BYTES,
             (_, Cost::Upload) => visit.upload_limit(),
             _ => FORM_BYTES,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use axum::extract::Request;
 use axum::http::Method;
-use axum::http::header::{AUTHORIZATION, COOKIE, ORIGIN, SET_COOKIE};
+use axum::http::header::{COOKIE, ORIGIN, SET_COOKIE};
 use axum::response::{Html, IntoResponse, Response};
 use url::form_urlencoded;
 
@@ -16,12 +16,12 @@ use crate::background::jobs::Jobs;
 use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 use crate::model::Task;
-use crate::server::service::{Scope, bearer};
+use crate::server::service::{Caller, Scope, bearer};
 
 /// One request, and who sent it.
 pub struct Visit {
     console: Arc<Console>,
-    pub scope: Result<Scope>,
+    pub caller: Result<Caller>,
     /// Browsers share cookies between the ports of a host, so each port has its own name.
     cookie_name: String,
     session: Option<String>,
@@ -42,13 +42,13 @@ impl Visit {
         let session = headers(COOKIE)
             .flat_map(|cookies| cookies.split(';'))
             .find_map(|cookie| cookie.trim().strip_prefix(&cookie_name)?.strip_prefix('='));
-        let scope = match (headers(AUTHORIZATION).find_map(bearer), session.and_then(|id| console.sessions.scope(id))) {
-            (None, Some(scope)) => Ok(scope),
-            (token, _) => console.service.scope_of(token),
+        let caller = match (bearer(request.headers()), session.and_then(|id| console.sessions.caller(id))) {
+            (None, Some(caller)) => Ok(caller),
+            (token, _) => console.service.identify(token),
         };
         let query = request.uri().query().unwrap_or_default();
         Self {
-            scope,
+            caller,
             session: session.map(str::to_owned),
             cookie_name,
             // The origin also tells when a proxy in front has the certificate.
@@ -83,7 +83,7 @@ impl Visit {
     }
 
     pub fn is_admin(&self) -> bool {
-        self.scope == Ok(Scope::Admin)
+        self.caller.as_ref().is_ok_and(|caller| caller.scope == Scope::Admin)
     }
 
     /// A field without the white space around it; empty if it was not sent.
@@ -107,8 +107,8 @@ impl Visit {
     pub fn frame(&self) -> layout::Frame {
         layout::Frame {
             path: self.path.clone(),
-            admitted: self.scope.is_ok(),
-            signed_in: self.scope.is_ok() && self.session.is_some() && self.console.service.needs_token(),
+            admitted: self.caller.is_ok(),
+            signed_in: self.caller.is_ok() && self.session.is_some() && self.console.service.needs_token(),
         }
     }
 
@@ -118,7 +118,7 @@ impl Visit {
 
     /// Trades a token for a session, and goes on to `next`.
     pub fn sign_in(&self, token: &str, next: &str) -> Result<Response> {
-        let id = self.console.sessions.begin(self.console.service.scope_of(Some(token))?)?;
+        let id = self.console.sessions.begin(self.console.service.identify(Some(token))?)?;
         Ok(([(SET_COOKIE, self.cookie(&id, sessions::LIFETIME.as_secs()))], redirect(next)).into_response())
     }
 

@@ -22,8 +22,8 @@ use crate::config::Config;
 use crate::corpus::Mode;
 use crate::error::{Error, Reason, Result};
 use crate::model::cores;
-use crate::server::grpc::{self, Door};
-use crate::server::service::Service;
+use crate::server::grpc;
+use crate::server::service::{Door, Service};
 
 /// How long cancelled work has to notice, once the grace is over.
 const WIND_DOWN: Duration = Duration::from_secs(5);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::{Request, State};
-use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
+use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, StatusCode, Version};
 use axum::response::{IntoResponse, Response};
 use tokio_rustls::TlsAcceptor;
@@ -21,7 +21,7 @@ use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 use crate::server::console;
 use crate::server::grpc;
-use crate::server::service::{Scope, Service, bearer};
+use crate::server::service::{Lane, Method, Service, bearer};
 
 /// Finds peers that vanished, whose calls would otherwise keep their places.
 const PING_EVERY: Duration = Duration::from_secs(60);
@@ -96,11 +96,13 @@ fn is_grpc<B>(request: &Request<B>) -> bool {
 }
 
 async fn metrics(State(service): State<Arc<Service>>, headers: HeaderMap) -> Response {
-    let token = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()).and_then(bearer);
-    if let Err(refusal) = service.authorize(token, Scope::Check) {
-        return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], refusal.message).into_response();
-    }
-    let page = match service.admit_monitor() {
+    let caller = match service.identify(bearer(&headers)) {
+        Ok(caller) => caller,
+        Err(refusal) => {
+            return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], refusal.message).into_response();
+        }
+    };
+    let page = match service.admit(&caller, Method::GetStatus, Lane::Monitor) {
         Ok(permit) => permit.run_now(Task::default(), move |_| service.render_metrics()).await,
         Err(refusal) => Err(refusal),
     };

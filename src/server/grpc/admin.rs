@@ -1,14 +1,10 @@
 //! The handlers of `AdminService`.
 
-use std::path::{Path, PathBuf};
-
 use tonic::Request;
 
-use super::call::{Call, Reply, Stream, at_once, stream};
-use super::{Door, Handlers, fit};
+use super::call::{Reply, Stream, at_once, stream};
+use super::{Handlers, fit};
 use crate::api;
-use crate::error::{Error, Reason, Result};
-use crate::server::service::confine;
 
 #[tonic::async_trait]
 impl api::admin_service_server::AdminService for Handlers {
@@ -16,11 +12,7 @@ impl api::admin_service_server::AdminService for Handlers {
 
     async fn ingest(&self, request: Request<api::IngestRequest>) -> Reply<Self::IngestStream> {
         stream(request, |call, mut request, emit| {
-            let config = call.service.corpus.config();
-            for path in &mut request.paths {
-                let roots = config.server.allowed_roots.iter().chain(&config.watch.roots);
-                restrict(call, path, roots, "server.allowed_roots or watch.roots")?;
-            }
+            call.caller.confine_ingest(&mut request, call.service.corpus.config())?;
             call.service.corpus.ingest(request, &call.task, emit)
         })
     }
@@ -76,10 +68,7 @@ impl api::admin_service_server::AdminService for Handlers {
 
     async fn backup(&self, request: Request<api::BackupRequest>) -> Reply<api::BackupResponse> {
         at_once(request, |call, mut request| {
-            if !request.path.is_empty() {
-                let folder = &call.service.corpus.config().schedule.backup_folder;
-                restrict(call, &mut request.path, folder, "schedule.backup_folder")?;
-            }
+            call.caller.confine_backup(&mut request, call.service.corpus.config())?;
             call.service.corpus.backup(request, &call.task)
         })
         .await
@@ -90,20 +79,4 @@ impl api::admin_service_server::AdminService for Handlers {
     async fn audit(&self, request: Request<api::AuditRequest>) -> Reply<Self::AuditStream> {
         stream(request, |call, request, emit| call.service.corpus.audit(request, &call.task, emit))
     }
-}
-
-/// Holds a network caller's path to the folders that `setting` names.
-fn restrict<'a>(
-    call: &Call,
-    path: &mut String,
-    folders: impl IntoIterator<Item = &'a PathBuf>,
-    setting: &str,
-) -> Result<()> {
-    if call.door == Door::Operator {
-        return Ok(());
-    }
-    let allowed = confine(Path::new(path), folders).and_then(|resolved| resolved.into_os_string().into_string().ok());
-    let message = format!("a remote caller can name only absolute paths inside the daemon's {setting}");
-    *path = allowed.ok_or_else(|| Error::new(Reason::PermissionDenied, message).about(&path))?;
-    Ok(())
 }

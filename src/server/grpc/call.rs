@@ -6,12 +6,10 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
-use super::Door;
 use super::record::Record;
-use crate::api;
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::Task;
-use crate::server::service::{Permit, Scope, Service};
+use crate::server::service::{Caller, Permit, Service};
 
 /// How many messages a stream may run ahead of its reader.
 const STREAM_BUFFER: usize = 16;
@@ -22,8 +20,7 @@ pub(super) type Stream<T> = ReceiverStream<Result<T, Status>>;
 #[derive(Clone)]
 pub(super) struct Call {
     pub service: Arc<Service>,
-    pub door: Door,
-    pub scope: Scope,
+    pub caller: Caller,
     pub permit: Permit,
     pub task: Task,
     /// The largest message that the caller accepts.
@@ -36,11 +33,6 @@ impl Call {
         let (_, mut extensions, message) = request.into_parts();
         let call = extensions.remove().ok_or_else(|| Error::new(Reason::Internal, "the call missed the gate"))?;
         Ok((call, message))
-    }
-
-    /// A check that also stores its submission changes the corpus.
-    pub fn may_check(&self, check: &api::CheckSubmissionRequest) -> Result<()> {
-        self.scope.permits(if check.add.is_some() { Scope::Admin } else { Scope::Check })
     }
 }
 

@@ -17,7 +17,7 @@ impl api::corpus_service_server::CorpusService for Handlers {
     ) -> Reply<api::CheckSubmissionResponse> {
         let web = request.get_ref().options.as_ref().is_some_and(|options| options.web);
         let work = |call: &Call, request| {
-            call.may_check(&request)?;
+            call.caller.may_check(&request)?;
             let mut response = call.service.corpus.check_submission(request, &call.task)?;
             check::fit(&mut response, call.response_bytes);
             Ok(response)
@@ -28,7 +28,7 @@ impl api::corpus_service_server::CorpusService for Handlers {
 
     async fn check_batch(&self, request: Request<api::CheckBatchRequest>) -> Reply<api::CheckBatchResponse> {
         compute(request, |call, request| {
-            request.submissions.iter().try_for_each(|submission| call.may_check(submission))?;
+            request.submissions.iter().try_for_each(|submission| call.caller.may_check(submission))?;
             let mut response = call.service.corpus.check_batch(request, &call.task)?;
             fit::batch(&mut response, call.response_bytes);
             Ok(response)

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
-use axum::http::header::AUTHORIZATION;
 use axum::middleware::Next;
 use axum::response::Response;
 use tokio_stream::StreamExt;
@@ -18,7 +17,7 @@ use super::status::REASON_TRAILER;
 use crate::check;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
-use crate::server::service::{Permit, Scope, Service, bearer};
+use crate::server::service::{Caller, Door, Lane, Method, Permit, Service, bearer};
 
 /// A client that accepts messages over 4 MiB says so in this header, and gets them uncut.
 pub const MAX_RESPONSE_HEADER: &str = "corpusd-max-response-bytes";
@@ -29,61 +28,16 @@ const STALL: Duration = Duration::from_secs(60);
 /// Our deadline comes just before tonic's own, which answers CANCELLED and gives no reason.
 const DEADLINE_LEAD: Duration = Duration::from_millis(3);
 
-/// Every method, and the scope that it needs. One that is not here cannot be called.
-const METHODS: [(&str, Scope); 31] = [
-    ("CheckSubmission", Scope::Check),
-    ("CheckBatch", Scope::Check),
-    ("UploadFile", Scope::Check),
-    ("AddDocument", Scope::Admin),
-    ("GetDocument", Scope::Check),
-    ("ListDocuments", Scope::Check),
-    ("UpdateDocument", Scope::Admin),
-    ("DeleteDocuments", Scope::Admin),
-    ("SearchDocuments", Scope::Check),
-    ("ListDuplicates", Scope::Check),
-    ("ExplainMatch", Scope::Check),
-    ("GetStatus", Scope::Check),
-    ("SubmitJob", Scope::Check),
-    ("GetJob", Scope::Check),
-    ("WatchJob", Scope::Check),
-    ("ListJobs", Scope::Check),
-    ("CancelJob", Scope::Check),
-    ("RecheckJob", Scope::Check),
-    ("ReviewJob", Scope::Check),
-    ("RenderReport", Scope::Check),
-    ("Ingest", Scope::Admin),
-    ("ListFailedFiles", Scope::Admin),
-    ("RetryFailedFiles", Scope::Admin),
-    ("Reextract", Scope::Admin),
-    ("PruneMissing", Scope::Admin),
-    ("StartReindex", Scope::Admin),
-    ("CancelReindex", Scope::Admin),
-    ("RollBackIndex", Scope::Admin),
-    ("Verify", Scope::Admin),
-    ("Backup", Scope::Admin),
-    ("Audit", Scope::Admin),
-];
-
-/// How a caller came in.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Door {
-    /// Over TCP, loopback included.
-    Network,
-    /// Through the data folder's socket or in this process, and so with the rights to that folder.
-    Operator,
-}
-
 pub(super) async fn pass(
     State((service, door)): State<(Arc<Service>, Door)>,
     request: Request,
     next: Next,
 ) -> Response {
-    let name = request.uri().path().rsplit('/').next();
-    let Some(&(method, needed)) = METHODS.iter().find(|(method, _)| Some(*method) == name) else {
+    let Some(method) = request.uri().path().rsplit('/').next().and_then(Method::named) else {
         return Status::unimplemented("this version of corpusd has no such method").into_http();
     };
     let record = Record::begin(&service, method);
-    let response = match admit(&service, door, &record, needed, request.headers()) {
+    let response = match admit(&service, door, &record, request.headers()) {
         Ok(call) => answer(call, request, next).await,
         Err(refusal) => Err(refusal),
     };
@@ -92,15 +46,10 @@ pub(super) async fn pass(
     response
 }
 
-fn admit(service: &Arc<Service>, door: Door, record: &Arc<Record>, needed: Scope, headers: &HeaderMap) -> Result<Call> {
-    let (scope, permit) = match door {
-        Door::Operator => (Scope::Admin, service.admit_operator()),
-        Door::Network => {
-            let scope = service.scope_of(header(headers, AUTHORIZATION.as_str()).and_then(bearer))?;
-            scope.permits(needed)?;
-            (scope, if record.method == "WatchJob" { service.admit_follower()? } else { service.admit()? })
-        }
-    };
+fn admit(service: &Arc<Service>, door: Door, record: &Arc<Record>, headers: &HeaderMap) -> Result<Call> {
+    let caller = if door == Door::Operator { Caller::OPERATOR } else { service.identify(bearer(headers))? };
+    let lane = if record.method == Method::WatchJob { Lane::Follow } else { Lane::Work };
+    let permit = service.admit(&caller, record.method, lane)?;
     let response_bytes = match header(headers, MAX_RESPONSE_HEADER).map(str::parse::<usize>) {
         None => check::MESSAGE_BYTES,
         Some(Ok(bytes)) if bytes >= SMALLEST_RESPONSE => bytes,
@@ -109,7 +58,7 @@ fn admit(service: &Arc<Service>, door: Door, record: &Arc<Record>, needed: Scope
     let timeout = header(headers, "grpc-timeout").and_then(timeout);
     let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(DEADLINE_LEAD)));
     let task = deadline.map_or_else(Task::default, |deadline| Task::default().until(deadline));
-    Ok(Call { service: Arc::clone(service), door, scope, permit, task, response_bytes, record: Arc::clone(record) })
+    Ok(Call { service: Arc::clone(service), caller, permit, task, response_bytes, record: Arc::clone(record) })
 }
 
 async fn answer(call: Call, request: Request, next: Next) -> Result<Response> {

@@ -16,7 +16,7 @@ const CHUNK_BYTES: usize = 60 << 10;
 impl api::job_service_server::JobService for Handlers {
     async fn submit_job(&self, request: Request<api::SubmitJobRequest>) -> Reply<api::SubmitJobResponse> {
         at_once(request, |call, request| {
-            request.check.iter().try_for_each(|check| call.may_check(check))?;
+            request.check.iter().try_for_each(|check| call.caller.may_check(check))?;
             call.service.jobs()?.submit_job(request, &call.task)
         })
         .await

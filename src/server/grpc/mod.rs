@@ -12,7 +12,7 @@ mod status;
 
 use std::sync::Arc;
 
-pub use gate::{Door, MAX_RESPONSE_HEADER};
+pub use gate::MAX_RESPONSE_HEADER;
 use tonic::service::Routes;
 
 use crate::api;
@@ -20,7 +20,7 @@ use crate::api::admin_service_server::AdminServiceServer;
 use crate::api::corpus_service_server::CorpusServiceServer;
 use crate::api::job_service_server::JobServiceServer;
 use crate::error::{Error, Reason, Result};
-use crate::server::service::Service;
+use crate::server::service::{Door, Service};
 
 /// Implements the three services. The gate hands each call all that it needs.
 struct Handlers;

@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use crate::error::{Class, Reason};
-use crate::server::service::Service;
+use crate::server::service::{Method, Service};
 
 /// Shared by the gate and the call's work, since a stream goes on after the gate has answered.
 pub(super) struct Record {
-    pub method: &'static str,
+    pub method: Method,
     service: Arc<Service>,
     start: Instant,
     answered: AtomicBool,
@@ -17,7 +17,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub fn begin(service: &Arc<Service>, method: &'static str) -> Arc<Self> {
+    pub fn begin(service: &Arc<Service>, method: Method) -> Arc<Self> {
         let (answered, failure) = Default::default();
         Arc::new(Self { method, service: Arc::clone(service), start: Instant::now(), answered, failure })
     }
@@ -39,7 +39,7 @@ impl Record {
 impl Drop for Record {
     fn drop(&mut self) {
         let failure = self.failure.take().or((!*self.answered.get_mut()).then_some(Reason::Cancelled));
-        let (method, outcome, took) = (self.method, failure.map_or("OK", Reason::code), self.start.elapsed());
+        let (method, outcome, took) = (self.method.name(), failure.map_or("OK", Reason::code), self.start.elapsed());
         self.service.metrics.record(method, outcome, took);
         let millis = took.as_millis() as u64;
         if failure.is_some_and(|reason| reason.class() == Class::Internal) {

@@ -11,19 +11,31 @@ use crate::model::{Task, cores};
 
 /// More than one, so that a long check or a wait for the disk does not hold up the short ones.
 const RUNNING_PER_CORE: usize = 4;
-/// Callers who follow a job. Each costs an idle thread.
+/// The places of [`Lane::Follow`]. Each costs an idle thread.
 const FOLLOWERS: usize = 256;
-/// Readers of the metrics, which matter most when every other place is taken.
+/// The places of [`Lane::Monitor`]: enough for a few Prometheus servers.
 const MONITORS: usize = 8;
+
+/// Each lane has places of its own, so that no kind of caller crowds out another.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    /// The calls that `server.max_calls` counts.
+    Work,
+    /// Callers who follow a job, and the console's light pages, which open tabs poll.
+    Follow,
+    /// Readers of the metrics, which matter most when every other place is taken.
+    Monitor,
+}
 
 pub(super) struct Load {
     calls: Arc<Semaphore>,
     followers: Arc<Semaphore>,
     monitors: Arc<Semaphore>,
-    shared: Arc<Shared>,
+    budget: Arc<Budget>,
 }
 
-struct Shared {
+/// What all calls draw on: the turns at the cores, and the memory for requests.
+struct Budget {
     running: Arc<Semaphore>,
     buffered: AtomicU64,
     max_buffered: u64,
@@ -36,7 +48,7 @@ impl Load {
             calls: Arc::new(Semaphore::new(settings.max_calls as usize)),
             followers: Arc::new(Semaphore::new(FOLLOWERS)),
             monitors: Arc::new(Semaphore::new(MONITORS)),
-            shared: Arc::new(Shared {
+            budget: Arc::new(Budget {
                 running: Arc::new(Semaphore::new(cores * RUNNING_PER_CORE)),
                 buffered: AtomicU64::new(0),
                 max_buffered: settings.max_buffered_bytes,
@@ -44,33 +56,19 @@ impl Load {
         }
     }
 
-    pub fn admit(&self) -> Result<Permit> {
-        self.take(&self.calls)
-    }
-
-    pub fn admit_follower(&self) -> Result<Permit> {
-        self.take(&self.followers)
-    }
-
-    pub fn admit_monitor(&self) -> Result<Permit> {
-        self.take(&self.monitors)
-    }
-
-    pub fn admit_operator(&self) -> Permit {
-        self.permit(None)
+    /// A call in no lane is never refused.
+    pub fn admit(&self, lane: Option<Lane>) -> Result<Permit> {
+        let places = lane.map(|lane| match lane {
+            Lane::Work => &self.calls,
+            Lane::Follow => &self.followers,
+            Lane::Monitor => &self.monitors,
+        });
+        let place = places.map(|places| Arc::clone(places).try_acquire_owned()).transpose().map_err(|_| overloaded())?;
+        Ok(Permit(Arc::new(Held { budget: Arc::clone(&self.budget), place, bytes: AtomicU64::new(0) })))
     }
 
     pub fn free_calls(&self) -> usize {
         self.calls.available_permits()
-    }
-
-    fn take(&self, places: &Arc<Semaphore>) -> Result<Permit> {
-        let place = Arc::clone(places).try_acquire_owned().map_err(|_| overloaded())?;
-        Ok(self.permit(Some(place)))
-    }
-
-    fn permit(&self, place: Option<OwnedSemaphorePermit>) -> Permit {
-        Permit(Arc::new(Held { shared: Arc::clone(&self.shared), place, bytes: AtomicU64::new(0) }))
     }
 }
 
@@ -79,7 +77,7 @@ impl Load {
 pub struct Permit(Arc<Held>);
 
 struct Held {
-    shared: Arc<Shared>,
+    budget: Arc<Budget>,
     /// The operator has none, and is never refused.
     place: Option<OwnedSemaphorePermit>,
     bytes: AtomicU64,
@@ -88,10 +86,10 @@ struct Held {
 impl Permit {
     /// Counts request bytes that the call now holds in memory.
     pub fn charge(&self, bytes: usize) -> Result<()> {
-        let Held { shared, place, bytes: held } = &*self.0;
+        let Held { budget, place, bytes: held } = &*self.0;
         let bytes = bytes as u64;
         held.fetch_add(bytes, Ordering::Relaxed);
-        if shared.buffered.fetch_add(bytes, Ordering::Relaxed) + bytes > shared.max_buffered && place.is_some() {
+        if budget.buffered.fetch_add(bytes, Ordering::Relaxed) + bytes > budget.max_buffered && place.is_some() {
             // At once, or the calls that arrive with this one would all be refused too.
             self.refund();
             return Err(overloaded());
@@ -110,7 +108,7 @@ impl Permit {
         task: Task,
         work: impl FnOnce(&Task) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let turn = Arc::clone(&self.0.shared.running).acquire_owned().await;
+        let turn = Arc::clone(&self.0.budget.running).acquire_owned().await;
         self.run_now(task, move |task| {
             let _turn = turn;
             work(task)
@@ -118,7 +116,7 @@ impl Permit {
         .await
     }
 
-    /// The same without waiting for a turn: for look-ups, and for work that mostly waits.
+    /// Runs blocking work without waiting for a turn: for look-ups, and for work that mostly waits.
     pub async fn run_now<T: Send + 'static>(
         &self,
         task: Task,
@@ -140,7 +138,7 @@ impl Permit {
 
 impl Held {
     fn refund(&self) {
-        self.shared.buffered.fetch_sub(self.bytes.swap(0, Ordering::Relaxed), Ordering::Relaxed);
+        self.budget.buffered.fetch_sub(self.bytes.swap(0, Ordering::Relaxed), Ordering::Relaxed);
     }
 }
 

@@ -1,14 +1,16 @@
-//! What gRPC and the console share: the corpus, its background work, and the rules for callers.
+//! What every transport shares: the corpus, its background work, and the rules for callers.
 
 mod access;
 mod load;
+mod methods;
 mod metrics;
 
 use std::sync::Arc;
 
-pub use access::{Scope, bearer, confine};
+pub use access::{Caller, Door, Scope, bearer};
 use load::Load;
-pub use load::Permit;
+pub use load::{Lane, Permit};
+pub use methods::Method;
 pub use metrics::Metrics;
 use tokio::sync::watch;
 
@@ -79,32 +81,20 @@ impl Service {
         self.corpus.config().server.has_tokens()
     }
 
-    pub fn scope_of(&self, bearer: Option<&str>) -> Result<Scope> {
-        Scope::of(bearer, &self.corpus.config().server)
-    }
-
-    pub fn authorize(&self, bearer: Option<&str>, needed: Scope) -> Result<()> {
-        self.scope_of(bearer)?.permits(needed)
+    pub fn identify(&self, token: Option<&str>) -> Result<Caller> {
+        Caller::bearing(token, &self.corpus.config().server)
     }
 
     /// Takes a call in, or refuses it at once. Ask before reading the request's body.
-    pub fn admit(&self) -> Result<Permit> {
-        self.load.admit()
+    pub fn admit(&self, caller: &Caller, method: Method, lane: Lane) -> Result<Permit> {
+        caller.needs(method.scope())?;
+        // The command line on this machine gets through however busy the daemon is.
+        self.load.admit((caller.door == Door::Network).then_some(lane))
     }
 
-    /// Those who only follow a job have their own limit, so that they never crowd out checks.
-    pub fn admit_follower(&self) -> Result<Permit> {
-        self.load.admit_follower()
-    }
-
-    /// So do those who read the metrics, so that nobody crowds them out.
-    pub fn admit_monitor(&self) -> Result<Permit> {
-        self.load.admit_monitor()
-    }
-
-    /// The command line on this machine gets through however busy the daemon is.
-    pub fn admit_operator(&self) -> Permit {
-        self.load.admit_operator()
+    /// For a page that needs no token.
+    pub fn admit_stranger(&self) -> Result<Permit> {
+        self.load.admit(Some(Lane::Follow))
     }
 
     pub fn begin_stopping(&self) {
