@@ -9,6 +9,8 @@ mod error;
 
 mod model;
 
+mod outbound;
+
 mod config;
 
 mod matching;

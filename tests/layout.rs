@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// The modules of `src/`, in the order of the flow.
-const ORDER: [&str; 12] = [
+const ORDER: [&str; 13] = [
     "api",
     "error",
     "model",
+    "outbound",
     "config",
     "matching",
     "extract",

@@ -8,7 +8,7 @@ use sha2::Sha256;
 
 use super::{Jobs, retry_pause};
 use crate::api;
-use crate::check::web::http::Client;
+use crate::outbound::Client;
 use crate::error::{Error, Reason, Result};
 use crate::model::time;
 

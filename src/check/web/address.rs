@@ -3,6 +3,11 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
+use ureq::http::Uri;
+use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::transport::NextTimeout;
+
+use crate::error::{Error, Reason};
 
 const fn v4(a: u8, b: u8, c: u8, prefix: u8) -> Ipv4Net {
     Ipv4Net::new_assert(Ipv4Addr::new(a, b, c, 0), prefix)
@@ -40,7 +45,7 @@ const NOT_PUBLIC_V6: [Ipv6Net; 4] = [
 const NAT64: Ipv6Net = v6(0x64, 0xff9b, 96);
 
 /// Whether an address is public, or in a range that the operator allows.
-pub fn is_permitted(address: IpAddr, allowed: &[IpNet]) -> bool {
+fn is_permitted(address: IpAddr, allowed: &[IpNet]) -> bool {
     let address = match address.to_canonical() {
         IpAddr::V6(v6) if NAT64.contains(&v6) => IpAddr::V4(Ipv4Addr::from_bits(v6.to_bits() as u32)),
         other => other,
@@ -61,6 +66,34 @@ pub fn is_listed(host: &str, only_hosts: &[String]) -> bool {
             .is_some_and(|rest| rest.is_empty() || (rest.ends_with('.') && host.parse::<IpAddr>().is_err()))
     };
     only_hosts.is_empty() || only_hosts.iter().any(covers)
+}
+
+/// Judges the very addresses that will be connected to, so a name cannot change its answer in between.
+#[derive(Debug)]
+pub struct PublicOnly {
+    /// The ranges that the operator opened.
+    pub allowed: Vec<IpNet>,
+}
+
+impl Resolver for PublicOnly {
+    fn resolve(
+        &self,
+        uri: &Uri,
+        config: &ureq::config::Config,
+        timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        let mut permitted = self.empty();
+        for socket in DefaultResolver::default().resolve(uri, config, timeout)?.iter() {
+            if is_permitted(socket.ip(), &self.allowed) {
+                permitted.push(*socket);
+            }
+        }
+        if permitted.is_empty() {
+            let message = "its address is not a public one; web.allowed_addresses can allow a range";
+            return Err(ureq::Error::Other(Box::new(Error::new(Reason::FetchRefused, message))));
+        }
+        Ok(permitted)
+    }
 }
 
 #[cfg(test)]

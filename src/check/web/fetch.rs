@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
-use super::http::{Client, Reply, failed};
+use crate::outbound::{Client, Reply, failed};
 use super::pace::Pacer;
 use super::robots::{self, Robots};
 use super::{address, urls};
@@ -34,7 +34,7 @@ pub struct Download {
 
 impl Fetcher {
     pub fn new(settings: &WebSettings) -> Self {
-        let client = Client::guarded(&settings.contact, &settings.allowed_addresses);
+        let client = Client::new(&settings.contact, address::PublicOnly { allowed: settings.allowed_addresses.clone() });
         Self { settings: settings.clone(), client, pacer: Pacer::default(), robots: Robots::default() }
     }
 

@@ -3,7 +3,6 @@
 mod address;
 mod cache;
 mod fetch;
-pub mod http;
 mod pace;
 mod provider;
 mod queries;

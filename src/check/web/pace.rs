@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::http::{POLL, failed};
+use crate::outbound::{POLL, failed};
 use crate::error::Result;
 use crate::model::Task;
 

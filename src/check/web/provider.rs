@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use url::Url;
 
-use super::http::{Client, Reply};
+use crate::outbound::{Client, Reply};
 use super::pace::Pacer;
 use super::urls;
 use crate::config::{SearchProvider, WebSettings};

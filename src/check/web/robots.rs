@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use texting_robots::Robot;
 use url::{Position, Url};
 
-use super::http::{POLL, PRODUCT, Reply, failed};
+use crate::outbound::{POLL, PRODUCT, Reply, failed};
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 

@@ -1,4 +1,4 @@
-//! One HTTP request at a time, bounded in time and size. It follows no redirect and uses no proxy,
+//! One HTTP request to another server, bounded in time and size. It follows no redirect and uses no proxy,
 //! since either would take the choice of address away from the caller.
 
 use std::io::Read;
@@ -6,14 +6,12 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ipnet::IpNet;
-use ureq::http::{Response, Uri};
-use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
+use ureq::http::Response;
+use ureq::unversioned::resolver::{DefaultResolver, Resolver};
+use ureq::unversioned::transport::DefaultConnector;
 use ureq::{Agent, Body};
 use url::Url;
 
-use super::address;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 
@@ -42,12 +40,8 @@ impl Client {
         Self::new(contact, DefaultResolver::default())
     }
 
-    /// For addresses from anyone else: it connects only to public ones and the `allowed` ranges.
-    pub fn guarded(contact: &str, allowed: &[IpNet]) -> Self {
-        Self::new(contact, Guard { allowed: allowed.to_vec() })
-    }
-
-    fn new(contact: &str, resolver: impl Resolver) -> Self {
+    /// A `resolver` refuses an address by returning one of our errors as `ureq::Error::Other`.
+    pub fn new(contact: &str, resolver: impl Resolver) -> Self {
         let contact = if contact.is_empty() { String::new() } else { format!("; {contact}") };
         #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
@@ -172,33 +166,6 @@ fn explain(error: ureq::Error) -> Error {
         ureq::Error::BadUri(_) | ureq::Error::Http(_) => failed("its address is malformed"),
         ureq::Error::Io(cause) => failed(format!("the connection failed ({cause})")),
         other => failed(format!("the request failed ({other})")),
-    }
-}
-
-/// Judges the very addresses that will be connected to, so a name cannot change its answer in between.
-#[derive(Debug)]
-struct Guard {
-    allowed: Vec<IpNet>,
-}
-
-impl Resolver for Guard {
-    fn resolve(
-        &self,
-        uri: &Uri,
-        config: &ureq::config::Config,
-        timeout: NextTimeout,
-    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
-        let mut permitted = self.empty();
-        for socket in DefaultResolver::default().resolve(uri, config, timeout)?.iter() {
-            if address::is_permitted(socket.ip(), &self.allowed) {
-                permitted.push(*socket);
-            }
-        }
-        if permitted.is_empty() {
-            let message = "its address is not a public one; web.allowed_addresses can allow a range";
-            return Err(ureq::Error::Other(Box::new(Error::new(Reason::FetchRefused, message))));
-        }
-        Ok(permitted)
     }
 }
 
