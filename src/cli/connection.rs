@@ -28,7 +28,7 @@ use crate::server::daemon::{self, Access};
 use crate::server::grpc;
 use crate::server::service::{Door, Service};
 
-const CONNECT: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A larger file goes to a remote daemon in pieces of this size.
 const PIECE_BYTES: usize = 1 << 20;
 /// The pauses before a busy daemon is asked again. A refused call has done nothing.
@@ -196,13 +196,13 @@ async fn dial(url: &str, authority: Option<&Path>) -> Result<Channel> {
     let endpoint = Endpoint::from_shared(whole).ok().filter(|e| matches!(e.uri().scheme_str(), Some("http" | "https")));
     let endpoint =
         endpoint.ok_or_else(|| Error::invalid("write the daemon's address as https://HOST:PORT").about(url))?;
-    let mut endpoint = endpoint.connect_timeout(CONNECT);
+    let mut endpoint = endpoint.connect_timeout(CONNECT_TIMEOUT);
     let unreachable = |cause: tonic::transport::Error| {
         let advice = "check the address, that the daemon runs, and --ca-certificate for a private certificate";
         Error::new(Reason::DaemonUnavailable, format!("{}; {advice}", daemon::causes(&cause))).about(url)
     };
     if endpoint.uri().scheme_str() == Some("https") {
-        let mut tls = ClientTlsConfig::new().with_webpki_roots().timeout(CONNECT);
+        let mut tls = ClientTlsConfig::new().with_webpki_roots().timeout(CONNECT_TIMEOUT);
         if let Some(path) = authority {
             let pem = std::fs::read(path).map_err(|cause| Error::invalid(cause.to_string()).about(path.display()))?;
             tls = tls.ca_certificate(Certificate::from_pem(pem));

@@ -10,12 +10,12 @@ use crate::error::{Error, Reason, Result};
 use crate::extract::{Extractor, Member, Ocr, Outcome};
 use crate::model::{Extracted, Task};
 
-pub struct Reader {
+pub struct Inputs {
     extractor: Extractor,
     max_bytes: u64,
 }
 
-impl Reader {
+impl Inputs {
     pub fn new(limits: &Limits) -> Self {
         Self { extractor: Extractor::new(limits), max_bytes: limits.max_file_bytes }
     }

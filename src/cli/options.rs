@@ -198,7 +198,7 @@ impl From<Filter> for api::DocumentFilter {
     }
 }
 
-/// The same for `check`, where the plain names describe the submission.
+/// The filters of `check`. Their names start with "source", since there `--order` and the like describe the submission.
 #[derive(Args)]
 #[command(next_help_heading = "Sources")]
 pub struct SourceFilter {

@@ -7,7 +7,7 @@ use crate::error::{Error, Reason, Result};
 const MIB: u64 = 1 << 20;
 /// A reader's process needs most of this before it has read anything.
 const LEAST_READ_MEMORY: u64 = 128 * MIB;
-/// Each level takes a little of the stack.
+/// Each archive within an archive takes a little of the stack.
 const DEEPEST_ARCHIVE: u32 = 32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, Reason, Result};
 
-/// Too many to guess, even from a small alphabet.
+/// A token of this length cannot be guessed, even if its alphabet is small.
 const SHORTEST_TOKEN: usize = 16;
 
 #[derive(Clone, Debug, Deserialize)]

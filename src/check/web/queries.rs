@@ -10,22 +10,22 @@ use crate::matching::text::{Analysed, fold};
 const QUERY_WORDS: usize = 8;
 /// A shorter run finds pages on its topic rather than its source.
 const FEWEST_WORDS: usize = 5;
-/// The budget, which gives a paragraph of ordinary length two or three queries.
+/// The budget of queries, which gives a paragraph of ordinary length two or three queries.
 const QUERIES_PER_1500_WORDS: usize = 40;
 /// A short text is cheap to search thoroughly.
 const SMALLEST_BUDGET: usize = 4;
-/// Beyond this a word is a name or a slip of the writer's, and one such must not decide the choice.
+/// A word that is rarer than this is a name or a slip of the writer's, and must not decide the choice of a query.
 const RARITY_CAP: f32 = 12.0;
 /// A run across a full stop may join two sources, so it is taken only if it is much rarer.
 const ACROSS_SENTENCES: f32 = 0.75;
-/// Eight of these and their spaces fit Brave's 400 characters.
+/// Eight words of this length and their spaces fit Brave's 400 characters.
 const LONGEST_WORD: usize = 48;
 
 /// A run of the submission's words.
 pub type Run = Range<usize>;
 
 /// A submission, as the choice of queries sees it.
-pub struct Wording<'a>(pub &'a Analysed);
+pub struct Phrases<'a>(pub &'a Analysed);
 
 /// What to search for, in order. There are more runs than the budget pays for, since some will be skipped.
 pub struct Plan {
@@ -38,7 +38,7 @@ fn budget(open_words: usize, cap: usize) -> usize {
     (open_words * QUERIES_PER_1500_WORDS / 1500).max(SMALLEST_BUDGET).min(cap)
 }
 
-impl Wording<'_> {
+impl Phrases<'_> {
     /// A run of `open` words from each part of the text, rarest first, and then a second from each,
     /// longest part first: those are the most thinly sampled.
     pub fn plan(&self, open: &[bool], cap: usize) -> Plan {
@@ -165,7 +165,7 @@ mod tests {
     }
 
     fn queries(text: &str) -> Vec<String> {
-        let wording = Wording(&analysed(text));
+        let wording = Phrases(&analysed(text));
         let plan = wording.plan(&vec![true; wording.0.words.len()], 1);
         plan.runs.iter().take(plan.budget).map(|run| wording.query(run)).collect()
     }
@@ -189,7 +189,7 @@ mod tests {
         for _ in 0..200 {
             let variety = random.usize(1..=pieces.len());
             let text: String = (0..random.usize(..2000)).map(|_| pieces[random.usize(..variety)]).collect();
-            let wording = Wording(&analysed(&text));
+            let wording = Phrases(&analysed(&text));
             let open: Vec<bool> = (0..wording.0.words.len()).map(|_| random.u8(..20) > 0).collect();
             let cap = random.usize(1..60);
             let Plan { runs: plan, budget: allowed } = wording.plan(&open, cap);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use url::Url;
 
 use super::cache::{Page, digest};
-use super::queries::{Plan, Run, Wording};
+use super::queries::{Plan, Run, Phrases};
 use super::urls::{self, Ranking};
 use super::{Web, provider};
 use crate::api::{self, Stage};
@@ -24,10 +24,10 @@ const PAGES_PER_QUERY: usize = 3;
 const PARALLEL_FETCHES: usize = 8;
 /// The share of the time left that the web may use. The rest is for writing the report.
 const TIME_SHARE: f64 = 0.8;
-/// Never used, so that the members of an archive cannot take their shares of all the time.
+/// Time that the web never uses, so that the members of an archive cannot take their shares of all the time.
 const TIME_RESERVE: Duration = Duration::from_secs(2);
-/// For a check that has no deadline of its own.
-const LONGEST: Duration = Duration::from_secs(600);
+/// The time for the web in a check that has no deadline of its own.
+const DEFAULT_TIME: Duration = Duration::from_secs(600);
 /// A provider whose engines fail for this many queries in a row, with no result, is not asked further.
 const EMPTY_FAILURES: u32 = 3;
 /// How many cited pages beyond the limit are listed. A text can cite any number, and a report must fit a message.
@@ -57,7 +57,7 @@ impl Web {
         task.enter(Stage::Web)?;
         self.cache.sweep();
         let now = Instant::now();
-        let allowed = task.deadline().map_or(LONGEST, |end| {
+        let allowed = task.deadline().map_or(DEFAULT_TIME, |end| {
             let left = end.saturating_duration_since(now);
             left.mul_f64(TIME_SHARE).min(left.saturating_sub(TIME_RESERVE))
         });
@@ -80,7 +80,7 @@ impl Web {
             }
             search.report.error = Some(error.into());
         }
-        let coverage = Wording(check.text()).coverage(&check.counted_words(), &open_words(check), &search.searched);
+        let coverage = Phrases(check.text()).coverage(&check.counted_words(), &open_words(check), &search.searched);
         Ok(api::WebCheck { coverage, ..search.report })
     }
 }
@@ -107,7 +107,7 @@ impl Search<'_> {
         self.read(cited, check)?;
 
         let Plan { runs, budget } =
-            Wording(check.text()).plan(&open_words(check), self.web.settings.max_queries as usize);
+            Phrases(check.text()).plan(&open_words(check), self.web.settings.max_queries as usize);
         let mut plan = runs.into_iter();
         let mut asked = HashSet::new();
         let (mut found, mut readable) = (0, 0);
@@ -115,7 +115,7 @@ impl Search<'_> {
             let open = open_words(check);
             let still_open = |run: &Run| 2 * open[run.clone()].iter().filter(|&&open| open).count() > run.len();
             let mut round = plan.by_ref().filter(still_open).take(QUERIES_PER_ROUND.min(budget - self.queries()));
-            let answered = round.try_for_each(|run| self.ask(Wording(check.text()).query(&run), run, &mut asked));
+            let answered = round.try_for_each(|run| self.ask(Phrases(check.text()).query(&run), run, &mut asked));
 
             // The queries to come keep their share of the pages.
             let (sent, expected) = (self.queries(), budget.min(self.queries() + plan.len()));

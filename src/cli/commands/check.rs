@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::ingest;
 use crate::api::check_submission_request::Content;
 use crate::cli::connection::Connection;
-use crate::cli::input::{self, Reader};
+use crate::cli::input::{self, Inputs};
 use crate::cli::options::{Counting, Place, Role, SourceFilter};
 use crate::cli::print::{self, ReportFlags, Reports};
 use crate::cli::{Outcome, Stop};
@@ -84,9 +84,9 @@ impl Check {
         let (_temporary, connection) = self.connect()?;
         let archive_read = self.archive.as_deref().map_or(Ok(true), |archive| ingest::quietly(&connection, archive))?;
         let connection = connection.with_index()?;
-        let reader = Reader::new(&connection.config.limits);
-        let common = self.common_request(&connection, &reader)?;
-        let checker = Checker { flags: &self, connection: &connection, reader, common };
+        let inputs = Inputs::new(&connection.config.limits);
+        let common = self.common_request(&connection, &inputs)?;
+        let checker = Checker { flags: &self, connection: &connection, inputs, common };
 
         let mut reports = Reports::new(&self.output);
         let mut show = |response| show(&mut reports, response);
@@ -127,8 +127,8 @@ impl Check {
     }
 
     /// All of a request but its content.
-    fn common_request(&self, connection: &Connection, reader: &Reader) -> Result<api::CheckSubmissionRequest> {
-        let templates = self.counting.templates.iter().map(|path| connection.sendable(reader.file(path)?));
+    fn common_request(&self, connection: &Connection, inputs: &Inputs) -> Result<api::CheckSubmissionRequest> {
+        let templates = self.counting.templates.iter().map(|path| connection.sendable(inputs.file(path)?));
         Ok(api::CheckSubmissionRequest {
             order_id: self.order.clone().unwrap_or_default(),
             author_id: self.author.clone().unwrap_or_default(),
@@ -161,13 +161,13 @@ impl Check {
 struct Checker<'a> {
     flags: &'a Check,
     connection: &'a Connection,
-    reader: Reader,
+    inputs: Inputs,
     common: api::CheckSubmissionRequest,
 }
 
 impl Checker<'_> {
     fn request(&self, path: &Path) -> Result<api::CheckSubmissionRequest> {
-        let file = self.reader.file(path)?;
+        let file = self.inputs.file(path)?;
         let add = self.flags.add.then(|| self.flags.storing(path, &file.content));
         // A batch is one message, however many files it names.
         let file = if self.flags.each_other { self.connection.uploaded(file) } else { self.connection.sendable(file) }?;

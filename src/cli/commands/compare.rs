@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::check::{self, Comparison, Named};
 use crate::cli::Outcome;
-use crate::cli::input::{self, Reader};
+use crate::cli::input::{self, Inputs};
 use crate::cli::options::{Counting, Settings};
 use crate::cli::print::{ReportFlags, Reports};
 use crate::error::{Error, Result};
@@ -41,13 +41,13 @@ pub struct Compare {
 impl Compare {
     pub fn run(self) -> Outcome {
         let config = self.settings.load(None)?;
-        let reader = Reader::new(&config.limits);
+        let inputs = Inputs::new(&config.limits);
         let pairs = match &self.pairs {
-            Some(list) => read_pairs(&reader, list)?,
+            Some(list) => read_pairs(&inputs, list)?,
             None => Vec::from_iter(self.submission.zip(self.source).map(<[PathBuf; 2]>::from)),
         };
         self.output.validate(pairs.len(), pairs.iter().flatten().chain(&self.counting.templates).chain(&self.pairs))?;
-        let named = |path: &PathBuf| Ok(Named { name: input::name(path), extracted: reader.document(path)? });
+        let named = |path: &PathBuf| Ok(Named { name: input::name(path), extracted: inputs.document(path)? });
         let template = |path| named(path).map(check::sent_template);
         let templates = self.counting.templates.iter().map(template).collect::<Result<Vec<_>>>()?;
         let options = self.counting.options(self.output.needs_text());
@@ -55,7 +55,7 @@ impl Compare {
         let compare = |group: &&[[PathBuf; 2]]| {
             // An archive gives each pair several reports.
             let mut reports = vec![Vec::new(); group.len()];
-            reader.documents(&group[0][0], |name, read| {
+            inputs.documents(&group[0][0], |name, read| {
                 let comparison = read.and_then(|extracted| {
                     Comparison::new(Named { name: name.clone(), extracted }, &templates, &options, &config.matching)
                 });
@@ -75,8 +75,8 @@ impl Compare {
     }
 }
 
-fn read_pairs(reader: &Reader, list: &Path) -> Result<Vec<[PathBuf; 2]>> {
-    let bytes = reader.bytes(list)?;
+fn read_pairs(inputs: &Inputs, list: &Path) -> Result<Vec<[PathBuf; 2]>> {
+    let bytes = inputs.bytes(list)?;
     if bytes.is_empty() {
         return Ok(Vec::new());
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::cli::input::Reader;
+use crate::cli::input::Inputs;
 use crate::cli::options::Settings;
 use crate::cli::print::{self, Printer};
 use crate::cli::{Outcome, Stop};
@@ -26,9 +26,9 @@ pub struct Extract {
 
 impl Extract {
     pub fn run(self) -> Outcome {
-        let reader = Reader::new(&self.settings.load(None)?.limits);
+        let inputs = Inputs::new(&self.settings.load(None)?.limits);
         let (mut out, mut printed, mut unread) = (Printer::new(), Ok(()), false);
-        reader.documents(&self.file, |name, read| {
+        inputs.documents(&self.file, |name, read| {
             unread |= read.is_err();
             if printed.is_ok() {
                 printed = self.print(&mut out, &name, read);

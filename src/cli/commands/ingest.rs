@@ -6,7 +6,7 @@ use tonic::{Response, Status, Streaming};
 
 use crate::api;
 use crate::cli::connection::Connection;
-use crate::cli::input::{self, Reader};
+use crate::cli::input::{self, Inputs};
 use crate::cli::options::{self, Place, Role};
 use crate::cli::print::{self, Printer, Progress};
 use crate::cli::{Outcome, Stop};
@@ -71,7 +71,7 @@ impl Ingest {
         let connection = Connection::open(&self.place, Mode::Create)?;
         let mut summary = api::IngestSummary::default();
         if !paths.is_empty() {
-            let manifest = |path: PathBuf| connection.sendable(Reader::new(&connection.config.limits).file(&path)?);
+            let manifest = |path: PathBuf| connection.sendable(Inputs::new(&connection.config.limits).file(&path)?);
             let request = api::IngestRequest {
                 paths,
                 metadata: Some(metadata.clone()),

@@ -2,7 +2,7 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// For a pipe or a file.
+/// The width of output that goes to a pipe or a file.
 const DEFAULT_WIDTH: usize = 100;
 /// Narrower columns hold too few words, and wider ones are hard to read across.
 const WIDTHS: std::ops::RangeInclusive<usize> = 50..=160;

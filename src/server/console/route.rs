@@ -20,7 +20,7 @@ use crate::server::service::{Lane, Method, Permit, Service};
 
 /// Room for the longest note, or the ids of every passage of a huge report.
 const FORM_BYTES: usize = 1 << 20;
-/// Anyone may send a sign-in form.
+/// The limit on a form that needs no token. It is small, since anyone may send one.
 const OPEN_FORM_BYTES: usize = 16 << 10;
 /// A sender that falls silent gives its place up.
 const SILENCE: Duration = Duration::from_secs(30);

@@ -19,7 +19,7 @@ use tokio_stream::Stream;
 
 use crate::error::{Error, Reason, Result};
 
-/// A peer that takes longer is dropped.
+/// A peer whose handshake takes longer than this is dropped.
 const HANDSHAKE: Duration = Duration::from_secs(10);
 /// In order of preference: gRPC needs the first.
 const PROTOCOLS: [&[u8]; 2] = [b"h2", b"http/1.1"];

@@ -21,7 +21,7 @@ use crate::server::service::{Caller, Door, Lane, Method, Permit, Service, bearer
 
 /// A client that accepts messages over 4 MiB says so in this header, and gets them uncut.
 pub const MAX_RESPONSE_HEADER: &str = "corpusd-max-response-bytes";
-/// The least that the header can ask for. It leaves room for a report's totals.
+/// The smallest limit on answers that a caller can state. It leaves room for a report's totals.
 const SMALLEST_RESPONSE: usize = 64 << 10;
 /// A sender that is silent this long has stalled, and gives up its place.
 const STALL: Duration = Duration::from_secs(60);
