@@ -35,21 +35,21 @@ pub fn write<'a>(rows: impl Iterator<Item = (Cow<'a, api::Report>, Option<api::R
 
 /// A whole CSV file, in which no spreadsheet finds a formula.
 pub fn csv_table(header: &[&str], rows: impl Iterator<Item = impl AsRef<[String]>>) -> String {
+    // Some spreadsheets split on semicolons. Calling that the comment mark makes the crate quote a cell with one.
+    let mut format = csv::WriterBuilder::new();
+    format.terminator(csv::Terminator::CRLF).comment(Some(b';')).flexible(true);
     // Without a byte-order mark, Excel reads the file in the local code page.
-    let mut sheet = format!("\u{feff}{}\r\n", header.join(","));
-    for row in rows {
-        sheet += &row.as_ref().iter().map(|value| cell(value)).collect::<Vec<_>>().join(",");
-        sheet += "\r\n";
-    }
-    sheet
+    let mut sheet = format.from_writer(Vec::from("\u{feff}"));
+    // Writing to memory cannot fail.
+    let _ = sheet.write_record(header);
+    rows.for_each(|row| drop(sheet.write_record(row.as_ref().iter().map(|value| cell(value)))));
+    String::from_utf8(sheet.into_inner().unwrap_or_default()).unwrap_or_default()
 }
 
-/// Semicolons and tabs are quoted too, which the csv crate does not do, since some spreadsheets split on them.
 fn cell(value: &str) -> String {
     let first = value.chars().find(|c| !c.is_whitespace() && !c.is_control());
     let formula = matches!(first, Some('=' | '+' | '-' | '@' | '＝' | '＋' | '－' | '＠'));
-    let cell = if formula || value.starts_with(['\t', '\r', '\n']) { format!("'{value}") } else { value.to_owned() };
-    if cell.contains([',', ';', '"', '\t', '\r', '\n']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+    if formula || value.starts_with(['\t', '\r', '\n']) { format!("'{value}") } else { value.to_owned() }
 }
 
 fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.len()] {

@@ -1,6 +1,7 @@
 //! Lays two texts side by side.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use textwrap::WordSplitter;
+use textwrap::core::display_width;
 
 /// The width of output that goes to a pipe or a file.
 const DEFAULT_WIDTH: usize = 100;
@@ -18,7 +19,7 @@ pub fn side_by_side(left: &str, right: &str, width: usize) -> Vec<String> {
     let (left, right) = (wrap(left, column), wrap(right, column));
     let row = |place: usize| {
         let [left, right] = [&left, &right].map(|lines| lines.get(place).map_or("", String::as_str));
-        let padding = " ".repeat(column.saturating_sub(left.width()));
+        let padding = " ".repeat(column.saturating_sub(display_width(left)));
         format!("{left}{padding}{DIVIDER}{right}").trim_end().to_owned()
     };
     (0..left.len().max(right.len())).map(row).collect()
@@ -26,22 +27,7 @@ pub fn side_by_side(left: &str, right: &str, width: usize) -> Vec<String> {
 
 /// Breaks between words, and inside a word that is wider than the column.
 pub fn wrap(text: &str, column: usize) -> Vec<String> {
-    let (mut lines, mut line, mut used) = (Vec::new(), String::new(), 0);
-    for word in text.split_whitespace().map(super::harmless) {
-        if used > 0 && used + 1 + word.width() > column {
-            lines.push(std::mem::take(&mut line));
-            used = 0;
-        }
-        for c in (used > 0).then_some(' ').into_iter().chain(word.chars()) {
-            let width = c.width().unwrap_or(0);
-            if used + width > column {
-                lines.push(std::mem::take(&mut line));
-                used = 0;
-            }
-            line.push(c);
-            used += width;
-        }
-    }
-    lines.push(line);
-    lines
+    let words: Vec<_> = text.split_whitespace().map(super::harmless).collect();
+    let options = textwrap::Options::new(column).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::wrap(&words.join(" "), options).into_iter().map(String::from).collect()
 }
