@@ -46,10 +46,12 @@ pub fn csv_table(header: &[&str], rows: impl Iterator<Item = impl AsRef<[String]
     String::from_utf8(sheet.into_inner().unwrap_or_default()).unwrap_or_default()
 }
 
+/// Users' text as one line that can neither steer a terminal, nor reorder its row, nor be taken for a formula.
 fn cell(value: &str) -> String {
-    let first = value.chars().find(|c| !c.is_whitespace() && !c.is_control());
-    let formula = matches!(first, Some('=' | '+' | '-' | '@' | '＝' | '＋' | '－' | '＠'));
-    if formula || value.starts_with(['\t', '\r', '\n']) { format!("'{value}") } else { value.to_owned() }
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let plain = value.replace("\r\n", " ").replace(steers, " ");
+    let formula = plain.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if formula { format!("'{plain}") } else { plain }
 }
 
 fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.len()] {
@@ -97,11 +99,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn any_name_comes_back_as_one_cell_that_is_no_formula() {
+    fn any_name_comes_back_as_one_cell_with_no_formula_and_no_control_character() {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..500 {
             let name: String = (0..random.usize(..6))
-                .map(|_| random.choice(['=', '+', '-', '@', ' ', '\t', '\r', '\n', ',', ';', '"', 'é']).unwrap())
+                .map(|_| random.choice("=+-@ \t\r\n,;\"é\0\x1b\u{85}\u{202e}".chars().collect::<Vec<_>>()).unwrap())
                 .collect();
             let sheet = crate::check::report::csv(
                 &[api::Report { name: name.clone(), ..Default::default() }],
@@ -109,7 +111,9 @@ mod tests {
             );
             let rows: Vec<_> = csv::Reader::from_reader(sheet.as_bytes()).records().map(Result::unwrap).collect();
             assert_eq!(rows.len(), 1);
-            assert_eq!(rows[0][0].trim_start_matches('\''), name);
+            let printable = |text: &str| text.replace(|c: char| !c.is_ascii_graphic() && c != 'é', "");
+            assert_eq!(printable(rows[0][0].trim_start_matches('\'')), printable(&name));
+            assert!(rows[0][0].chars().all(|c| c.is_ascii_graphic() || " é".contains(c)), "{name:?}");
             assert!(!rows[0][0].trim_start().starts_with(['=', '+', '-', '@']), "{name:?}");
         }
     }
