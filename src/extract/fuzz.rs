@@ -6,7 +6,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::document::{self, Reading, Request};
 use super::ocr::Tools;
-use super::sniff::{self, Kind, FileType};
+use super::sniff::{self, FileType, Kind};
 use super::{Ocr, Outcome, archive};
 use crate::config::Limits;
 use crate::model::{ByteSpan, Extracted, Task};

@@ -32,7 +32,7 @@ pub use encoding::decode;
 use process::Pool;
 pub use process::{WORKER_COMMAND, worker_main};
 use serde::{Deserialize, Serialize};
-use sniff::{Kind, FileType};
+use sniff::{FileType, Kind};
 
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
@@ -170,7 +170,8 @@ impl Extractor {
         let reading = match kind {
             Kind::Text | Kind::Data => document::text_file(bytes, content_type, &self.limits).map(Reading::from),
             Kind::Document(file_type) => {
-                let request = Request { file_type, content_type: content_type.into(), ocr, limits: self.limits.clone() };
+                let request =
+                    Request { file_type, content_type: content_type.into(), ocr, limits: self.limits.clone() };
                 self.pool.read(&request, bytes, task)?
             }
             Kind::Archive(_) => {

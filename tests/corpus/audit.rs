@@ -1,7 +1,7 @@
 //! The audit of stored deliverables.
 
-use crate::support::{drain, reason};
 use super::*;
+use crate::support::{drain, reason};
 
 #[test]
 fn an_audit_shows_who_recycled_text_and_can_be_resumed() {

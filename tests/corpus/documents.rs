@@ -3,8 +3,8 @@
 use api::Change;
 use api::add_document_request::Content;
 
-use crate::support::{reason, wait, zip};
 use super::*;
+use crate::support::{reason, wait, zip};
 
 fn text(seed: u64) -> api::AddDocumentRequest {
     api::AddDocumentRequest { content: Some(Content::Text(essay(seed))), ..Default::default() }

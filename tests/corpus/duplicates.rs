@@ -1,7 +1,7 @@
 //! Clusters of copies and near copies.
 
-use crate::support::{docx, reason, wait};
 use super::*;
+use crate::support::{docx, reason, wait};
 
 /// The same text with every `step`th word replaced.
 fn edited(text: &str, step: usize) -> String {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use crate::support::{docx, until};
 use super::*;
+use crate::support::{docx, until};
 
 /// The store compresses, so it is searched for the stored bytes themselves.
 fn stored_bytes(scratch: &Scratch, condition: &str) -> Vec<Vec<u8>> {

@@ -1,8 +1,8 @@
 //! Rebuilds and ingests that are held at a named point, and then killed, cancelled or written past.
 
 use super::generations::{OLD_SCHEMA, WENT, go_finds_went};
-use crate::support::{reason, until, wait};
 use super::*;
+use crate::support::{reason, until, wait};
 
 fn held_at(scratch: &Scratch, failpoints: &str) -> Daemon {
     let mut command = scratch.serve_command(&[]);

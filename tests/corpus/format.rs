@@ -7,8 +7,8 @@ use api::check_submission_request::Content;
 use api::{JobState, add_document_request};
 use rusqlite::Connection;
 
-use crate::support::{docx, drain, zip};
 use super::*;
+use crate::support::{docx, drain, zip};
 
 const NOTE: &str = "Copied from order 3.";
 

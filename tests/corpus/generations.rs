@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::support::{reason, until, wait};
 use super::*;
+use crate::support::{reason, until, wait};
 
 pub const OLD_SCHEMA: [&str; 2] = ["--set", "index.schema_version=1"];
 pub const WENT: &str = "The whole class went to the harbour before dawn, and nobody spoke on the way there.";

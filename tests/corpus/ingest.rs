@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::support::{docx, drain, have, zip};
 use super::*;
+use crate::support::{docx, drain, have, zip};
 
 #[test]
 fn a_second_run_changes_only_what_changed() {

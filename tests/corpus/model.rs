@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use crate::support::wait;
 use super::*;
+use crate::support::wait;
 
 /// Few, so that operations collide.
 const TEXTS: u64 = 8;

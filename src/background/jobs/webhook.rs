@@ -8,9 +8,9 @@ use sha2::Sha256;
 
 use super::{Jobs, retry_pause};
 use crate::api;
-use crate::outbound::Client;
 use crate::error::{Error, Reason, Result};
 use crate::model::time;
+use crate::outbound::Client;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// The pause between calls grows to an hour.

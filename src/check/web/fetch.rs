@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
-use crate::outbound::{Client, Reply, failed};
 use super::pace::Pacer;
 use super::robots::{self, Robots};
 use super::{address, urls};
 use crate::config::WebSettings;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
+use crate::outbound::{Client, Reply, failed};
 
 /// What RFC 9309 asks for robots.txt, and more than honest pages need.
 const MAX_REDIRECTS: usize = 5;
@@ -34,7 +34,8 @@ pub struct Download {
 
 impl Fetcher {
     pub fn new(settings: &WebSettings) -> Self {
-        let client = Client::new(&settings.contact, address::PublicOnly { allowed: settings.allowed_addresses.clone() });
+        let client =
+            Client::new(&settings.contact, address::PublicOnly { allowed: settings.allowed_addresses.clone() });
         Self { settings: settings.clone(), client, pacer: Pacer::default(), robots: Robots::default() }
     }
 

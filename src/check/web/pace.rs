@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::outbound::{POLL, failed};
 use crate::error::Result;
 use crate::model::Task;
+use crate::outbound::{POLL, failed};
 
 /// No request waits longer for its turn, so that one slow host cannot hold a check.
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde::Deserialize;
 use url::Url;
 
-use crate::outbound::{Client, Reply};
 use super::pace::Pacer;
 use super::urls;
 use crate::config::{SearchProvider, WebSettings};
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::Task;
+use crate::outbound::{Client, Reply};
 
 /// Sources stand near the top or not at all.
 const RESULTS: usize = 10;

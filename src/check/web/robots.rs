@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 use texting_robots::Robot;
 use url::{Position, Url};
 
-use crate::outbound::{POLL, PRODUCT, Reply, failed};
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
+use crate::outbound::{POLL, PRODUCT, Reply, failed};
 
 /// The RFC asks that at least 500 KiB be read.
 pub const MAX_BYTES: u64 = 512 << 10;

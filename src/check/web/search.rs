@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use url::Url;
 
 use super::cache::{Page, digest};
-use super::queries::{Plan, Run, Phrases};
+use super::queries::{Phrases, Plan, Run};
 use super::urls::{self, Ranking};
 use super::{Web, provider};
 use crate::api::{self, Stage};

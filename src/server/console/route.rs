@@ -52,7 +52,8 @@ pub fn open(page: Page) -> MethodRouter<Arc<Console>> {
 fn route(verbs: MethodFilter, method: Option<Method>, cost: Cost, page: Page) -> MethodRouter<Arc<Console>> {
     on(verbs, move |State(console): State<Arc<Console>>, request: Request| async move {
         let visit = Visit::of(Arc::clone(&console), &request);
-        if method.is_some() && visit.caller.is_err() && !visit.posted && !request.headers().contains_key(AUTHORIZATION) {
+        if method.is_some() && visit.caller.is_err() && !visit.posted && !request.headers().contains_key(AUTHORIZATION)
+        {
             let wanted = request.uri().path_and_query().map_or("/", |path| path.as_str());
             return redirect(&address("/sign-in", &[("next", wanted)]));
         }

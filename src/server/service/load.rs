@@ -63,7 +63,8 @@ impl Load {
             Lane::Follow => &self.followers,
             Lane::Monitor => &self.monitors,
         });
-        let place = places.map(|places| Arc::clone(places).try_acquire_owned()).transpose().map_err(|_| overloaded())?;
+        let place =
+            places.map(|places| Arc::clone(places).try_acquire_owned()).transpose().map_err(|_| overloaded())?;
         Ok(Permit(Arc::new(Held { budget: Arc::clone(&self.budget), place, bytes: AtomicU64::new(0) })))
     }
 

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::extract::builder::Builder;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Tools, read_pictures};
-use crate::extract::sniff::{self, Kind, FileType};
+use crate::extract::sniff::{self, FileType, Kind};
 use crate::extract::{encoding, html, refusal};
 use crate::model::RegionKind;
 
