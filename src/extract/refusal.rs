@@ -26,6 +26,10 @@ pub fn unsupported(what: &str) -> Error {
     Error::new(Reason::UnsupportedFormat, message)
 }
 
+pub fn binary() -> Error {
+    unsupported("a binary file, or text in UTF-32 or in UTF-16 without a byte-order mark")
+}
+
 /// `what` is the start of a clause, such as "its text is".
 pub fn too_large(what: &str, limit: u64, setting: &str) -> Error {
     let limit = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{limit} bytes") };

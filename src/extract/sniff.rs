@@ -131,7 +131,7 @@ fn zip_kind(bytes: &[u8]) -> Result<Kind> {
 }
 
 fn text_kind(name: &str, bytes: &[u8]) -> Result<Kind> {
-    let preview = encoding::preview(bytes).ok_or_else(|| refusal::unsupported("a binary file"))?;
+    let preview = encoding::preview(bytes).ok_or_else(refusal::binary)?;
     let head = preview.trim_start().to_ascii_lowercase();
     let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default();
     let is_xml = head.starts_with("<?xml");

@@ -18,9 +18,6 @@ fn encodings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("UTF-8 with a mark", marked.clone().into()),
         ("UTF-16LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("UTF-16BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("UTF-16LE unmarked", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        ("UTF-16BE unmarked", text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("UTF-32", marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
         ("Windows-1252", encoding_rs::WINDOWS_1252.encode(text).0.into()),
     ]
 }
@@ -33,6 +30,15 @@ fn a_text_file_is_decoded_and_otherwise_unchanged() {
     }
     let russian = "Управление порта дважды за зиму углубляло северный канал.";
     assert_eq!(extract("a.txt", encoding_rs::WINDOWS_1251.encode(russian).0).text, russian);
+}
+
+#[test]
+fn wide_text_that_no_mark_explains_is_refused_and_not_misread() {
+    let unmarked: Vec<u8> = HARBOUR.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf32: Vec<u8> = format!("\u{feff}{HARBOUR}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+    for file in [unmarked, utf32] {
+        assert!(super::refusal("a.txt", file, "").message.contains("UTF-32"));
+    }
 }
 
 #[test]

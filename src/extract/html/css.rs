@@ -1,5 +1,7 @@
 //! Reads as much of a page's CSS as bears on whether its text can be seen.
 
+use cssparser::{AtRuleParser, Delimiter, ParseError, Parser, ParserState, QualifiedRuleParser, StyleSheetParser};
+use cssparser_color::Color;
 use foldhash::HashMap;
 use scraper::{ElementRef, Selector};
 
@@ -12,7 +14,7 @@ const OFF_SCREEN_POINTS: f32 = -700.0;
 const RULES_PER_KEY: usize = 64;
 
 /// What the declarations for one element say. Later ones overrule earlier ones.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Style {
     pub look: Look,
     /// The type size against the parent's.
@@ -38,11 +40,14 @@ impl Style {
         }
     }
 
-    pub fn declare(&mut self, declarations: &str) {
-        for (name, value) in declarations.split(';').filter_map(|declaration| declaration.split_once(':')) {
-            let value = value.to_ascii_lowercase();
-            self.set(&name.trim().to_ascii_lowercase(), value.trim().trim_end_matches("!important").trim_end());
-        }
+    pub fn declare(&mut self, source: &str) {
+        declarations(&mut Parser::new(source)).iter().for_each(|(name, value)| self.set(name, value));
+    }
+
+    fn heeds(name: &str, value: &str) -> bool {
+        let mut style = Self::default();
+        style.set(name, value);
+        style != Self::default() || name.starts_with("background")
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
@@ -75,31 +80,39 @@ impl Style {
 
 /// Nothing for a transparent colour.
 fn colour(value: &str) -> Option<Paint> {
-    if let Some(arguments) = value.strip_prefix("rgba(").or(value.strip_prefix("rgb(")) {
-        let parts = arguments.split([',', ' ', '/', ')']).filter(|part| !part.is_empty());
-        return match parts.map(|part| part.parse::<f32>().ok()).collect::<Vec<_>>()[..] {
-            [_, _, _, Some(alpha)] if alpha < FAINT_OPACITY => None,
-            [Some(r), Some(g), Some(b)] | [Some(r), Some(g), Some(b), Some(1.0)] => {
-                Some(Paint::Rgb([r as u8, g as u8, b as u8]))
-            }
-            _ => Some(Paint::Unknown),
-        };
+    match Parser::new(value).parse_entirely(Color::parse) {
+        Ok(Color::Rgba(colour)) if colour.alpha < FAINT_OPACITY => None,
+        Ok(Color::Rgba(colour)) if colour.alpha == 1.0 => Some(Paint::Rgb([colour.red, colour.green, colour.blue])),
+        // HTML's own attributes may leave out the "#".
+        _ => Some(Paint::from_hex(value).unwrap_or(Paint::Unknown)),
     }
-    let paint = match value {
-        "transparent" => return None,
-        "white" | "snow" | "ivory" | "ghostwhite" | "whitesmoke" => Some(Paint::WHITE),
-        "black" => Some(Paint::BLACK),
-        _ if value.len() == 4 => Paint::from_hex(&value.chars().skip(1).flat_map(|c| [c, c]).collect::<String>()),
-        _ => Paint::from_hex(value),
+}
+
+/// The source of all that is left to parse.
+fn rest<'i>(input: &mut Parser<'i>) -> Result<&'i str, ParseError<()>> {
+    input.skip_whitespace();
+    let start = input.position();
+    while input.next().is_ok() {}
+    Ok(input.slice_from(start).trim_end())
+}
+
+/// The names and values, in lower case.
+fn declarations(input: &mut Parser) -> Vec<(String, String)> {
+    let declaration = |input: &mut Parser| {
+        let name = input.expect_ident()?.to_ascii_lowercase();
+        input.expect_colon()?;
+        let value = input.parse_until_before(Delimiter::Bang, rest)?.to_ascii_lowercase();
+        rest(input).map(|_importance| (name, value))
     };
-    Some(paint.unwrap_or(Paint::Unknown))
+    let next = || (!input.is_exhausted()).then(|| input.parse_until_after(Delimiter::Semicolon, declaration));
+    std::iter::from_fn(next).flatten().collect()
 }
 
 struct Rule {
     selector: Selector,
     /// Specificity, then order.
     rank: (usize, usize),
-    declarations: String,
+    declarations: Vec<(String, String)>,
 }
 
 /// The rules of a page's own style sheets, by the last class, id or tag in their selectors.
@@ -109,28 +122,36 @@ pub struct Rules {
     count: usize,
 }
 
-impl Rules {
-    /// Rules inside `@media` and the like depend on the screen, and are passed over.
-    pub fn add(&mut self, sheet: &str) {
-        let mut pieces = sheet.split("/*");
-        let mut sheet = pieces.next().unwrap_or_default().to_owned();
-        sheet.extend(pieces.filter_map(|piece| Some(piece.split_once("*/")?.1)));
-        let mut depth = 0usize;
-        for block in sheet.replace("<!--", "").split_terminator('}') {
-            let opened = block.matches('{').count();
-            if let (0, 1, Some((selectors, declarations))) = (depth, opened, block.split_once('{')) {
-                let selectors = selectors.rsplit(';').next().unwrap_or_default();
-                selectors.split(',').for_each(|selector| self.add_rule(selector.trim(), declarations));
-            }
-            depth = (depth + opened).saturating_sub(1);
-        }
+/// Rules inside `@media` and the like depend on the screen, and are passed over.
+impl AtRuleParser<'_> for Rules {
+    type Prelude = ();
+    type AtRule = ();
+    type Error = ();
+}
+
+impl<'i> QualifiedRuleParser<'i> for Rules {
+    type Prelude = Vec<&'i str>;
+    type QualifiedRule = ();
+    type Error = ();
+
+    fn parse_prelude(&mut self, input: &mut Parser<'i>) -> Result<Self::Prelude, ParseError<()>> {
+        input.parse_comma_separated(rest)
     }
 
-    fn add_rule(&mut self, source: &str, declarations: &str) {
-        const PROPERTIES: [&str; 7] = ["display", "visibility", "opacity", "color", "background", "font-size", ":-"];
-        if !PROPERTIES.iter().any(|property| declarations.replace(' ', "").contains(property)) {
-            return;
-        }
+    fn parse_block(&mut self, list: Vec<&str>, _: &ParserState, input: &mut Parser<'i>) -> Result<(), ParseError<()>> {
+        let mut declarations = declarations(input);
+        declarations.retain(|(name, value)| Style::heeds(name, value));
+        list.iter().filter(|_| !declarations.is_empty()).for_each(|selector| self.add_rule(selector, &declarations));
+        Ok(())
+    }
+}
+
+impl Rules {
+    pub fn add(&mut self, sheet: &str) {
+        StyleSheetParser::new(&mut Parser::new(sheet), self).for_each(drop);
+    }
+
+    fn add_rule(&mut self, source: &str, declarations: &[(String, String)]) {
         let subject = source.rsplit([' ', '>', '+', '~']).next().unwrap_or_default();
         let key = subject.split([':', '[']).next().and_then(|simple| simple.rsplit(['.', '#']).next());
         let rules = self.by_key.entry(key.unwrap_or_default().to_ascii_lowercase()).or_default();
@@ -151,6 +172,6 @@ impl Rules {
         let candidates = keys.filter_map(|key| self.by_key.get(&key.to_ascii_lowercase())).flatten();
         let mut matching: Vec<_> = candidates.filter(|rule| rule.selector.matches(&element)).collect();
         matching.sort_by_key(|rule| rule.rank);
-        matching.into_iter().for_each(|rule| style.declare(&rule.declarations));
+        matching.into_iter().flat_map(|rule| &rule.declarations).for_each(|(name, value)| style.set(name, value));
     }
 }

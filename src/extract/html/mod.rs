@@ -1,9 +1,9 @@
 //! Reads HTML as a browser would parse it, and labels what surrounds the article.
 
 mod css;
-mod mime;
 
 use css::{Rules, Style};
+use mail_parser::MessageParser;
 use scraper::{ElementRef, Html, Node};
 
 use super::builder::Builder;
@@ -93,7 +93,11 @@ const FURNITURE_WORDS: [&str; 16] = [
 
 pub fn read(bytes: &[u8], content_type: &str) -> Result<Builder> {
     let declared = encoding::charset(content_type).or_else(|| encoding::charset(&encoding::preview(bytes)?));
-    let html = Html::parse_document(&encoding::decode_with(bytes, declared)?);
+    Ok(parse(&encoding::decode_with(bytes, declared)?))
+}
+
+pub fn parse(source: &str) -> Builder {
+    let html = Html::parse_document(source);
     let mut walk = Walk::default();
     let mut page = Look::default();
     for element in html.root_element().descendent_elements() {
@@ -119,13 +123,14 @@ pub fn read(bytes: &[u8], content_type: &str) -> Result<Builder> {
     for (start, end) in walk.furniture.into_iter().filter(|(start, end)| end - start < most) {
         walk.out.label_range(RegionKind::PageFurniture, start, end);
     }
-    Ok(walk.out)
+    walk.out
 }
 
+/// The page of a web archive (MHTML), which some programs save under a Word file's name.
 pub fn read_archive(bytes: &[u8]) -> Result<Builder> {
-    let (headers, page) =
-        mime::html_part(&encoding::decode(bytes)?).ok_or_else(|| refusal::corrupt("it holds no page"))?;
-    read(&page, &headers)
+    let archive = MessageParser::default().parse(bytes);
+    let page = archive.iter().flat_map(|archive| &archive.parts).find(|part| part.is_text_html());
+    Ok(parse(page.and_then(|page| page.text_contents()).ok_or_else(|| refusal::corrupt("it holds no page"))?))
 }
 
 #[derive(Default)]

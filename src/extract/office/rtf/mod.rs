@@ -5,12 +5,11 @@ mod tokens;
 
 use std::mem;
 
-use tables::{Table, Tables};
+use tables::{Table, Tables, code_page};
 use tokens::{Token, Tokens};
 
 use crate::error::Result;
 use crate::extract::builder::Builder;
-use crate::extract::encoding::code_page;
 use crate::extract::length::TWIPS_PER_CM;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Picture, Tools, read_pictures};

@@ -6,7 +6,6 @@ use encoding_rs::{Encoding, WINDOWS_1252};
 use foldhash::HashMap;
 
 use crate::extract::dates;
-use crate::extract::encoding::code_page;
 use crate::extract::look::{Paint, kind_of_style};
 use crate::model::{Properties, RegionKind};
 
@@ -112,6 +111,11 @@ impl Tables {
     }
 }
 
+pub fn code_page(number: i32) -> Option<&'static Encoding> {
+    codepage::to_encoding_no_replacement(number.try_into().ok()?)
+}
+
+/// RTF numbers its character sets in a way of its own.
 fn charset(number: i32) -> Option<&'static Encoding> {
     code_page(match number {
         77 => 10000,
