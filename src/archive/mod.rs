@@ -6,3 +6,4 @@ pub mod ingest;
 pub mod reindex;
 pub mod search;
 pub mod store;
+pub mod uploads;

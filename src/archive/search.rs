@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::api;
 use crate::archive::index::{Query, Snapshot};
-use crate::archive::store::{self, Reader};
+use crate::archive::store::StoreReader;
 use crate::error::Result;
 use crate::matching::text::{CodePoints, Words};
 use crate::model::{ByteSpan, Task};
@@ -17,7 +17,7 @@ const LEAD_WORDS: usize = 6;
 /// The hits numbered `wanted`. A page's token is the number of its first hit.
 pub fn page(
     index: &Snapshot,
-    store: &Reader,
+    store: &StoreReader,
     request: &api::SearchDocumentsRequest,
     wanted: Range<usize>,
     task: &Task,
@@ -30,8 +30,7 @@ pub fn page(
         for &(text, score) in texts.iter().skip(seen) {
             task.proceed()?;
             let holders = store.holders(text)?.into_iter();
-            let selected =
-                holders.filter(|holder| request.filter.as_ref().is_none_or(|filter| store::selects(filter, holder)));
+            let selected = holders.filter(|holder| request.filter.as_ref().is_none_or(|filter| filter.selects(holder)));
             found.extend(selected.map(|holder| (text, score, holder)));
             if found.len() > wanted.end {
                 break;

@@ -2,4 +2,5 @@
 
 pub mod jobs;
 pub mod schedule;
+mod threads;
 pub mod watch;

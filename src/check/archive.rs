@@ -9,7 +9,7 @@ use super::copies::age_of;
 use super::reasons::LONGEST_STOCK_PHRASE;
 use crate::api::{self, SetAsideReason, Stage};
 use crate::archive::index::{Candidate, Snapshot};
-use crate::archive::store::{self, Reader};
+use crate::archive::store::StoreReader;
 use crate::error::Result;
 use crate::matching::text::Analysed;
 use crate::model::{Task, TextId};
@@ -30,7 +30,7 @@ const MOST_PHRASE_HOLDERS: usize = 5;
 /// What a check reads of the corpus.
 pub struct Archive<'a> {
     pub index: &'a Snapshot,
-    pub store: &'a Reader,
+    pub store: &'a StoreReader,
     /// The documents that are the submission itself.
     pub is_itself: &'a dyn Fn(&api::Document) -> bool,
 }
@@ -152,7 +152,7 @@ impl Search<'_> {
     fn align(&mut self, Lead { text, mut holders, evidence }: Lead) -> Result<Option<bool>> {
         self.task.proceed()?;
         let options = &self.check.options;
-        holders.retain(|holder| options.sources.as_ref().is_none_or(|filter| store::selects(filter, holder)));
+        holders.retain(|holder| options.sources.as_ref().is_none_or(|filter| filter.selects(holder)));
         if holders.is_empty() || (self.check.sets_aside(SetAsideReason::Template) && holders.iter().any(is_template)) {
             return Ok(None);
         }

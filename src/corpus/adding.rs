@@ -8,6 +8,7 @@ use crate::api::{self, Change};
 use crate::archive::ingest::{Content, distinct_name, validate_metadata};
 use crate::archive::reindex::Help;
 use crate::archive::store::{Record, Target};
+use crate::archive::uploads::Upload;
 use crate::error::{Error, Reason, Result};
 use crate::extract::{self, Ocr, Outcome};
 use crate::model::{Extracted, Task, time};
@@ -49,6 +50,10 @@ impl Label<'_> {
 }
 
 impl Corpus {
+    pub fn begin_upload(&self) -> Result<Upload> {
+        self.uploads.begin()
+    }
+
     pub fn add_document(&self, request: api::AddDocumentRequest, task: &Task) -> Result<api::AddDocumentResponse> {
         let metadata = request.metadata.unwrap_or_default();
         let label = Label { key: &request.key, request: &request.request_id, metadata, ..Label::default() };
@@ -62,7 +67,7 @@ impl Corpus {
             }
             Some(Sent::File(file)) => {
                 let name = file.name.clone();
-                self.add_file(&Label { name: &name, ..label }, &self.file_bytes(file)?, task)
+                self.add_file(&Label { name: &name, ..label }, &self.uploads.bytes_of(file)?, task)
             }
             Some(Sent::Url(_)) | None => Err(Error::invalid("there is nothing to store; set text, file or url")),
         }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{Corpus, create_private};
+use super::Corpus;
 use crate::api;
 use crate::error::{Error, Result};
-use crate::model::Task;
+use crate::model::{Task, create_private};
 
 impl Corpus {
     pub fn start_reindex(&self, _: api::StartReindexRequest, _: &Task) -> Result<api::StartReindexResponse> {

@@ -4,11 +4,11 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use rayon::prelude::*;
 
-use super::{Corpus, paging};
-use crate::archive::reindex::pool;
+use super::Corpus;
 use crate::archive::store::AuditPlace;
 use crate::error::{Class, Error, Reason, Result};
-use crate::model::{Task, cores};
+use crate::model::parallel::pool;
+use crate::model::{Task, cores, paging};
 use crate::{api, check};
 
 /// Enough to keep the cores busy, and little to lose when an audit is interrupted.

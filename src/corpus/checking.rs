@@ -6,7 +6,6 @@ use super::Corpus;
 use super::adding::Label;
 use super::submissions::{Submitted, Text};
 use crate::api::{self, Stage, check_submission_request::Content};
-use crate::archive::store;
 use crate::check::{self, Archive, Check};
 use crate::error::{Class, Error, Result};
 use crate::extract;
@@ -81,7 +80,7 @@ impl Corpus {
         ));
         let basis = api::Basis { order_id: request.order_id, ..Default::default() };
         let check = Check::new(String::new(), text, basis, &self.config.matching)?;
-        let archive = Archive { index: &self.snapshot()?, store: &self.store.read()?, is_itself: &|_| false };
+        let archive = Archive { index: &self.indexer.snapshot()?, store: &self.store.read()?, is_itself: &|_| false };
         check::explain(check, request.document.trim(), &archive, task)
     }
 
@@ -145,11 +144,11 @@ impl Corpus {
             submitted.stored.as_ref() == Some(&document.id) || key.is_some_and(|key| has_key(&document.key, key))
         };
         check.search(
-            &Archive { index: &self.snapshot()?, store: &self.store.read()?.frozen()?, is_itself: &is_itself },
+            &Archive { index: &self.indexer.snapshot()?, store: &self.store.read()?.frozen()?, is_itself: &is_itself },
             task,
         )?;
         let filter = request.options.as_ref().and_then(|options| options.sources.as_ref());
-        let selected = peers.iter().filter(|peer| filter.is_none_or(|filter| store::selects(filter, &peer.document)));
+        let selected = peers.iter().filter(|peer| filter.is_none_or(|filter| filter.selects(&peer.document)));
         for peer in selected.filter(|peer| !Arc::ptr_eq(&peer.text.extracted, &extracted)) {
             task.proceed()?;
             check.add_source(vec![peer.document.clone()], &peer.text);
@@ -166,7 +165,7 @@ impl Corpus {
             Searched::Done(report) => return Ok(*report),
             Searched::WebToGo(check) => check,
         };
-        let web = self.check_web(&mut check, task)?;
+        let web = self.web.check(&mut check, &self.extractor, task)?;
         task.enter(Stage::Reporting)?;
         let mut report = check.report();
         if let Some(failure) = &web.error {

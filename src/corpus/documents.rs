@@ -1,12 +1,12 @@
 //! Gets, lists, updates and deletes documents.
 
-use super::{Corpus, paging};
+use super::Corpus;
 use crate::api::delete_documents_request::Target as Named;
 use crate::archive::ingest::{Field, restate_metadata, validate_metadata};
 use crate::archive::reindex::Help;
 use crate::archive::store::{DocumentId, Target};
 use crate::error::{Error, Reason, Result};
-use crate::model::Task;
+use crate::model::{Task, paging};
 use crate::{api, check};
 
 fn not_found(what: &str, name: &str) -> Error {

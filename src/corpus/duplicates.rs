@@ -4,17 +4,15 @@ use std::sync::Arc;
 
 use prost::Message;
 
-use super::{Corpus, paging};
+use super::Corpus;
 use crate::api;
 use crate::archive::duplicates::{self, Cluster};
 use crate::check::age_of;
 use crate::error::{Error, Result};
-use crate::model::{Task, TextId};
-
-const DEFAULT_THRESHOLD: f64 = 0.8;
+use crate::model::{Task, TextId, paging};
 
 /// The clusters for a threshold, as of a change to the store.
-pub(super) struct Found {
+pub(super) struct KnownClusters {
     threshold: f64,
     sequence: u64,
     clusters: Arc<Vec<Cluster>>,
@@ -26,7 +24,7 @@ impl Corpus {
         request: api::ListDuplicatesRequest,
         task: &Task,
     ) -> Result<api::ListDuplicatesResponse> {
-        let threshold = if request.threshold == 0.0 { DEFAULT_THRESHOLD } else { request.threshold };
+        let threshold = if request.threshold == 0.0 { duplicates::NEAR_COPY } else { request.threshold };
         if !(0.5..=1.0).contains(&threshold) {
             return Err(Error::invalid(format!("the threshold must be from 0.5 to 1, not {threshold}")));
         }
@@ -69,7 +67,7 @@ impl Corpus {
             Some(kept) => Ok(Arc::clone(&kept.clusters)),
             None => {
                 let clusters = Arc::new(duplicates::find(&self.store, threshold, task)?);
-                *kept = Some(Found { threshold, sequence, clusters: Arc::clone(&clusters) });
+                *kept = Some(KnownClusters { threshold, sequence, clusters: Arc::clone(&clusters) });
                 Ok(clusters)
             }
         }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Corpus, paging};
-use crate::archive::ingest::{Ingester, Manifest, Order};
+use super::Corpus;
+use crate::archive::ingest::{Ingester, Instructions, Manifest};
 use crate::error::Result;
-use crate::model::Task;
+use crate::model::{Task, paging};
 use crate::{api, extract};
 
 impl Corpus {
@@ -20,8 +20,8 @@ impl Corpus {
         task: &Task,
         emit: &(dyn Fn(api::IngestResponse) + Sync),
     ) -> Result<()> {
-        let manifest = request.manifest.map(|file| Manifest::parse(&file.name.clone(), &self.file_bytes(file)?));
-        let order = Order {
+        let manifest = request.manifest.map(|file| Manifest::parse(&file.name.clone(), &self.uploads.bytes_of(file)?));
+        let asked = Instructions {
             paths: request.paths.iter().map(|path| local_path(path)).collect(),
             flags: request.metadata.unwrap_or_default(),
             layout: request.layout,
@@ -29,7 +29,7 @@ impl Corpus {
             restore_deleted: request.restore_deleted,
         };
         let progress = |progress| emit(api::IngestResponse { progress: Some(progress), summary: None });
-        let summary = self.ingester(task, &progress).ingest(&order)?;
+        let summary = self.ingester(task, &progress).ingest(&asked)?;
         emit(api::IngestResponse { progress: None, summary: Some(summary) });
         Ok(())
     }

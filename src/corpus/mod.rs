@@ -3,36 +3,30 @@
 mod adding;
 mod admin;
 mod audit;
-mod background;
 mod checking;
 mod documents;
 mod duplicates;
 mod ingesting;
-pub mod paging;
 mod searching;
 mod status;
 mod submissions;
-mod uploads;
 mod web;
 
-use std::fs::{DirBuilder, File, TryLockError};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use background::Background;
-pub use paging::LARGEST_PAGE;
 use parking_lot::Mutex;
 
-use crate::archive::index::Snapshot;
 use crate::archive::ingest::Claims;
 use crate::archive::reindex::Indexer;
 use crate::archive::store::{self, Store};
+use crate::archive::uploads::Uploads;
 use crate::check::web::Web;
 use crate::config::Config;
 use crate::error::{Error, Reason, Result};
 use crate::extract::Extractor;
-use crate::model::Task;
+use crate::model::{Task, create_private};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -45,13 +39,15 @@ pub struct Corpus {
     data: PathBuf,
     config: Config,
     extractor: Extractor,
-    store: Arc<Store>,
+    /// The background work keeps its jobs and schedules in the same store.
+    pub store: Arc<Store>,
+    pub uploads: Uploads,
     indexer: Arc<Indexer>,
     claims: Claims,
     /// Held from the search to the add of a check-then-add, so that two copies cannot pass each other.
     admission: Mutex<()>,
     web: Web,
-    clusters: Mutex<Option<duplicates::Found>>,
+    clusters: Mutex<Option<duplicates::KnownClusters>>,
     /// Last, so that it is released when everything else is closed.
     _lock: File,
 }
@@ -73,9 +69,10 @@ impl Corpus {
         let indexer = Indexer::open(&data, Arc::clone(&store), &config)?;
         let extractor = Extractor::new(&config.limits);
         let web = Web::new(&config.web, &data);
+        let uploads = Uploads::open(&data, &config.limits);
         let (admission, claims, clusters) = Default::default();
-        let corpus = Self { data, config, extractor, store, indexer, claims, admission, web, clusters, _lock: lock };
-        corpus.expire_uploads();
+        let corpus =
+            Self { data, config, extractor, store, uploads, indexer, claims, admission, web, clusters, _lock: lock };
         Ok(Arc::new(corpus))
     }
 
@@ -102,21 +99,9 @@ impl Corpus {
         &self.data
     }
 
-    pub fn extractor(&self) -> &Extractor {
-        &self.extractor
-    }
-
-    pub fn store(&self) -> &Store {
-        &self.store
-    }
-
     /// Whether checks and searches can be answered.
     pub fn ready(&self) -> bool {
         self.indexer.ready()
-    }
-
-    pub fn snapshot(&self) -> Result<Snapshot> {
-        self.indexer.snapshot()
     }
 
     /// Returns once no rebuild is under way, with the error of the last one if it failed.
@@ -129,11 +114,6 @@ impl Drop for Corpus {
     fn drop(&mut self) {
         self.close();
     }
-}
-
-/// Makes a folder that only its owner can enter, since it holds customers' text.
-fn create_private(folder: &Path) -> Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|cause| Error::storage(folder, &cause))
 }
 
 /// The kernel releases the lock when the process ends, so a crash leaves none behind.

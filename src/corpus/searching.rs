@@ -1,10 +1,10 @@
 //! Answers full-text searches.
 
-use super::{Corpus, paging};
+use super::Corpus;
 use crate::api;
 use crate::archive::search;
 use crate::error::Result;
-use crate::model::Task;
+use crate::model::{Task, paging};
 
 impl Corpus {
     pub fn search_documents(
@@ -14,6 +14,6 @@ impl Corpus {
     ) -> Result<api::SearchDocumentsResponse> {
         let start = paging::start(&request.page_token, |token| token.parse::<u32>().ok())? as usize;
         let size = if request.page_size == 0 { search::DEFAULT_HITS } else { paging::size(request.page_size) };
-        search::page(&self.snapshot()?, &self.store.read()?.frozen()?, &request, start..start + size, task)
+        search::page(&self.indexer.snapshot()?, &self.store.read()?.frozen()?, &request, start..start + size, task)
     }
 }

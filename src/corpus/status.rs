@@ -19,7 +19,7 @@ impl Corpus {
     /// The daemon adds its schedules, its jobs and what it watches.
     pub fn get_status(&self, _: api::GetStatusRequest, _: &Task) -> Result<api::GetStatusResponse> {
         // The daemon's status is read all day, which makes this the clock for uploads that nobody used.
-        self.expire_uploads();
+        self.uploads.expire();
         let (index, mut warnings) = self.indexer.status()?;
         let reader = self.store.read()?.frozen()?;
         let counters = reader.counters()?;

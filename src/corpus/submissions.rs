@@ -45,7 +45,7 @@ impl Corpus {
         let template = |file: api::File| {
             let name = if file.name.is_empty() { "template".to_owned() } else { file.name.clone() };
             Ok(check::sent_template(Named {
-                extracted: self.extractor.read_one(&name, &self.file_bytes(file)?, task)?,
+                extracted: self.extractor.read_one(&name, &self.uploads.bytes_of(file)?, task)?,
                 name,
             }))
         };
@@ -70,7 +70,7 @@ impl Corpus {
     fn read_file(&self, submitted: &mut Submitted, file: api::File, task: &Task) -> Result<()> {
         let name = if file.name.is_empty() { "the file".to_owned() } else { file.name.clone() };
         submitted.name.clone_from(&file.name);
-        let bytes = self.file_bytes(file)?;
+        let bytes = self.uploads.bytes_of(file)?;
         let mut paths = HashSet::new();
         self.extractor.read(&name, &bytes, Ocr::Now, task, &mut |mut member| {
             if !member.path.is_empty() {

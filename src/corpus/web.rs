@@ -1,10 +1,9 @@
-//! The calls that reach the web: adding a page, and the web part of a check.
+//! Adds a web page as a document.
 
 use super::Corpus;
 use super::adding::Label;
 use crate::api::add_document_request::Content;
 use crate::api::{self, Role};
-use crate::check::Check;
 use crate::error::{Error, Result};
 use crate::model::Task;
 
@@ -19,14 +18,10 @@ impl Corpus {
             metadata.set_role(Role::Material);
         }
         let (url, page) = self.web.download(address, task)?;
-        let extracted = self.extractor().read_page(url.as_str(), &page.content_type, &page.bytes, task)?;
+        let extracted = self.extractor.read_page(url.as_str(), &page.content_type, &page.bytes, task)?;
         let key = if request.key.is_empty() { url.as_str() } else { &request.key };
         let label = Label { key, name: url.as_str(), url: url.as_str(), metadata, ..Label::default() };
         let (document, change) = self.add(&label, extracted, Some(&page.bytes))?;
         Ok(api::AddDocumentResponse { document: Some(document), change: change.into(), members: Vec::new() })
-    }
-
-    pub(super) fn check_web(&self, check: &mut Check, task: &Task) -> Result<api::WebCheck> {
-        self.web.check(check, self.extractor(), task)
     }
 }

@@ -1,5 +1,9 @@
 //! What the machine offers.
 
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+
 use crate::error::{Error, Reason, Result};
 
 pub fn cores() -> usize {
@@ -12,4 +16,9 @@ pub fn random_id() -> Result<String> {
     getrandom::fill(&mut bytes)
         .map_err(|cause| Error::new(Reason::Internal, format!("the system gave no random numbers: {cause}")))?;
     Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}
+
+/// Makes a folder that only its owner can enter, since it holds customers' text.
+pub fn create_private(folder: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|cause| Error::storage(folder, &cause))
 }

@@ -1,15 +1,18 @@
 //! The plain values that the other modules pass between them, and the threads that they share work with.
 
+pub mod edit;
 mod extracted;
+mod filter;
 mod machine;
 pub mod numerals;
+pub mod paging;
 pub mod parallel;
 mod span;
 mod task;
 pub mod time;
 
 pub use extracted::*;
-pub use machine::{cores, random_id};
+pub use machine::{cores, create_private, random_id};
 pub use span::ByteSpan;
 pub use task::Task;
 

@@ -1,12 +1,17 @@
-//! Works on inputs in parallel, and hands over the results in input order.
+//! The threads that share out work.
 
 use std::sync::mpsc;
 
 use parking_lot::Mutex;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::error::{Error, Reason, Result};
 
 /// How many results each thread may hold ready while an earlier, slower one is awaited.
 const AHEAD_PER_THREAD: usize = 16;
 
+/// Works on inputs in parallel, and hands the results to `take` in input order.
+///
 /// Stops at the first error from `take`. The threads are its own and not rayon's, because
 /// `work` may wait for a corpus that needs rayon's.
 pub fn in_order<T: Sync, R: Send, E>(
@@ -40,4 +45,20 @@ pub fn in_order<T: Sync, R: Send, E>(
         }
         places.into_iter().map_while(|place| place.recv().ok()).try_for_each(take)
     })
+}
+
+/// Bulk work has threads of its own, so that checks never queue behind it in the global pool.
+pub fn pool(threads: usize) -> Result<ThreadPool> {
+    ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "bulk".to_owned()).build().map_err(no_thread)
+}
+
+pub fn no_thread(cause: impl std::fmt::Display) -> Error {
+    Error::new(Reason::Overloaded, format!("a thread could not be started ({cause}); raise the limit on processes"))
+}
+
+/// Gives the calling thread, and the threads that it starts, only the time that others leave.
+pub fn yield_to_other_work() {
+    // Elsewhere the call would apply to the whole process.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::setpriority_process(None, 19);
 }

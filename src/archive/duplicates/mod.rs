@@ -11,10 +11,13 @@ use std::rc::Rc;
 pub use sketch::sketch;
 use sketch::{BINS, Sketch, agreement};
 
-use crate::archive::store::{Reader, Store};
+use crate::archive::store::{Store, StoreReader};
 use crate::error::Result;
 use crate::matching::text::{self, Words};
 use crate::model::{Task, TextId};
+
+/// Texts whose shingles have this Jaccard similarity are near copies: about one word in fifty differs.
+pub const NEAR_COPY: f64 = 0.8;
 
 /// How many earlier texts of a bucket each text is compared with. Buckets are sorted so that like lies by like.
 const NEIGHBOURS: usize = 48;
@@ -161,7 +164,7 @@ impl Forest {
 
 /// The shingles of stored texts, through a cache that is emptied when it is full.
 struct Shingles<'a> {
-    reader: &'a Reader,
+    reader: &'a StoreReader,
     cache: HashMap<TextId, Rc<[u64]>>,
     cached: usize,
 }

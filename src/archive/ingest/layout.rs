@@ -13,13 +13,13 @@ use crate::model::time;
 const NAMES: [&str; 5] = ["order", "author", "role", "date", "label"];
 const LONGEST_PATTERN: usize = 1024;
 
-pub(super) struct Layout {
+pub(super) struct PathLayout {
     regex: Regex,
     /// The placeholder of each group.
     names: Vec<&'static str>,
 }
 
-impl Layout {
+impl PathLayout {
     pub fn parse(pattern: &str) -> Result<Self> {
         let wrong = |problem: &str| {
             let usage = "use {order}, {author}, {role}, {date}, {label}, * and **, as in \"{author}/{order}/**\"";
@@ -102,7 +102,7 @@ mod tests {
     use super::*;
 
     fn order_and_author(pattern: &str, file: &str, member: &str) -> Option<(String, String)> {
-        let metadata = Layout::parse(pattern).unwrap().infer(Path::new("/a/all.zip"), Path::new(file), member)?;
+        let metadata = PathLayout::parse(pattern).unwrap().infer(Path::new("/a/all.zip"), Path::new(file), member)?;
         Some((metadata.order_id, metadata.author_id))
     }
 
@@ -129,7 +129,7 @@ mod tests {
     #[test]
     fn wrong_patterns_are_refused() {
         for pattern in ["{orders}/**", "{order/**", "order}/**", "{order}/{order}/**", &"*a".repeat(600)] {
-            assert!(Layout::parse(pattern).is_err(), "{pattern}");
+            assert!(PathLayout::parse(pattern).is_err(), "{pattern}");
         }
     }
 }

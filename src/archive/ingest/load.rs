@@ -8,38 +8,17 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::plan::Item;
 use super::queue::{Producer, Queue};
-use super::record::Recorder;
+use super::record::{Holding, Part, Piece, Recorder};
 use super::walk::Refusal;
 use super::{Content, Ingester, Scan, Tally, distinct_name};
-use crate::archive::reindex::{BULK_TEXTS, Help, pool};
+use crate::archive::reindex::{BULK_TEXTS, Help};
 use crate::error::{Error, Reason, Result};
 use crate::extract::{Ocr, Outcome};
 use crate::model::cores;
+use crate::model::parallel::pool;
 
 /// What a piece takes in memory and in the store besides its text.
 const PIECE_BYTES: usize = 1024;
-
-/// A plain file, or one step through an archive.
-pub(super) struct Piece {
-    /// The number of its item.
-    pub item: usize,
-    pub digest: u64,
-    pub part: Option<Part>,
-    /// The file has been read to its end.
-    pub last: bool,
-}
-
-pub(super) struct Part {
-    pub member: String,
-    pub modified: Option<i64>,
-    pub found: Found,
-}
-
-pub(super) enum Found {
-    Document(Box<Content>),
-    Refused(Refusal),
-    NeedsOcr,
-}
 
 impl Ingester<'_> {
     /// Scans wait until everything else is stored and searchable.
@@ -93,7 +72,7 @@ impl Ingester<'_> {
         self.task.proceed()?;
         let send = |digest, part: Option<Part>, last| {
             let bytes = match &part {
-                Some(Part { found: Found::Document(content), .. }) => content.bytes,
+                Some(Part { holding: Holding::Document(content), .. }) => content.bytes,
                 _ => 0,
             };
             let taken = producer.push(Piece { item: number, digest, part, last }, bytes + PIECE_BYTES);
@@ -114,7 +93,7 @@ impl Ingester<'_> {
             Err(refusal) => {
                 return send(
                     0,
-                    Some(Part { member: String::new(), modified: None, found: Found::Refused(refusal) }),
+                    Some(Part { member: String::new(), modified: None, holding: Holding::Refused(refusal) }),
                     true,
                 );
             }
@@ -128,16 +107,16 @@ impl Ingester<'_> {
             if item.only.as_ref().is_some_and(|only| !only.contains(&name)) {
                 return Ok(());
             }
-            let found = match member.outcome {
+            let holding = match member.outcome {
                 Outcome::Read(extracted) => Content::new(extracted).map_or_else(
-                    |error| Found::Refused(Refusal { failed: true, error }),
-                    |content| Found::Document(content.into()),
+                    |error| Holding::Refused(Refusal { failed: true, error }),
+                    |content| Holding::Document(content.into()),
                 ),
-                Outcome::NeedsOcr => Found::NeedsOcr,
-                Outcome::Skipped(error) => Found::Refused(Refusal { failed: false, error }),
-                Outcome::Failed(error) => Found::Refused(Refusal { failed: true, error }),
+                Outcome::NeedsOcr => Holding::NeedsOcr,
+                Outcome::Skipped(error) => Holding::Refused(Refusal { failed: false, error }),
+                Outcome::Failed(error) => Holding::Refused(Refusal { failed: true, error }),
             };
-            let previous = held.replace(Part { member: name, modified: member.modified, found });
+            let previous = held.replace(Part { member: name, modified: member.modified, holding });
             previous.map_or(Ok(()), |part| send(digest, Some(part), false))
         })?;
         send(digest, held, true)

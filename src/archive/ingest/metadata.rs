@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::{Layout, Manifest, Tally};
+use super::{Manifest, PathLayout, Tally};
 use crate::api::{Metadata, Role};
 use crate::archive::store::Record;
 use crate::error::{Error, Result};
@@ -133,19 +133,19 @@ pub(super) fn role_named(name: &str) -> Option<Role> {
 
 /// Where one scan gets metadata from.
 pub(super) struct Rules<'a> {
-    layout: Layout,
+    layout: PathLayout,
     flags: Metadata,
     flag_rank: Rank,
     manifest: Option<&'a Manifest>,
 }
 
 impl<'a> Rules<'a> {
-    pub fn given(layout: Layout, flags: &Metadata, manifest: Option<&'a Manifest>) -> Self {
+    pub fn given(layout: PathLayout, flags: &Metadata, manifest: Option<&'a Manifest>) -> Self {
         Self { layout, flags: flags.clone(), flag_rank: Rank::Flag, manifest }
     }
 
     /// Flags of an earlier ingest serve new files, and override nothing that was set since.
-    pub fn remembered(layout: Layout, flags: Metadata) -> Self {
+    pub fn remembered(layout: PathLayout, flags: Metadata) -> Self {
         Self { layout, flags, flag_rank: Rank::Inferred, manifest: None }
     }
 

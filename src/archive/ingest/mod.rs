@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 pub use claims::Claims;
 pub use content::{Content, distinct_name};
-use layout::Layout;
+use layout::PathLayout;
 pub use manifest::Manifest;
 use metadata::Rules;
 pub use metadata::{Field, restate_metadata, validate_metadata};
@@ -34,7 +34,7 @@ use crate::extract::Extractor;
 use crate::model::{Task, time};
 
 /// What an operator asked to ingest.
-pub struct Order {
+pub struct Instructions {
     pub paths: Vec<PathBuf>,
     pub flags: api::Metadata,
     pub layout: String,
@@ -93,15 +93,15 @@ impl Scan<'_> {
 }
 
 impl<'a> Ingester<'a> {
-    pub fn ingest(&self, order: &Order) -> Result<api::IngestSummary> {
-        if order.paths.is_empty() {
+    pub fn ingest(&self, asked: &Instructions) -> Result<api::IngestSummary> {
+        if asked.paths.is_empty() {
             return Err(Error::invalid("name at least one file, folder or archive"));
         }
-        validate_metadata(&order.flags)?;
-        Layout::parse(if order.layout.is_empty() { &self.config.ingest.layout } else { &order.layout })?;
+        validate_metadata(&asked.flags)?;
+        PathLayout::parse(if asked.layout.is_empty() { &self.config.ingest.layout } else { &asked.layout })?;
         let mut tally = Tally::default();
         let mut paths = Vec::new();
-        for path in &order.paths {
+        for path in &asked.paths {
             if !path.is_absolute() {
                 return Err(Error::invalid("the daemon has a folder of its own, so give an absolute path")
                     .about(path.display()));
@@ -118,20 +118,20 @@ impl<'a> Ingester<'a> {
         let mut scans = Vec::new();
         for (mut root, scopes) in self.place(paths)? {
             let whole = scopes.iter().any(|scope| scope.as_os_str().is_empty());
-            if !order.layout.is_empty() {
-                root.layout.clone_from(&order.layout);
+            if !asked.layout.is_empty() {
+                root.layout.clone_from(&asked.layout);
             }
-            let rules = Rules::given(self.layout_of(&root)?, &order.flags, order.manifest.as_ref());
+            let rules = Rules::given(self.layout_of(&root)?, &asked.flags, asked.manifest.as_ref());
             if whole {
-                root.defaults = order.flags.clone();
+                root.defaults = asked.flags.clone();
             }
-            scans.push(Scan { root, scopes, rules, reread: Reread::Mendable, restore_deleted: order.restore_deleted });
+            scans.push(Scan { root, scopes, rules, reread: Reread::Mendable, restore_deleted: asked.restore_deleted });
         }
         self.run(&mut scans, &mut tally)?;
-        if !order.layout.is_empty() {
-            tally.warn_of_misfits(&order.layout);
+        if !asked.layout.is_empty() {
+            tally.warn_of_misfits(&asked.layout);
         }
-        tally.warnings.extend(order.manifest.iter().flat_map(Manifest::warnings));
+        tally.warnings.extend(asked.manifest.iter().flat_map(Manifest::warnings));
         Ok(tally.summary())
     }
 
@@ -162,8 +162,8 @@ impl<'a> Ingester<'a> {
         Ok(Scan { root, scopes, rules, reread, restore_deleted: false })
     }
 
-    fn layout_of(&self, root: &Root) -> Result<Layout> {
-        Layout::parse(if root.layout.is_empty() { &self.config.ingest.layout } else { &root.layout })
+    fn layout_of(&self, root: &Root) -> Result<PathLayout> {
+        PathLayout::parse(if root.layout.is_empty() { &self.config.ingest.layout } else { &root.layout })
     }
 
     fn run(&self, scans: &mut [Scan], tally: &mut Tally) -> Result<()> {

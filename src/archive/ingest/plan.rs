@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::walk::Seen;
 use super::{Ingester, Reread, Scan, Tally};
 use crate::api::Change;
-use crate::archive::store::{FileId, FileRow, Problem, Reader, Record, Stamp, Target};
+use crate::archive::store::{FileId, FileRow, Problem, Record, Stamp, StoreReader, Target};
 use crate::error::{Reason, Result};
 
 /// Keeps each transaction short enough for a single add to get through.
@@ -95,7 +95,7 @@ impl Ingester<'_> {
 }
 
 /// Counts an unchanged file as it stands in the store. False if it has to be read all the same.
-fn settle(reader: &Reader, scan: &Scan, row: &FileRow, notes: &mut Vec<Note>, tally: &mut Tally) -> Result<bool> {
+fn settle(reader: &StoreReader, scan: &Scan, row: &FileRow, notes: &mut Vec<Note>, tally: &mut Tally) -> Result<bool> {
     let problems = reader.problems(row.id)?;
     let mendable = |problem: &Problem| {
         matches!(problem.error.reason, Reason::ToolMissing | Reason::FileUnreadable)

@@ -2,14 +2,36 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::load::{Found, Part, Piece};
 use super::plan::Item;
 use super::walk::{Refusal, Seen};
-use super::{Reread, Scan, Tally};
+use super::{Content, Reread, Scan, Tally};
 use crate::archive::store::{Changes, FileId, Marks, Problem, Record, Stamp, Target};
 use crate::error::Result;
 use crate::matching::text::Words;
 use crate::model::TextId;
+
+/// A plain file, or one step through an archive.
+pub(super) struct Piece {
+    /// The number of its item.
+    pub item: usize,
+    pub digest: u64,
+    pub part: Option<Part>,
+    /// The file has been read to its end.
+    pub last: bool,
+}
+
+pub(super) struct Part {
+    pub member: String,
+    pub modified: Option<i64>,
+    pub holding: Holding,
+}
+
+/// What a file or member turned out to hold.
+pub(super) enum Holding {
+    Document(Box<Content>),
+    Refused(Refusal),
+    NeedsOcr,
+}
 
 pub(super) struct Recorder<'a> {
     scans: &'a [Scan<'a>],
@@ -44,7 +66,7 @@ impl<'a> Recorder<'a> {
             let scan = &self.scans[item.scan];
             let marks = Marks { digest: piece.digest as i64, identity: item.seen.identity };
             // The stamp is stored last, so that a file which a crash interrupted is read again.
-            let whole = piece.last && !matches!(piece.part, Some(Part { found: Found::NeedsOcr, .. }));
+            let whole = piece.last && !matches!(piece.part, Some(Part { holding: Holding::NeedsOcr, .. }));
             let (mut reading, stamped) = match self.unfinished.remove(&piece.item) {
                 Some(reading) => (reading, false),
                 None => {
@@ -84,7 +106,7 @@ impl<'a> Recorder<'a> {
         reading: &mut Reading,
         part: Part,
     ) -> Result<Option<(TextId, Words)>> {
-        let Part { member, modified, found } = part;
+        let Part { member, modified, holding } = part;
         let (file, path) = (reading.file, scan.path_of(&item.seen.path, &member));
         let mut old = None;
         if !reading.new {
@@ -95,14 +117,14 @@ impl<'a> Recorder<'a> {
             }
             old = changes.records(Target::Member(file, &member))?.pop();
         }
-        let content = match found {
-            Found::Document(content) => content,
-            Found::NeedsOcr => {
+        let content = match holding {
+            Holding::Document(content) => content,
+            Holding::NeedsOcr => {
                 reading.need_ocr.insert(member);
                 return Ok(None);
             }
             // What the file held before stays, and still matches.
-            Found::Refused(Refusal { failed, error }) => {
+            Holding::Refused(Refusal { failed, error }) => {
                 reading.failed.extend(failed.then(|| member.clone()));
                 let problem = Problem { file, member, path, failed, error, attempted: changes.now };
                 self.tally.problem(scan, &item.seen.path, &problem);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Content, Ingester, Reread, Tally, outermost};
 use crate::api;
 use crate::archive::reindex::Help;
-use crate::archive::store::{DocumentId, Reader, Record, Root, Target};
+use crate::archive::store::{DocumentId, Record, Root, StoreReader, Target};
 use crate::error::{Class, Error, Reason, Result};
 use crate::extract;
 use crate::model::{Extracted, Format};
@@ -37,7 +37,7 @@ impl Ingester<'_> {
         Ok(tally.summary())
     }
 
-    fn revisit(&self, reread: Reread, scopes: impl Fn(&Reader, &Root) -> Result<Vec<PathBuf>>) -> Result<Tally> {
+    fn revisit(&self, reread: Reread, scopes: impl Fn(&StoreReader, &Root) -> Result<Vec<PathBuf>>) -> Result<Tally> {
         let roots = || self.store.read()?.roots();
         let claimed: BTreeSet<PathBuf> = roots()?.into_iter().map(|root| root.path).collect();
         let _claim = self.claims.take(claimed.iter().cloned().collect(), self.task)?;

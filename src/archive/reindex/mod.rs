@@ -19,7 +19,6 @@ use std::time::{Duration, Instant};
 use generation::Generation;
 pub use generation::Help;
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use rebuild::Rebuild;
 
 use crate::api;
@@ -27,6 +26,7 @@ use crate::archive::index::{Load, Recipe, SCHEMA_VERSION, Snapshot};
 use crate::archive::store::{GenerationRow, GenerationState, Store};
 use crate::config::Config;
 use crate::error::{Error, Reason, Result};
+use crate::model::parallel::pool;
 use crate::model::{cores, time};
 
 /// The folder of the generations, in the data folder.
@@ -290,13 +290,4 @@ impl Indexer {
     fn pause(&self, state: &mut MutexGuard<State>) {
         self.changed.wait_for(state, Duration::from_millis(100));
     }
-}
-
-/// Bulk work has threads of its own, so that checks never queue behind it in the global pool.
-pub fn pool(threads: usize) -> Result<ThreadPool> {
-    ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "bulk".to_owned()).build().map_err(no_thread)
-}
-
-fn no_thread(cause: impl std::fmt::Display) -> Error {
-    Error::new(Reason::Overloaded, format!("a thread could not be started ({cause}); raise the limit on processes"))
 }

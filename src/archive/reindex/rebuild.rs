@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::{BULK_TEXTS, Generation, Help, Indexer, no_thread, pool};
+use super::{BULK_TEXTS, Generation, Help, Indexer};
 use crate::api;
 use crate::archive::index::Load;
 use crate::archive::store::{GenerationRow, GenerationState};
 use crate::error::{Error, Reason, Result};
+use crate::model::parallel::{no_thread, pool, yield_to_other_work};
 use crate::model::{Task, cores, time};
 
 /// A rebuild holds back if the index answered anyone this recently.
@@ -221,11 +222,4 @@ impl Indexer {
             self.pause(&mut state);
         }
     }
-}
-
-/// Gives the calling thread, and the threads that it starts, only the time that others leave.
-pub(super) fn yield_to_other_work() {
-    // Elsewhere the call would apply to the whole process.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::setpriority_process(None, 19);
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::rebuild::yield_to_other_work;
-use super::{Generation, Help, Indexer, no_thread};
+use super::{Generation, Help, Indexer};
 use crate::archive::store::GenerationState;
 use crate::error::Result;
+use crate::model::parallel::{no_thread, yield_to_other_work};
 use crate::model::time;
 
 /// Deletes come in bursts, and one merge can serve a whole burst.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rusqlite::{Transaction, params};
 
 use super::{
-    DocumentId, JobWriter, Problem, Reader, Record, RootId, Store, Target, blobs, damaged, documents, execute, first,
-    value,
+    DocumentId, JobWriter, Problem, Record, RootId, Store, StoreReader, Target, blobs, damaged, documents, execute,
+    first, value,
 };
 use crate::api::Change;
 use crate::error::Result;
@@ -126,7 +126,7 @@ impl Changes<'_> {
     }
 }
 
-impl Reader {
+impl StoreReader {
     /// The number of the last change to a document.
     pub fn sequence(&self) -> Result<u64> {
         value(self.connection(), "SELECT sequence FROM counters", [])

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rusqlite::{Connection, Row, ToSql, params};
 
 use super::blobs::{self, BlobId};
-use super::{Changes, DocumentId, FileId, Reader, Record, RootId, all, damaged, execute, first, selects, value};
+use super::{Changes, DocumentId, FileId, Record, RootId, StoreReader, all, damaged, execute, first, value};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::model::{Extracted, Task, TextId, time};
@@ -200,7 +200,7 @@ impl Changes<'_> {
     }
 }
 
-impl Reader {
+impl StoreReader {
     pub fn records(&self, target: Target) -> Result<Vec<Record>> {
         records(self.connection(), target)
     }
@@ -276,7 +276,7 @@ impl Reader {
         let mut documents = Vec::new();
         for found in statement.query_and_then(params![after.0, ids], document)? {
             task.proceed()?;
-            documents.extend(Some(found?.0).filter(|document| selects(filter, document)));
+            documents.extend(Some(found?.0).filter(|document| filter.selects(document)));
             if documents.len() == limit {
                 break;
             }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Row, params};
 
-use super::roots::{bytes_of, path_from};
-use super::{Changes, Reader, RootId, all, execute, first, value};
+use super::paths::{bytes_of, path_from, range_below};
+use super::{Changes, RootId, StoreReader, all, execute, first, value};
 use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,13 +53,7 @@ fn file(row: &Row) -> Result<FileRow> {
     })
 }
 
-/// The bounds, both outside, of the paths below a folder: '0' is the byte after '/'.
-pub(super) fn range_below(folder: &Path) -> (Vec<u8>, Vec<u8>) {
-    let folder = bytes_of(folder).strip_suffix(b"/").unwrap_or(bytes_of(folder));
-    ([folder, b"/"].concat(), [folder, b"0"].concat())
-}
-
-impl Reader {
+impl StoreReader {
     /// The files at or below a path of a root; the empty path gives all of them.
     pub fn files(&self, root: RootId, scope: &Path) -> Result<Vec<FileRow>> {
         if scope.as_os_str().is_empty() {

@@ -4,7 +4,7 @@
 
 use rusqlite::params;
 
-use super::{Reader, Store, all, execute, value};
+use super::{Store, StoreReader, all, execute, value};
 use crate::error::Result;
 use crate::model::time;
 
@@ -29,7 +29,7 @@ pub struct GenerationRow {
     pub declined: String,
 }
 
-impl Reader {
+impl StoreReader {
     pub fn generations(&self) -> Result<Vec<GenerationRow>> {
         all(self.connection(), "SELECT number, state, reason, since, erasures, declined FROM generations", [], |row| {
             let state = match row.get::<_, String>(1)?.as_str() {

@@ -5,9 +5,9 @@ mod blobs;
 mod changes;
 mod documents;
 mod files;
-mod filter;
 mod generations;
 mod jobs;
+mod paths;
 mod problems;
 mod record;
 mod roots;
@@ -24,9 +24,8 @@ pub use backup::restore;
 pub use changes::Changes;
 pub use documents::{AuditPlace, Target};
 pub use files::{FileId, FileRow, Marks, Stamp};
-pub use filter::selects;
 pub use generations::{GenerationRow, GenerationState};
-pub use jobs::{JobNumber, JobReader, JobWriter, NewJob};
+pub use jobs::{DoneJob, JobNumber, JobReader, JobWriter, NewJob};
 use parking_lot::{Mutex, MutexGuard};
 pub use problems::Problem;
 pub use record::{DocumentId, Record};
@@ -69,7 +68,7 @@ impl Store {
         Ok(Self { path, readers: Pool::default(), writer: Mutex::new(writer) })
     }
 
-    pub fn read(&self) -> Result<Reader> {
+    pub fn read(&self) -> Result<StoreReader> {
         let idle = self.readers.lock().pop();
         let connection = match idle {
             Some(connection) => connection,
@@ -79,7 +78,7 @@ impl Store {
                 connection
             }
         };
-        Ok(Reader { connection: Some(connection), pool: Arc::clone(&self.readers) })
+        Ok(StoreReader { connection: Some(connection), pool: Arc::clone(&self.readers) })
     }
 
     /// Runs `work` in a transaction, which is on disk when this returns and is undone by an error.
@@ -111,13 +110,13 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     Ok(connection)
 }
 
-/// A connection on loan from the pool. Each call sees the newest state, unless it is [`Reader::frozen`].
-pub struct Reader {
+/// A connection on loan from the pool. Each call sees the newest state, unless it is [`StoreReader::frozen`].
+pub struct StoreReader {
     connection: Option<Connection>,
     pool: Pool,
 }
 
-impl Reader {
+impl StoreReader {
     fn connection(&self) -> &Connection {
         self.connection.as_ref().expect("only drop takes the connection")
     }
@@ -130,7 +129,7 @@ impl Reader {
     }
 }
 
-impl Drop for Reader {
+impl Drop for StoreReader {
     fn drop(&mut self) {
         if let Some(connection) = self.connection.take()
             && (connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok())

@@ -2,7 +2,7 @@
 
 use rusqlite::{Row, params};
 
-use super::{Changes, FileId, Reader, Record, RootId, all, execute, first, value};
+use super::{Changes, FileId, Record, RootId, StoreReader, all, execute, first, value};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::model::time;
@@ -60,7 +60,7 @@ fn problem(row: &Row) -> Result<Problem> {
     })
 }
 
-impl Reader {
+impl StoreReader {
     pub fn problems(&self, file: FileId) -> Result<Vec<Problem>> {
         all(self.connection(), problems_where!("file = ? ORDER BY member"), [file.0], problem)
     }

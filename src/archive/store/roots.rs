@@ -1,14 +1,12 @@
 //! The ingested folders and archives.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use prost::Message;
 use rusqlite::{Connection, params};
 
-use super::files::range_below;
-use super::{Changes, Reader, all, damaged, execute};
+use super::paths::{bytes_of, path_from, range_below};
+use super::{Changes, StoreReader, all, damaged, execute};
 use crate::api;
 use crate::error::Result;
 
@@ -28,14 +26,6 @@ pub struct Root {
     pub scanned: Option<i64>,
 }
 
-pub(super) fn path_from(bytes: Vec<u8>) -> PathBuf {
-    OsString::from_vec(bytes).into()
-}
-
-pub(super) fn bytes_of(path: &Path) -> &[u8] {
-    path.as_os_str().as_bytes()
-}
-
 fn roots(connection: &Connection) -> Result<Vec<Root>> {
     let sql = "SELECT id, path, layout, defaults, documents, unavailable, scanned FROM roots ORDER BY path";
     all(connection, sql, [], |row| {
@@ -51,7 +41,7 @@ fn roots(connection: &Connection) -> Result<Vec<Root>> {
     })
 }
 
-impl Reader {
+impl StoreReader {
     pub fn roots(&self) -> Result<Vec<Root>> {
         roots(self.connection())
     }

@@ -4,7 +4,7 @@ use rusqlite::{Connection, params};
 use sha2::{Digest, Sha256};
 
 use super::blobs::{self, BlobId};
-use super::{Changes, Reader, all, damaged, execute, first, value};
+use super::{Changes, StoreReader, all, damaged, execute, first, value};
 use crate::error::{Error, Reason, Result};
 use crate::model::{Extracted, Layout, TextId};
 
@@ -42,7 +42,7 @@ pub struct Position {
     pub removal: u64,
 }
 
-impl Reader {
+impl StoreReader {
     /// A text with its layout. The format and properties belong to each holder, and are left at their defaults.
     pub fn text(&self, id: TextId) -> Result<Option<Extracted>> {
         let sql = "SELECT bytes FROM texts JOIN blobs ON blobs.id = body WHERE texts.id = ?";

@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 
-use super::{Reader, all, blobs, texts::hash, value};
+use super::{StoreReader, all, blobs, texts::hash, value};
 use crate::error::Result;
 use crate::model::Task;
 
@@ -34,7 +34,7 @@ const RULES: [(&str, &str); 7] = [
     ),
 ];
 
-impl Reader {
+impl StoreReader {
     /// What is wrong in the store. The reader must be frozen.
     pub fn verify(&self, task: &Task) -> Result<Vec<String>> {
         let mut problems = pages(self.connection())?;

@@ -16,9 +16,10 @@ use parking_lot::Mutex;
 
 use self::bell::Bell;
 use crate::api::{self, JobState, Stage};
-use crate::archive::store::JobNumber;
+use crate::archive::store::{JobNumber, Store};
+use crate::background::threads::Threads;
 use crate::config::JobSettings;
-use crate::corpus::{Background, Corpus};
+use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::model::{Task, time};
 
@@ -31,10 +32,12 @@ const DAY_MILLIS: i64 = 86_400_000;
 const RETRY_MILLIS: i64 = 1000;
 
 pub struct Jobs {
+    /// Runs the checks.
     corpus: Arc<Corpus>,
+    store: Arc<Store>,
     /// Rings at every change of any job.
     bell: Bell,
-    background: Background,
+    threads: Threads,
     running: Mutex<HashMap<JobNumber, Attempt>>,
     /// Why the webhook's last call failed, until one succeeds.
     webhook_problem: Mutex<Option<String>>,
@@ -49,9 +52,10 @@ impl Jobs {
     /// Takes up the jobs that the last daemon left, and starts the workers and the webhook.
     pub fn start(corpus: Arc<Corpus>) -> Result<Arc<Self>> {
         let jobs = Arc::new(Self {
+            store: Arc::clone(&corpus.store),
             corpus,
             bell: Bell::default(),
-            background: Background::default(),
+            threads: Threads::default(),
             running: Mutex::default(),
             webhook_problem: Mutex::default(),
         });
@@ -70,20 +74,20 @@ impl Jobs {
 
     fn spawn(self: &Arc<Self>, name: &str, body: fn(&Arc<Self>)) -> Result<()> {
         let jobs = Arc::clone(self);
-        self.background.spawn(name, move |_| body(&jobs))
+        self.threads.spawn(name, move |_| body(&jobs))
     }
 
     /// Interrupts the running jobs, which wait for the next start, and ends every watch.
     pub fn stop(&self) {
-        self.background.lifetime().cancel();
+        self.threads.lifetime().cancel();
         self.running.lock().values().for_each(|attempt| attempt.task.cancel());
         self.bell.ring();
-        self.background.stop();
+        self.threads.stop();
     }
 
     /// How many jobs wait, and how many run.
     pub fn counts(&self) -> (u32, u32) {
-        let queued = self.corpus.store().read().and_then(|reader| reader.jobs().load(JobState::Queued));
+        let queued = self.store.read().and_then(|reader| reader.jobs().load(JobState::Queued));
         (queued.map_or(0, |(jobs, _)| jobs), self.running.lock().len() as u32)
     }
 
@@ -102,7 +106,7 @@ impl Jobs {
     }
 
     fn stopping(&self) -> bool {
-        self.background.lifetime().proceed().is_err()
+        self.threads.lifetime().proceed().is_err()
     }
 
     /// Runs `step` until the daemon stops. It runs again after a change, or after the pause that it returns.
@@ -125,7 +129,7 @@ impl Jobs {
         self.repeat(|| {
             if due <= Instant::now() {
                 let before = time::now_millis() - days * DAY_MILLIS;
-                match self.corpus.store().change_jobs(|table| table.expire(before, EXPIRY_BATCH)) {
+                match self.store.change_jobs(|table| table.expire(before, EXPIRY_BATCH)) {
                     Ok(EXPIRY_BATCH) => return Duration::ZERO,
                     Ok(_) => {}
                     Err(error) => tracing::warn!(%error, "expired jobs could not be removed"),

@@ -8,9 +8,8 @@ use prost::Message;
 use super::Jobs;
 use crate::api::{self, JobState};
 use crate::archive::store::{JobNumber, JobReader};
-use crate::corpus::paging;
 use crate::error::{Error, Reason, Result};
-use crate::model::Task;
+use crate::model::{Task, paging};
 
 /// How soon a watch notices that its caller has gone.
 const WATCH_PATIENCE: Duration = Duration::from_millis(250);
@@ -20,7 +19,7 @@ const POSITION_PAUSE: Duration = Duration::from_millis(50);
 impl Jobs {
     /// A job without its result.
     pub fn job(&self, id: &str) -> Result<api::Job> {
-        let reader = self.corpus.store().read()?;
+        let reader = self.store.read()?;
         self.describe(&reader.jobs(), reader.jobs().number(id)?)
     }
 
@@ -34,7 +33,7 @@ impl Jobs {
 
     pub fn get_job(&self, request: api::GetJobRequest, task: &Task) -> Result<api::GetJobResponse> {
         task.proceed()?;
-        let reader = self.corpus.store().read()?;
+        let reader = self.store.read()?;
         let table = reader.jobs();
         let number = table.number(&request.id)?;
         let job = self.describe(&table, number)?;
@@ -49,7 +48,7 @@ impl Jobs {
             "" => i64::MAX,
             token => token.parse().map_err(|_| Error::invalid("page_token is not one that ListJobs gave out"))?,
         };
-        let reader = self.corpus.store().read()?;
+        let reader = self.store.read()?;
         let mut page = api::ListJobsResponse::default();
         let mut bytes = 0;
         for number in reader.jobs().list(&request, JobNumber(before), size + 1)? {

@@ -16,7 +16,7 @@ impl Jobs {
         task.proceed()?;
         let mut review = request.review.ok_or_else(|| Error::invalid("there is nothing to record; set review"))?;
         let (number, result) = {
-            let reader = self.corpus.store().read()?;
+            let reader = self.store.read()?;
             let number = reader.jobs().number(&request.id)?;
             (number, reader.jobs().result(number)?)
         };
@@ -31,7 +31,7 @@ impl Jobs {
         review.dismissed_passage_ids.dedup();
         review.similarity = check::similarity_without(report, &review.dismissed_passage_ids);
         review.update_time = Some(time::from_millis(time::now_millis()));
-        self.corpus.store().change_jobs(|table| table.put_review(number, &review))?;
+        self.store.change_jobs(|table| table.put_review(number, &review))?;
         self.changed(number).map(|job| api::ReviewJobResponse { job: Some(job) })
     }
 }

@@ -45,11 +45,11 @@ impl Jobs {
         let number = match self.draft(request) {
             Ok(draft) => {
                 task.proceed()?;
-                self.corpus.store().change_jobs(|table| self.enqueue(table, &draft))?
+                self.store.change_jobs(|table| self.enqueue(table, &draft))?
             }
             // A late retry can name an upload that has expired, or a document that has gone.
             Err(error) if error.reason == Reason::NotFound => {
-                self.corpus.store().read()?.jobs().by_request(&request_id)?.ok_or(error)?.0
+                self.store.read()?.jobs().by_request(&request_id)?.ok_or(error)?.0
             }
             Err(error) => return Err(error),
         };
@@ -75,7 +75,7 @@ impl Jobs {
                 job.name.clone_from(&file.name);
             }
             Some(Content::DocumentId(id)) => {
-                let (document, _) = self.corpus.store().read()?.document(id)?.ok_or_else(|| {
+                let (document, _) = self.store.read()?.document(id)?.ok_or_else(|| {
                     Error::new(Reason::NotFound, "there is no document with that document_id; check the id")
                 })?;
                 job.name = document.path[..document.path.floor_char_boundary(MAX_FIELD_BYTES)].to_owned();
@@ -92,7 +92,7 @@ impl Jobs {
 
     fn inline(&self, file: &mut api::File) -> Result<()> {
         let name = file.name.clone();
-        let content = self.corpus.file_bytes(std::mem::take(file))?;
+        let content = self.corpus.uploads.bytes_of(std::mem::take(file))?;
         *file = api::File { name, content, ..Default::default() };
         Ok(())
     }
@@ -127,7 +127,7 @@ impl Jobs {
     pub fn recheck_job(&self, request: api::RecheckJobRequest, task: &Task) -> Result<api::RecheckJobResponse> {
         task.proceed()?;
         // One transaction, so that a submission which is deleted meanwhile is not copied to safety.
-        let number = self.corpus.store().change_jobs(|table| {
+        let number = self.store.change_jobs(|table| {
             let earlier_number = table.number(&request.id)?;
             let earlier = table.job(earlier_number)?;
             if earlier.end_time.is_none() {
@@ -154,7 +154,7 @@ impl Jobs {
 
     pub fn cancel_job(&self, request: api::CancelJobRequest, task: &Task) -> Result<api::CancelJobResponse> {
         task.proceed()?;
-        let number = self.corpus.store().change_jobs(|table| {
+        let number = self.store.change_jobs(|table| {
             let number = table.number(&request.id)?;
             table.end(number, JobState::Cancelled, None)?;
             Ok(number)
@@ -168,6 +168,6 @@ impl Jobs {
     /// Announces a change, and returns the job as it is now.
     pub(super) fn changed(&self, number: JobNumber) -> Result<api::Job> {
         self.bell.ring();
-        self.describe(&self.corpus.store().read()?.jobs(), number)
+        self.describe(&self.store.read()?.jobs(), number)
     }
 }

@@ -33,7 +33,7 @@ impl Jobs {
 
     /// Makes the call that is due, if any, and returns how long to wait for the next.
     fn call_next(&self, client: &Client) -> Result<Duration> {
-        let store = self.corpus.store();
+        let store = &self.store;
         let Some(owed) = store.read()?.jobs().next_call()? else { return Ok(IDLE_PAUSE) };
         if self.settings().webhook_url.is_empty() {
             return store.change_jobs(|table| table.settle_all_calls()).map(|()| IDLE_PAUSE);
@@ -72,7 +72,7 @@ impl Jobs {
             ("webhook-timestamp", &timestamp),
             ("webhook-signature", &signature),
         ];
-        match client.post(&settings.webhook_url, &headers, body, TIMEOUT, self.background.lifetime())? {
+        match client.post(&settings.webhook_url, &headers, body, TIMEOUT, self.threads.lifetime())? {
             200..300 => Ok(()),
             status => Err(Error::new(Reason::FetchFailed, format!("it answered HTTP {status}"))),
         }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::{Attempt, Jobs, RETRY_MILLIS, retry_pause};
 use crate::api::{self, JobState, Stage};
-use crate::archive::store::{JobNumber, JobWriter};
+use crate::archive::store::{DoneJob, JobNumber, JobWriter};
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::{Task, time};
 
@@ -27,10 +27,10 @@ struct Claim {
 impl Jobs {
     /// Deals with the jobs that were running when the last daemon died.
     pub(super) fn recover(&self) -> Result<()> {
-        let interrupted = self.corpus.store().read()?.jobs().running()?;
+        let interrupted = self.store.read()?.jobs().running()?;
         let error = Error::new(Reason::Internal, "the daemon died while this job ran; see the daemon's log");
         for (number, attempts) in interrupted {
-            self.corpus.store().change_jobs(|table| self.retry_or_set_aside(table, number, attempts, &error))?;
+            self.store.change_jobs(|table| self.retry_or_set_aside(table, number, attempts, &error))?;
         }
         Ok(())
     }
@@ -50,7 +50,7 @@ impl Jobs {
     }
 
     fn claim(&self) -> Result<Option<Claim>> {
-        let store = self.corpus.store();
+        let store = &self.store;
         if !self.corpus.ready() || store.read()?.jobs().next()?.is_none() {
             return Ok(None);
         }
@@ -76,9 +76,7 @@ impl Jobs {
             Err(error) => {
                 tracing::info!(job, attempt, millis, reason = error.reason.code(), "job attempt ended");
                 // If the store cannot be written until the daemon stops, the next start recovers the job.
-                while self.corpus.store().change_jobs(|table| self.settle(table, claim, &error)).is_err()
-                    && !self.stopping()
-                {
+                while self.store.change_jobs(|table| self.settle(table, claim, &error)).is_err() && !self.stopping() {
                     thread::sleep(IDLE_PAUSE);
                 }
             }
@@ -89,10 +87,10 @@ impl Jobs {
 
     fn run(self: &Arc<Self>, claim: &Claim) -> Result<()> {
         let &Claim { number, ref job, ref task } = claim;
-        let store = self.corpus.store();
+        let store = &self.store;
         fail::fail_point!("job-started");
         // A stop or a cancellation just after the claim found no attempt to interrupt.
-        self.background.lifetime().proceed()?;
+        self.threads.lifetime().proceed()?;
         if self.has_ended(number)? {
             task.cancel();
         }
@@ -112,7 +110,7 @@ impl Jobs {
         self.enter(number, Stage::Reporting);
         fail::fail_point!("job-checked");
         let new_sources = self.new_sources(&job.recheck_of, &result)?;
-        store.change_jobs(|table| table.finish(number, result, &new_sources))
+        store.change_jobs(|table| table.finish(number, done(result, new_sources)))
     }
 
     fn enter(&self, number: JobNumber, stage: Stage) {
@@ -128,7 +126,7 @@ impl Jobs {
     }
 
     fn has_ended(&self, number: JobNumber) -> Result<bool> {
-        Ok(self.corpus.store().read()?.jobs().job(number)?.end_time.is_some())
+        Ok(self.store.read()?.jobs().job(number)?.end_time.is_some())
     }
 
     /// The sources that count now and did not count in the rechecked job.
@@ -136,7 +134,7 @@ impl Jobs {
         if recheck_of.is_empty() {
             return Ok(Vec::new());
         }
-        let reader = self.corpus.store().read()?;
+        let reader = self.store.read()?;
         let earlier = match reader.jobs().number(recheck_of) {
             Ok(number) => reader.jobs().result(number)?.unwrap_or_default(),
             Err(error) if error.reason == Reason::NotFound => api::CheckSubmissionResponse::default(),
@@ -173,6 +171,21 @@ impl Jobs {
         }
         let error = error.clone().about(format!("set aside after attempt {attempts}"));
         table.end(number, JobState::Failed, Some(&error)).map(drop)
+    }
+}
+
+fn done(result: api::CheckSubmissionResponse, new_source_ids: Vec<String>) -> DoneJob {
+    let (outcome, similarity, complete) =
+        result.report.as_ref().map(|report| (report.outcome, report.similarity, report.complete)).unwrap_or_default();
+    let matched = result.report.iter().chain(&result.members).flat_map(|report| {
+        let counted = report.sources.iter().map(|source| &source.document);
+        counted.chain(report.set_aside.iter().map(|aside| &aside.document)).flatten()
+    });
+    DoneJob {
+        summary: api::Job { outcome, similarity, complete, new_source_ids, ..Default::default() },
+        quoted: matched.map(|document| document.id.clone()).collect(),
+        own: result.added.iter().map(|document| document.id.clone()).collect(),
+        result,
     }
 }
 

@@ -11,9 +11,10 @@ use parking_lot::Mutex;
 
 use self::timetable::Timetable;
 use crate::api;
-use crate::archive::store::ScheduleRecord;
+use crate::archive::store::{ScheduleRecord, Store};
+use crate::background::threads::Threads;
 use crate::config::ScheduleSettings;
-use crate::corpus::{Background, Corpus};
+use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::model::{Task, time};
 
@@ -25,7 +26,7 @@ type Action = fn(&Corpus, &Task) -> Result<()>;
 /// A thread for each scheduled task, so that a long rescan does not delay a backup.
 pub struct Scheduler {
     entries: Vec<Arc<Entry>>,
-    background: Background,
+    threads: Threads,
 }
 
 struct Entry {
@@ -39,18 +40,16 @@ struct Entry {
 
 impl Scheduler {
     pub fn start(corpus: Arc<Corpus>) -> Result<Self> {
-        let (entries, background) = (entries(&corpus)?, Background::default());
+        let (entries, threads) = (entries(&corpus.store, &corpus.config().schedule)?, Threads::default());
         for entry in &entries {
             let (name, entry, corpus) = (entry.name, Arc::clone(entry), Arc::clone(&corpus));
-            background
-                .spawn(name, move |lifetime| entry.follow(&corpus, lifetime))
-                .inspect_err(|_| background.stop())?;
+            threads.spawn(name, move |lifetime| entry.follow(&corpus, lifetime)).inspect_err(|_| threads.stop())?;
         }
-        Ok(Self { entries, background })
+        Ok(Self { entries, threads })
     }
 
     pub fn stop(&self) {
-        self.background.stop();
+        self.threads.stop();
     }
 
     pub fn annotate(&self, status: &mut api::GetStatusResponse) {
@@ -71,8 +70,7 @@ impl Scheduler {
     }
 }
 
-fn entries(corpus: &Corpus) -> Result<Vec<Arc<Entry>>> {
-    let settings = &corpus.config().schedule;
+fn entries(store: &Store, settings: &ScheduleSettings) -> Result<Vec<Arc<Entry>>> {
     let tasks: [(&str, &String, Action); 3] = [
         ("rescan", &settings.rescan, |corpus, task| corpus.rescan(task).map(drop)),
         ("reindex", &settings.reindex, reindex),
@@ -81,7 +79,7 @@ fn entries(corpus: &Corpus) -> Result<Vec<Arc<Entry>>> {
     let mut entries = Vec::new();
     for (name, expression, action) in tasks {
         let Some(cron) = ScheduleSettings::cron(name, expression)? else {
-            corpus.store().forget_schedule(name)?;
+            store.forget_schedule(name)?;
             continue;
         };
         let rule = format!("{expression} {}", settings.time_zone);
@@ -91,7 +89,7 @@ fn entries(corpus: &Corpus) -> Result<Vec<Arc<Entry>>> {
             expression: expression.clone(),
             time_zone: settings.time_zone.clone(),
             timetable: Timetable { cron, zone: settings.zone()? },
-            record: Mutex::new(corpus.store().adopt_schedule(name, &rule, time::now_millis())?),
+            record: Mutex::new(store.adopt_schedule(name, &rule, time::now_millis())?),
         }));
     }
     Ok(entries)
@@ -126,7 +124,7 @@ impl Entry {
         }
         let settled = time::now_millis().max(started);
         let record = ScheduleRecord { settled, last_run: Some(started), last_error: outcome.err().map(Into::into) };
-        if let Err(error) = corpus.store().save_schedule(self.name, &record) {
+        if let Err(error) = corpus.store.save_schedule(self.name, &record) {
             tracing::warn!(task = self.name, %error, "a scheduled run was not recorded, so a restart repeats it");
         }
         *self.record.lock() = record;

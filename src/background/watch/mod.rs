@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use self::root::Root;
 use crate::api;
-use crate::corpus::{Background, Corpus};
+use crate::background::threads::Threads;
+use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 
 /// A thread for each root, so that one stalled share does not hold up the others.
 pub struct Watcher {
     roots: Vec<Arc<Root>>,
-    background: Background,
+    threads: Threads,
 }
 
 impl Watcher {
@@ -24,18 +25,16 @@ impl Watcher {
         paths.sort();
         paths.dedup();
         let roots: Vec<_> = paths.into_iter().map(|path| Arc::new(Root::new(path))).collect();
-        let background = Background::default();
+        let threads = Threads::default();
         for root in &roots {
             let (root, corpus) = (Arc::clone(root), Arc::clone(&corpus));
-            background
-                .spawn("watch", move |lifetime| root.follow(&corpus, lifetime))
-                .inspect_err(|_| background.stop())?;
+            threads.spawn("watch", move |lifetime| root.follow(&corpus, lifetime)).inspect_err(|_| threads.stop())?;
         }
-        Ok(Self { roots, background })
+        Ok(Self { roots, threads })
     }
 
     pub fn stop(&self) {
-        self.background.stop();
+        self.threads.stop();
     }
 
     pub fn annotate(&self, status: &mut api::GetStatusResponse) {

@@ -6,7 +6,6 @@ mod findings;
 mod marked_up;
 mod page;
 mod pieces;
-mod redact;
 mod sheet;
 pub mod wording;
 
@@ -18,6 +17,7 @@ pub use sheet::csv_table;
 
 use crate::api;
 use crate::error::{Error, Reason, Result};
+use crate::model::edit::redact;
 
 /// Who a file is for, and what a reviewer made of its report.
 #[derive(Clone, Debug, Default)]

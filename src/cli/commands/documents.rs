@@ -9,8 +9,9 @@ use crate::cli::Outcome;
 use crate::cli::connection::Connection;
 use crate::cli::options::{Filter, Place};
 use crate::cli::print::{self, Printer, describe};
-use crate::corpus::{LARGEST_PAGE, Mode};
+use crate::corpus::Mode;
 use crate::model::numerals::count;
+use crate::model::paging::LARGEST_PAGE;
 
 /// Searches the full text.
 #[derive(clap::Args)]

@@ -10,9 +10,10 @@ use crate::cli::input::{self, Inputs};
 use crate::cli::options::{self, Place, Role};
 use crate::cli::print::{self, Printer, Progress};
 use crate::cli::{Outcome, Stop};
-use crate::corpus::{LARGEST_PAGE, Mode};
+use crate::corpus::Mode;
 use crate::error::{Class, Error, Result};
 use crate::model::numerals::count;
+use crate::model::paging::LARGEST_PAGE;
 use crate::model::time::Timestamp;
 
 /// Adds files, folders, archives and web pages. Running it again changes only what changed.

@@ -3,11 +3,10 @@
 use prost::Message;
 use rusqlite::{OptionalExtension, params};
 
-use super::erase::submission_deleted;
 use super::{JobNumber, JobReader, JobWriter, damaged};
 use crate::api;
 use crate::archive::store::blobs::{self, BlobId};
-use crate::error::Result;
+use crate::error::{Error, Reason, Result};
 
 #[derive(Clone, Copy)]
 pub(super) enum Part {
@@ -63,4 +62,8 @@ impl JobWriter<'_> {
         self.connection.prepare_cached(&sql)?.execute(params![number, blob.map(|blob| blob.0)])?;
         Ok(())
     }
+}
+
+pub(super) fn submission_deleted() -> Error {
+    Error::new(Reason::Deleted, "the job's submission was deleted; submit it anew to check it")
 }

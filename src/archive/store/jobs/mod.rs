@@ -9,10 +9,10 @@ mod webhooks;
 use std::fmt;
 use std::ops::Deref;
 
-pub use queue::NewJob;
+pub use queue::{DoneJob, NewJob};
 use rusqlite::{Connection, ToSql, Transaction, types};
 
-use super::{Reader, Store};
+use super::{Store, StoreReader};
 use crate::api::JobState;
 use crate::error::{Error, Reason, Result};
 
@@ -57,7 +57,7 @@ impl<'a> Deref for JobWriter<'a> {
     }
 }
 
-impl Reader {
+impl StoreReader {
     pub fn jobs(&self) -> JobReader<'_> {
         JobReader { connection: self.connection() }
     }

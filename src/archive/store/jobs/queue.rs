@@ -6,9 +6,10 @@ use prost::Message;
 use rusqlite::{OptionalExtension, params};
 
 use super::contents::Part;
-use super::{JobNumber, JobReader, JobWriter, QUEUED, RUNNING, erase};
+use super::{JobNumber, JobReader, JobWriter, QUEUED, RUNNING};
 use crate::api::{self, JobState};
 use crate::error::{Error, Result};
+use crate::model::edit::Erasure;
 use crate::model::time;
 
 /// A job to queue.
@@ -22,6 +23,16 @@ pub struct NewJob<'a> {
     pub turn: i64,
     /// The stored documents that hold the submission's text.
     pub own_documents: &'a [String],
+}
+
+/// What a job that is done leaves.
+pub struct DoneJob {
+    /// Its outcome, similarity, completeness and new sources.
+    pub summary: api::Job,
+    pub result: api::CheckSubmissionResponse,
+    /// The ids of the documents that the result quotes, and of those that hold the submission.
+    pub quoted: Vec<String>,
+    pub own: Vec<String>,
 }
 
 impl JobReader<'_> {
@@ -157,34 +168,21 @@ impl JobWriter<'_> {
     }
 
     /// Stores a result, less the text of whatever was deleted while the job ran.
-    pub fn finish(
-        &self,
-        number: JobNumber,
-        mut result: api::CheckSubmissionResponse,
-        new_source_ids: &[String],
-    ) -> Result<()> {
+    pub fn finish(&self, number: JobNumber, done: DoneJob) -> Result<()> {
         let mut statement = self.connection.prepare_cached("SELECT document FROM job_erasures WHERE job = ?1")?;
         let deleted: HashSet<String> = statement.query_map([number], |row| row.get(0))?.collect::<Result<_, _>>()?;
         if !self.end(number, JobState::Done, None)? {
             return Ok(());
         }
-        erase::from_sources(&mut result, &deleted);
-        self.connection.execute("UPDATE jobs SET stores_key = NULL WHERE number = ?1", [number])?;
-        for document in &result.added {
-            self.link(number, &document.id, true)?;
-        }
-        for report in result.report.iter().chain(&result.members) {
-            let sources = report.sources.iter().map(|source| &source.document);
-            for document in sources.chain(report.set_aside.iter().map(|aside| &aside.document)).flatten() {
-                self.link(number, &document.id, false)?;
-            }
-        }
-        if let Some(report) = &result.report {
-            self.connection.execute(
-                "UPDATE jobs SET outcome = ?2, similarity = ?3, complete = ?4, new_source_ids = ?5 WHERE number = ?1",
-                params![number, report.outcome, report.similarity, report.complete, new_source_ids.join("\n")],
-            )?;
-        }
+        done.own.iter().try_for_each(|document| self.link(number, document, true))?;
+        done.quoted.iter().try_for_each(|document| self.link(number, document, false))?;
+        let api::Job { outcome, similarity, complete, new_source_ids, .. } = done.summary;
+        self.connection.execute(
+            "UPDATE jobs SET outcome = ?2, similarity = ?3, complete = ?4, new_source_ids = ?5, stores_key = NULL
+             WHERE number = ?1",
+            params![number, outcome, similarity, complete, new_source_ids.join("\n")],
+        )?;
+        let result = Erasure { sources: &deleted, submission: false, names: false }.of(done.result);
         self.put_part(number, Part::Result, &result.encode_to_vec())
     }
 

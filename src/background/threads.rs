@@ -1,4 +1,4 @@
-//! Threads that work on a corpus until the daemon stops.
+//! Threads that work until the daemon stops.
 
 use std::thread::{self, JoinHandle};
 
@@ -8,12 +8,12 @@ use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 
 #[derive(Default)]
-pub struct Background {
+pub struct Threads {
     lifetime: Task,
     threads: Mutex<Vec<JoinHandle<()>>>,
 }
 
-impl Background {
+impl Threads {
     /// Cancelled when the threads have to end.
     pub fn lifetime(&self) -> &Task {
         &self.lifetime

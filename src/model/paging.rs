@@ -12,7 +12,7 @@ pub fn size(asked: u32) -> usize {
 }
 
 /// Where a page starts. The empty token is the start of the list.
-pub(super) fn start<T: Default>(token: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
+pub fn start<T: Default>(token: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
     if token.is_empty() {
         return Ok(T::default());
     }
@@ -21,7 +21,7 @@ pub(super) fn start<T: Default>(token: &str, parse: impl FnOnce(&str) -> Option<
 }
 
 /// Cuts one more item than a page holds down to the page, and gives the token for the rest.
-pub(super) fn cut<T>(items: &mut Vec<T>, size: usize, token: impl FnOnce(&T) -> String) -> String {
+pub fn cut<T>(items: &mut Vec<T>, size: usize, token: impl FnOnce(&T) -> String) -> String {
     if items.len() <= size {
         return String::new();
     }

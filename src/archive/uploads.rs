@@ -2,20 +2,25 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-use super::{Corpus, create_private};
 use crate::api;
+use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
-use crate::model::random_id;
+use crate::model::{create_private, random_id};
 
 const FOLDER: &str = "uploads";
 const LIFETIME: Duration = Duration::from_secs(3600);
 /// Waiting uploads may fill this many times the largest file, so that callers cannot fill the disk.
 const WAITING_FILES: u64 = 32;
+
+pub struct Uploads {
+    folder: PathBuf,
+    limit: u64,
+}
 
 /// Dropping it unfinished removes what has arrived.
 pub struct Upload {
@@ -43,10 +48,16 @@ impl Upload {
     }
 }
 
-impl Corpus {
-    pub fn begin_upload(&self) -> Result<Upload> {
-        let (folder, limit) = (self.data.join(FOLDER), self.config.limits.max_file_bytes);
-        if self.expire_uploads() > limit.saturating_mul(WAITING_FILES) {
+impl Uploads {
+    pub fn open(data: &Path, limits: &Limits) -> Self {
+        let uploads = Self { folder: data.join(FOLDER), limit: limits.max_file_bytes };
+        uploads.expire();
+        uploads
+    }
+
+    pub fn begin(&self) -> Result<Upload> {
+        let (folder, limit) = (self.folder.clone(), self.limit);
+        if self.expire() > limit.saturating_mul(WAITING_FILES) {
             return Err(Error::new(Reason::Overloaded, "too many uploads are waiting to expire; try again later"));
         }
         create_private(&folder)?;
@@ -55,16 +66,16 @@ impl Corpus {
     }
 
     /// A file's content, whether it came with the call or as an upload.
-    pub fn file_bytes(&self, file: api::File) -> Result<Vec<u8>> {
+    pub fn bytes_of(&self, file: api::File) -> Result<Vec<u8>> {
         if file.upload_id.is_empty() {
             return Ok(file.content);
         }
         if !file.content.is_empty() {
             return Err(Error::invalid("a file has both content and an upload_id; send one of them"));
         }
-        self.expire_uploads();
+        self.expire();
         let well_formed = file.upload_id.len() == 32 && file.upload_id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let path = self.data.join(FOLDER).join(&file.upload_id);
+        let path = self.folder.join(&file.upload_id);
         if !well_formed || !path.exists() {
             return Err(Error::new(
                 Reason::NotFound,
@@ -75,8 +86,8 @@ impl Corpus {
     }
 
     /// Removes the uploads whose time is up, and gives the size of the others.
-    pub(super) fn expire_uploads(&self) -> u64 {
-        let entries = fs::read_dir(self.data.join(FOLDER)).into_iter().flatten().flatten();
+    pub fn expire(&self) -> u64 {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let waiting = entries.filter_map(|entry| {
             let metadata = entry.metadata().ok()?;
             let expired = metadata.modified().ok()?.elapsed().is_ok_and(|age| age > LIFETIME);

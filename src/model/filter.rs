@@ -1,0 +1,23 @@
+//! What a document filter means.
+
+use super::time;
+use crate::api;
+
+impl api::DocumentFilter {
+    /// Every field that is set must hold; within a list, any entry will do.
+    pub(crate) fn selects(&self, document: &api::Document) -> bool {
+        fn allows<T: PartialEq>(list: &[T], value: &T) -> bool {
+            list.is_empty() || list.contains(value)
+        }
+        let unknown = api::Metadata::default();
+        let metadata = document.metadata.as_ref().unwrap_or(&unknown);
+        let date = metadata.date.as_ref().map(time::to_millis);
+        allows(&self.order_ids, &metadata.order_id)
+            && allows(&self.author_ids, &metadata.author_id)
+            && allows(&self.roles, &metadata.role)
+            && (self.labels.is_empty() || metadata.labels.iter().any(|label| self.labels.contains(label)))
+            && self.since.as_ref().is_none_or(|since| date.is_some_and(|date| date >= time::to_millis(since)))
+            && self.before.as_ref().is_none_or(|before| date.is_some_and(|date| date < time::to_millis(before)))
+            && document.path.starts_with(&self.path_prefix)
+    }
+}
