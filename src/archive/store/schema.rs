@@ -6,7 +6,7 @@ use super::value;
 use crate::error::{Error, Reason, Result};
 
 /// Migration N takes the store from version N - 1 to version N.
-const MIGRATIONS: &[&str] = &[include_str!("001.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("001.sql"), include_str!("002.sql")];
 pub const VERSION: u32 = MIGRATIONS.len() as u32;
 /// "CRPD", which tells the store from other SQLite files.
 const APPLICATION_ID: i32 = 0x4352_5044;
