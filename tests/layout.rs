@@ -54,3 +54,20 @@ fn each_folder_uses_only_those_before_it() {
         }
     }
 }
+
+#[test]
+fn no_two_files_import_each_other() {
+    let sources = sources();
+    let siblings_used = |module: &[String], code: &str| {
+        let whole_path = format!("crate{}", module[..module.len() - 1].iter().fold(String::new(), |a, b| a + "::" + b));
+        &named_after("super", code) | &named_after(&whole_path, code)
+    };
+    for (one, code) in &sources {
+        let (name, folder) = one.split_last().unwrap();
+        for used in siblings_used(one, code).iter().filter(|used| *used != name) {
+            let other = sources.iter().find(|(other, _)| other.split_last() == Some((used, folder)));
+            let uses_it = other.is_some_and(|(other, code)| siblings_used(other, code).contains(name));
+            assert!(!uses_it, "{} and {used} import each other", one.join("/"));
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::flags;
 use crate::api;
-use crate::matching::text::{Analysed, CodePoints};
+use crate::matching::text::{Analysed, CodePoints, Language};
 use crate::model::{ByteSpan, Extracted, RegionKind};
 
 pub fn describe(name: &str, extracted: &Extracted) -> api::Extraction {
@@ -43,4 +43,15 @@ pub(super) fn regions(text: &Analysed, points: &CodePoints) -> Vec<api::Region> 
         labelled.chain(text.quotations().iter().map(|&span| (span, api::RegionKind::Quotation))).collect();
     all.sort_unstable();
     all.into_iter().map(|(span, kind)| api::Region { kind: kind.into(), span: Some(points.span(span)) }).collect()
+}
+
+/// The text's languages, the one with the most words first.
+pub(super) fn languages(text: &Analysed) -> Vec<api::Language> {
+    let described = text.words.languages().into_iter().map(|(lang, words)| api::Language {
+        code: lang.map_or("und", |lang| lang.code()).to_owned(),
+        name: lang.map_or("Unknown", |lang| lang.eng_name()).to_owned(),
+        words: words as u32,
+        covered: lang.and_then(Language::of).is_some(),
+    });
+    described.collect()
 }

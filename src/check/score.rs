@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::zones::merged;
 use crate::api::{self, MatchKind, Outcome};
 
 pub fn outcome(matches: bool, complete: bool) -> Outcome {
@@ -18,12 +19,7 @@ pub fn share(part: u32, whole: u32) -> f64 {
 
 /// How many numbers lie in at least one of the ranges.
 pub fn union(ranges: impl Iterator<Item = Range<usize>>) -> usize {
-    let mut ranges: Vec<Range<usize>> = ranges.collect();
-    ranges.sort_unstable_by_key(|range| range.start);
-    let sum = |(total, reached): (usize, usize), range: &Range<usize>| {
-        (total + range.end.saturating_sub(range.start.max(reached)), reached.max(range.end))
-    };
-    ranges.iter().fold((0, 0), sum).0
+    merged(ranges).iter().map(Range::len).sum()
 }
 
 fn words(span: Option<api::Span>) -> Range<usize> {
@@ -32,7 +28,7 @@ fn words(span: Option<api::Span>) -> Range<usize> {
 
 /// Fills in the matched words, the similarities and the breakdown.
 pub fn total(report: &mut api::Report) {
-    const UNMATCHED: u8 = 4;
+    const UNMATCHED: u8 = u8::MAX;
     let counts = report.words.get_or_insert_default();
     let (mut kinds, mut attributions) =
         (vec![UNMATCHED; counts.counted as usize], vec![UNMATCHED; counts.counted as usize]);
@@ -49,6 +45,7 @@ pub fn total(report: &mut api::Report) {
         verbatim: count(&kinds, MatchKind::Verbatim as u8),
         edited: count(&kinds, MatchKind::Edited as u8),
         paraphrased: count(&kinds, MatchKind::Paraphrased as u8),
+        translated: count(&kinds, MatchKind::Translated as u8),
         quoted_and_cited: count(&attributions, 0),
         quoted_only: count(&attributions, 1),
         cited_only: count(&attributions, 2),

@@ -82,6 +82,25 @@ pub fn stretches(marked: &[bool]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// The ranges in order, with those that touch or overlap made one.
+pub fn merged(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = ranges.filter(|range| !range.is_empty()).collect();
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| {
+        let touches = next.start <= last.end;
+        last.end = if touches { last.end.max(next.end) } else { last.end };
+        touches
+    });
+    ranges
+}
+
+/// The parts of [`merged`] ranges that lie in `words`.
+pub fn overlapping(ranges: &[Range<usize>], words: &Range<usize>) -> Vec<Range<usize>> {
+    let near = ranges[ranges.partition_point(|range| range.end <= words.start)..].iter();
+    let near = near.take_while(|range| range.start < words.end);
+    near.map(|range| range.start.max(words.start)..range.end.min(words.end)).collect()
+}
+
 /// Matches in short cells are set aside, but the cells are still the writer's work.
 fn is_counted(reason: Option<SetAsideReason>) -> bool {
     matches!(reason, None | Some(SetAsideReason::TableCells))

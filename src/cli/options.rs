@@ -109,6 +109,7 @@ enum SetAside {
     TableCells,
     Template,
     StockPhrase,
+    SharedSubject,
     WeakEvidence,
     SameOrder,
 }
@@ -123,6 +124,7 @@ impl From<SetAside> for i32 {
             SetAside::TableCells => api::SetAsideReason::TableCells,
             SetAside::Template => api::SetAsideReason::Template,
             SetAside::StockPhrase => api::SetAsideReason::StockPhrase,
+            SetAside::SharedSubject => api::SetAsideReason::SharedSubject,
             SetAside::WeakEvidence => api::SetAsideReason::WeakEvidence,
             SetAside::SameOrder => api::SetAsideReason::SameOrder,
         })

@@ -25,7 +25,7 @@ pub(super) fn decode_with(bytes: &[u8], declared: Option<&'static Encoding>) -> 
     preview(bytes).ok_or_else(refusal::binary)?;
     let encoding = match str::from_utf8(bytes) {
         Ok(_) => UTF_8,
-        Err(_) => declared.map(Encoding::output_encoding).unwrap_or_else(|| guess(bytes)),
+        Err(_) => declared.filter(|named| named.output_encoding() != UTF_8).unwrap_or_else(|| guess(bytes)),
     };
     Ok(encoding.decode(bytes).0.into_owned())
 }

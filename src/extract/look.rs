@@ -20,7 +20,6 @@ pub enum Paint {
 
 impl Paint {
     pub const WHITE: Self = Self::Rgb([255; 3]);
-    pub const BLACK: Self = Self::Rgb([0; 3]);
 
     /// Reads "RRGGBB" or "#RRGGBB".
     pub fn from_hex(hex: &str) -> Option<Self> {

@@ -25,7 +25,7 @@ fn pasted_text_gets_a_stored_report_that_outlives_the_daemon() {
     let words = job(&daemon, path).result.unwrap().report.unwrap().words.unwrap();
     let page = browser.get(path).is(200);
     page.shows(".meaning", &format!("{} of the {} words checked match 2 sources", words.matched, words.counted));
-    page.shows(".sources summary", "1 later copy");
+    page.shows(".sources summary", "Also in 1 document");
     browser.get("/reports?q=5150").shows("td", "Pasted text");
     browser.get("/reports?q=5151").shows(".empty", "No report fits");
     browser.get("/queue").shows("td", "Order 5150");

@@ -1,6 +1,6 @@
 //! Rebuilds and ingests that are held at a named point, and then killed, cancelled or written past.
 
-use super::generations::{OLD_SCHEMA, WENT, go_finds_went};
+use super::generations::{OLD_SCHEMA, finds_translation};
 use super::*;
 use crate::support::{reason, until, wait};
 
@@ -13,7 +13,7 @@ fn held_at(scratch: &Scratch, failpoints: &str) -> Daemon {
 /// A corpus of 600 documents on the old schema, which the next start rebuilds in two steps.
 fn outdated() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("archive/0/went.txt", WENT);
+    scratch.write("archive/0/russian.txt", crate::support::RUSSIAN);
     scratch.write("archive/1/a.txt", essay(1));
     for seed in 1000..1598 {
         scratch.write(format!("archive/2/{seed}.txt"), Prose::new(seed).paragraph(2));
@@ -36,12 +36,12 @@ fn writes_during_a_rebuild_outlast_a_kill_a_swap_and_a_rollback() {
         assert_eq!(delete(&daemon, Target::OrderId("1".into())), 1);
         let both = format!("{}\n\n{}", essay(1), essay(2));
         assert_eq!(source_paths(&daemon.check(&both)), ["added"]);
-        assert!(!go_finds_went(&daemon), "the old generation serves with its own analysis");
+        assert!(!finds_translation(&daemon), "the old generation serves with its own analysis");
         daemon.kill();
 
         let daemon = scratch.serve(&[]);
         assert_eq!(settled(&daemon).generation, 2, "the same generation is finished");
-        assert!(go_finds_went(&daemon));
+        assert!(finds_translation(&daemon));
         assert_eq!(source_paths(&daemon.check(&both)), ["added"]);
         assert_sound(&daemon);
         call(daemon.admin().roll_back_index(api::RollBackIndexRequest {}));
@@ -75,7 +75,7 @@ fn a_cancelled_rebuild_is_discarded_and_stays_cancelled() {
     assert_eq!(settled(&daemon).generation, 1);
     assert!(!scratch.data().join("index/2").exists());
     rebuild(&daemon);
-    assert!(go_finds_went(&daemon));
+    assert!(finds_translation(&daemon));
 }
 
 #[test]

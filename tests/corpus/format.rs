@@ -61,7 +61,7 @@ fn a_data_folder_of_every_format_still_serves() {
         let status = daemon.status();
         let index = status.index.unwrap();
         assert_eq!((status.documents, status.failed_files), (3, 1));
-        assert_eq!((index.ready, index.generation, index.rebuild), (true, 1, None));
+        assert!(index.ready, "the stored index answers while a newer schema is built");
         assert_sound(&daemon);
         assert_documents(&scratch, &daemon);
         assert_jobs(&daemon);

@@ -4,15 +4,14 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::*;
+use crate::support::RUSSIAN;
 use crate::support::{reason, until, wait};
 
-pub const OLD_SCHEMA: [&str; 2] = ["--set", "index.schema_version=1"];
-pub const WENT: &str = "The whole class went to the harbour before dawn, and nobody spoke on the way there.";
+pub const OLD_SCHEMA: [&str; 2] = ["--set", "index.schema_version=2"];
 
-/// Only schema 2 knows that "went" is a form of "go".
-pub fn go_finds_went(daemon: &Daemon) -> bool {
-    let request = api::SearchDocumentsRequest { query: "go harbour".into(), ..Default::default() };
-    !call(daemon.corpus().search_documents(request)).hits.is_empty()
+/// Only schema 3 knows what the words of a stored Russian text mean.
+pub fn finds_translation(daemon: &Daemon) -> bool {
+    !daemon.check(include_str!("../../corpus-samples/archive/1041/final.txt")).sources.is_empty()
 }
 
 fn one_document() -> Scratch {
@@ -40,29 +39,29 @@ fn flip_a_bit(scratch: &Scratch) {
 fn an_upgrade_rebuilds_and_a_rollback_holds_across_restarts() {
     let scratch = Scratch::new();
     let daemon = scratch.serve(&OLD_SCHEMA);
-    daemon.add("went", WENT);
+    daemon.add("russian", RUSSIAN);
     daemon.add("deleted", &essay(1));
-    assert!(!go_finds_went(&daemon));
+    assert!(!finds_translation(&daemon));
     daemon.stop();
 
     let daemon = scratch.serve(&[]);
     let index = settled(&daemon);
-    assert_eq!((index.generation, index.schema_version, index.rollback_expire_time.is_some()), (2, 2, true));
-    assert!(go_finds_went(&daemon) && daemon.log().contains("schema changed from 1 to 2"));
+    assert_eq!((index.generation, index.schema_version, index.rollback_expire_time.is_some()), (2, 3, true));
+    assert!(finds_translation(&daemon) && daemon.log().contains("schema changed from 2 to 3"));
     daemon.add("added", &essay(2));
     delete(&daemon, Target::Key("deleted".into()));
 
     let index = call(daemon.admin().roll_back_index(api::RollBackIndexRequest {})).index.unwrap();
-    assert_eq!((index.generation, index.schema_version), (1, 1));
+    assert_eq!((index.generation, index.schema_version), (1, 2));
     daemon.stop();
     let daemon = scratch.serve(&[]);
     assert_eq!(settled(&daemon).generation, 1);
-    assert!(!go_finds_went(&daemon) && daemon.status().warnings[0].contains("corpusd reindex"));
+    assert!(!finds_translation(&daemon) && daemon.status().warnings[0].contains("corpusd reindex"));
     assert_eq!(source_paths(&daemon.check(&format!("{}\n\n{}", essay(1), essay(2)))), ["added"]);
     assert_sound(&daemon);
 
     rebuild(&daemon);
-    assert!(go_finds_went(&daemon));
+    assert!(finds_translation(&daemon));
     assert_eq!(fs::read_dir(scratch.data().join("index")).unwrap().count(), 2);
 }
 
@@ -143,7 +142,7 @@ fn an_index_that_is_ahead_of_its_store_is_not_trusted() {
 fn newer_data_is_refused_untouched() {
     let scratch = one_document();
     let recipe = index_file(&scratch, "recipe.json");
-    let newer = fs::read_to_string(&recipe).unwrap().replace("\"schema_version\":2", "\"schema_version\":77");
+    let newer = fs::read_to_string(&recipe).unwrap().replace("\"schema_version\":3", "\"schema_version\":77");
     fs::write(&recipe, &newer).unwrap();
     assert!(scratch.run(&["status"]).exits(2).stderr.contains("77"));
     assert_eq!(fs::read_to_string(&recipe).unwrap(), newer);
@@ -152,6 +151,6 @@ fn newer_data_is_refused_untouched() {
     rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
     let before = fs::read(&path).unwrap();
     let stderr = scratch.run(&["status"]).exits(2).stderr;
-    assert!(stderr.contains("version 99") && stderr.contains("up to 1"), "{stderr}");
+    assert!(stderr.contains("version 99") && stderr.contains("up to 2"), "{stderr}");
     assert!(fs::read(&path).unwrap() == before);
 }

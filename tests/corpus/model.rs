@@ -82,7 +82,7 @@ fn run(seed: u64) {
             13 | 14 => drop(wait(daemon.admin().roll_back_index(api::RollBackIndexRequest {}))),
             _ => {
                 daemon.kill();
-                daemon = scratch.serve(&["--set", &format!("index.schema_version={}", rng.u8(1..=2))]);
+                daemon = scratch.serve(&["--set", &format!("index.schema_version={}", rng.u8(2..=3))]);
             }
         }
         assert_eq!(source_paths(&daemon.check(&essay(text))), model.holders(text), "seed {seed}, step {step}");

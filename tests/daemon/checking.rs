@@ -150,8 +150,12 @@ fn plain_output_shows_sentences_side_by_side_and_folds_near_copies() {
     scratch.write("later/9/draft.txt", essay.clone() + " One more closing remark.");
     scratch.ok(&["ingest", "later"]);
     let shown = scratch.ok(&["check", "copy.txt"]).stdout;
-    assert!(shown.starts_with("copy.txt: 100% reused, from 2 sources"), "{shown}");
-    assert!(shown.contains("1.  7/final.txt") && shown.contains("near copy 9/draft.txt") && !shown.contains("\n2. "));
+    assert!(shown.starts_with("copy.txt: 100% reused, from 1 source"), "{shown}");
+    assert!(
+        shown.contains("1.  7/final.txt")
+            && shown.contains("Also in 1 document: 9/draft.txt")
+            && !shown.contains("\n2. ")
+    );
     let rows: Vec<_> = shown.lines().filter_map(|line| line.split_once(" | ")).skip(1).collect();
     assert!(rows.iter().all(|(left, right)| left.trim() == *right && left.len() == rows[0].0.len()), "{shown}");
     assert!(rows.iter().flat_map(|row| row.1.split(' ')).eq(essay.split_whitespace()), "{shown}");

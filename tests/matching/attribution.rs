@@ -98,7 +98,8 @@ fn a_shared_web_address_is_one_word() {
 #[test]
 fn two_stock_phrases_side_by_side_are_both_set_aside() {
     let (mut prose, scratch) = (Prose::new(1), Scratch::new());
-    let [first, second] = [16, 16].map(|words| prose.sentence_of(words));
+    let first = "In this paper I will look at both sides of the question and give my own view.";
+    let second = "There are many different reasons why people do not agree with each other about this.";
     for order in 0..12 {
         scratch.write(
             format!("archive/{order}/a.txt"),

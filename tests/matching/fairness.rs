@@ -85,10 +85,12 @@ fn twenty_drafts_do_not_crowd_out_a_reworded_source() {
     assert_eq!((drafts.count(), sources.len()), (80, 81));
 }
 
+const STOCK_PHRASE: &str = "In this essay I will discuss the advantages and disadvantages and give my own opinion too.";
+
 #[test]
 fn a_stock_phrase_does_not_count_but_a_much_reused_paragraph_does() {
     let (mut prose, scratch) = (Prose::new(5), Scratch::new());
-    let (phrase, paragraph) = (prose.sentence_of(16), prose.paragraph(4));
+    let (phrase, paragraph) = (STOCK_PHRASE, prose.paragraph(4));
     for order in 0..500 {
         let text = format!("{} {phrase} {}\n\n{paragraph}", prose.paragraph(3), prose.paragraph(5));
         scratch.write(format!("archive/{order}/final.txt"), text);
@@ -104,13 +106,12 @@ fn a_stock_phrase_does_not_count_but_a_much_reused_paragraph_does() {
 
 #[test]
 fn a_sentence_that_one_author_recycles_is_no_stock_phrase() {
-    let (mut prose, scratch) = (Prose::new(6), Scratch::new());
-    let sentence = prose.sentence_of(16);
+    let (mut prose, scratch, sentence) = (Prose::new(6), Scratch::new(), STOCK_PHRASE);
     for order in 0..30 {
         scratch.write(format!("archive/{order}/final.txt"), format!("{} {sentence}", prose.text(100)));
     }
     scratch.ok(&["ingest", "archive", "--author", "w1"]);
-    assert_eq!(check(&scratch, &sentence, &[]).sources.len(), 30);
+    assert_eq!(check(&scratch, sentence, &[]).sources.len(), 30);
 }
 
 #[test]

@@ -5,8 +5,10 @@ mod disguises;
 mod fairness;
 mod finding;
 mod guarantee;
+mod languages;
 mod random;
 mod requests;
+mod rivals;
 mod samples;
 
 use crate::support::{Scratch, slice};

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub use daemon::{Daemon, call, drain, reason, wait};
-pub use prose::Prose;
+pub use prose::{Prose, RUSSIAN};
 pub use scratch::{Output, Scratch};
 
 /// Far above any healthy wait, so that a busy machine fails no test.

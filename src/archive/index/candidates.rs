@@ -3,23 +3,32 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use tantivy::fieldnorm::FieldNormReader;
 
-use super::keys::Key;
+use super::keys::CONCEPTS_A_WORD;
+use super::packed::Key;
 use super::snapshot::{KeyField, Slot, Snapshot};
 use crate::error::Result;
-use crate::matching::text::Term;
+use crate::matching::text::{Term, Words};
 use crate::model::{Task, TextId};
 
 /// Candidates are ranked for each stretch of this many words, so that one source cannot crowd out another.
-const REGION_WORDS: usize = 500;
+const REGION_WORDS: usize = 150;
 /// A region lists at most this many texts.
 const LISTED_A_REGION: usize = 1_000;
 /// What a text's running score loses for each word without a hit, so that evidence must lie close together.
-const LEAK: f32 = 0.035;
+const LEAK: f32 = 0.15;
 /// The index holds neighbours. A rewrite adds words, so the submission's words also pair up this far apart.
 const WIDEST_PAIR: usize = 2;
 /// What a hit costs, for the many chances that a text has to hold some pair nearby.
 const HIT_COST: f32 = 4.0;
+/// A pair's two words are counted alone too, so the pair adds only this share of its own rarity.
+const PAIR_WEIGHT: f32 = 0.7;
+/// The same cost for a single word, which is asked for if it is at least this rare in its language, in nats.
+const WORD_COST: f32 = 2.5;
+const COMMONEST_WORD: f32 = 7.0;
+/// The most that a word gains for being in a short text, so that scraps do not head every list.
+const SHORT_TEXT_GAIN: f32 = 0.5;
 /// A common pair keeps this share of its rarity, so that a much reused paragraph is still found when reworded.
 const LEAST_SHARE: f32 = 0.15;
 /// A pair that comes again within this many words is no new evidence.
@@ -48,6 +57,47 @@ struct Running {
     listed: u32,
 }
 
+/// What the index is asked for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Clue {
+    Pair(Key),
+    /// A deep rewrite breaks up the pairs, and keeps the names and terms.
+    Word(u32),
+}
+
+/// Each text's score as the submission is read from its start.
+struct Tally {
+    running: Vec<Running>,
+    /// The highest score of each text that has had two hits close together in this region.
+    peaks: Vec<(Slot, Running)>,
+    /// In a small corpus, one hit is enough.
+    few: bool,
+}
+
+impl Tally {
+    #[inline]
+    fn add(&mut self, slot: Slot, at: usize, gain: f32) {
+        let text = &mut self.running[slot as usize];
+        let carried = (text.score - LEAK * (at as u32 - text.last) as f32).max(0.0);
+        let first = if carried > 0.0 { text.first } else { at as u32 };
+        *text = Running { score: carried + gain, last: at as u32, first, listed: text.listed };
+        if text.listed > 0 {
+            let peak = &mut self.peaks[text.listed as usize - 1].1;
+            if text.score > peak.score {
+                *peak = *text;
+            }
+        } else if carried > 0.0 || self.few {
+            self.peaks.push((slot, *text));
+            text.listed = self.peaks.len() as u32;
+        }
+    }
+
+    fn end_region(&mut self) -> Vec<(Slot, Running)> {
+        self.peaks.iter().for_each(|(slot, _)| self.running[*slot as usize].listed = 0);
+        std::mem::take(&mut self.peaks)
+    }
+}
+
 impl Snapshot {
     /// Every text that may share a guaranteed run with `terms`, with the places of those runs. No text is cut.
     pub fn run_candidates(&self, terms: &[Term], task: &Task) -> Result<Vec<(TextId, Vec<Range<usize>>)>> {
@@ -72,46 +122,55 @@ impl Snapshot {
         Ok(found)
     }
 
-    /// For each region of `terms`, the texts that share word pairs close together there, best first.
-    pub fn rewrite_candidates(&self, terms: &[Term], task: &Task) -> Result<Vec<Vec<Candidate>>> {
+    /// For each region of `words`, the texts that share rare words and word pairs close together there, best first.
+    pub fn rewrite_candidates(&self, words: &Words, task: &Task) -> Result<Vec<Vec<Candidate>>> {
         let texts = self.texts() + IMAGINED_TEXTS;
         let commonest = (texts / COMMONEST_SHARE).max(IMAGINED_TEXTS);
-        let mut keys: Vec<(usize, Key)> =
-            (1..=WIDEST_PAIR).flat_map(|apart| self.layout.pair_keys(terms, apart)).collect();
-        keys.sort_by_key(|&(at, _)| at);
-        let mut running = vec![Running::default(); self.slots()];
-        let (mut last_seen, mut finder) = (HashMap::<Key, usize>::default(), self.finder(KeyField::Pairs));
-        let mut regions = Vec::new();
-        for region in keys.chunk_by(|a, b| a.0 / REGION_WORDS == b.0 / REGION_WORDS) {
+        let pairs = (1..=WIDEST_PAIR).flat_map(|apart| self.layout.pair_keys(words, apart));
+        let mut clues: Vec<(usize, Clue)> = pairs.map(|(at, key)| (at, Clue::Pair(key))).collect();
+        for (at, term) in words.terms().iter().enumerate().filter(|(_, term)| term.content) {
+            let rare = term.concepts().take(CONCEPTS_A_WORD).filter(|(_, rarity)| *rarity >= COMMONEST_WORD);
+            clues.extend(rare.map(|(root, _)| (at, Clue::Word(root))));
+        }
+        clues.sort_by_key(|&(at, _)| at);
+        // A long text holds more words by chance.
+        let mean_length = self.mean_length();
+        let length_costs: [f32; 256] = std::array::from_fn(|coded| {
+            (FieldNormReader::id_to_fieldnorm(coded as u8) as f32 / mean_length).ln().max(-SHORT_TEXT_GAIN)
+        });
+        let mut tally = Tally {
+            running: vec![Running::default(); self.slots()],
+            peaks: Vec::new(),
+            few: texts < 2 * IMAGINED_TEXTS,
+        };
+        let (mut last_seen, mut finder) = (HashMap::<Clue, usize>::default(), self.finder(KeyField::Pairs));
+        let (mut regions, mut holders) = (Vec::new(), Vec::new());
+        for region in clues.chunk_by(|a, b| a.0 / REGION_WORDS == b.0 / REGION_WORDS) {
             task.proceed()?;
-            let mut peaks: Vec<(Slot, Running)> = Vec::new();
-            for &(at, key) in region {
-                if last_seen.insert(key, at).is_some_and(|before| at - before < REPEAT_WORDS) {
+            for &(at, clue) in region {
+                if last_seen.insert(clue, at).is_some_and(|before| at - before < REPEAT_WORDS) {
                     continue;
                 }
-                let slots = finder.holders(key, commonest, |check| check == key.check)?;
-                let rarity = (texts as f32 / slots.len() as f32).ln();
-                let gain = (rarity - HIT_COST).max(LEAST_SHARE * rarity);
-                for &slot in slots {
-                    let text = &mut running[slot as usize];
-                    let carried = (text.score - LEAK * (at as u32 - text.last) as f32).max(0.0);
-                    let first = if carried > 0.0 { text.first } else { at as u32 };
-                    *text = Running { score: carried + gain, last: at as u32, first, listed: text.listed };
-                    if text.listed > 0 {
-                        let peak = &mut peaks[text.listed as usize - 1].1;
-                        if text.score > peak.score {
-                            *peak = *text;
+                match clue {
+                    Clue::Pair(key) => {
+                        let slots = finder.holders(key, commonest, |check| check == key.check)?;
+                        let rarity = (texts as f32 / slots.len() as f32).ln();
+                        let gain = PAIR_WEIGHT * (rarity - HIT_COST).max(LEAST_SHARE * rarity);
+                        slots.iter().for_each(|&slot| tally.add(slot, at, gain));
+                    }
+                    Clue::Word(stem) => {
+                        self.stem_holders(stem, commonest, &mut holders)?;
+                        let rarity = (texts as f32 / holders.len() as f32).ln() - WORD_COST;
+                        for &(slot, length) in &holders {
+                            let gain = rarity - length_costs[usize::from(length)];
+                            if gain > 0.0 {
+                                tally.add(slot, at, gain);
+                            }
                         }
-                    } else if carried > 0.0 || texts < 2 * IMAGINED_TEXTS {
-                        peaks.push((slot, *text));
-                        text.listed = peaks.len() as u32;
                     }
                 }
             }
-            for (slot, _) in &peaks {
-                running[*slot as usize].listed = 0;
-            }
-            regions.push(self.ranked(peaks));
+            regions.push(self.ranked(tally.end_region()));
         }
         Ok(regions)
     }

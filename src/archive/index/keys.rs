@@ -1,14 +1,11 @@
 //! The hashes that stand for a text in the index. Any change to them needs a new schema version.
 
+use super::packed::Key;
 use super::recipe::{FieldSpec, Layout};
-use crate::matching::text::{Term, run_hashes};
+use crate::matching::text::{Language, Term, Words, run_hashes};
 
-/// A hash cut in two: the bucket is the tantivy term, and the check is kept as the term's position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    pub bucket: u32,
-    pub check: u32,
-}
+/// The nearest English word is often not the translator's, so a foreign word stands as this many.
+pub const CONCEPTS_A_WORD: usize = 2;
 
 impl Key {
     fn new(hash: u64, field: &FieldSpec) -> Self {
@@ -23,15 +20,24 @@ fn mix(value: u64) -> u64 {
     value ^ (value >> 32)
 }
 
-impl Layout {
-    pub fn stem(&self, term: &Term) -> u32 {
-        if self.file.analysis.irregular_forms { term.root } else { term.stem }
-    }
+/// The English roots that the foreign words stand for, unless a word is among the stems as that root already.
+pub fn concepts(words: &Words) -> impl Iterator<Item = u32> {
+    let both = words.terms().iter().zip(words.plain_terms());
+    both.filter(|(term, _)| term.content && term.language != Language::ENGLISH).flat_map(|(term, plain)| {
+        term.concepts().take(CONCEPTS_A_WORD).map(|(root, _)| root).filter(|&root| root != plain.root)
+    })
+}
 
+impl Layout {
     /// Each content word's pair with the content word `distance` before it, and the later word's place.
-    pub fn pair_keys(&self, terms: &[Term], distance: usize) -> Vec<(usize, Key)> {
+    pub fn pair_keys(&self, words: &Words, distance: usize) -> Vec<(usize, Key)> {
+        let terms = if self.concepts.is_some() { words.terms() } else { words.plain_terms() };
+        let root = |term: &Term| match term.language {
+            Language::ENGLISH => term.root,
+            _ => term.concepts().next().map_or(term.root, |(root, _)| root),
+        };
         let content = terms.iter().enumerate().filter(|(_, term)| term.content);
-        let stems: Vec<(usize, u32)> = content.map(|(at, term)| (at, self.stem(term))).collect();
+        let stems: Vec<(usize, u32)> = content.map(|(at, term)| (at, root(term))).collect();
         let pairs = stems.iter().zip(stems.iter().skip(distance)).map(|(&(_, a), &(at, b))| {
             (at, Key::new(mix(u64::from(a.min(b)) << 32 | u64::from(a.max(b))), &self.file.fields.pairs))
         });
@@ -81,20 +87,27 @@ mod tests {
     use super::super::{Recipe, SCHEMA_VERSION};
     use super::*;
     use crate::config::MatchSettings;
-    use crate::matching::text::{Words, all_words};
+    use crate::matching::text::all_words;
 
     #[test]
     fn the_analysis_is_the_one_that_its_schema_version_names() {
         let mut text = all_words().collect::<Vec<_>>().join(" ");
         text +=
             " We cannot; it isn’t O'Neil's. Thе harb0ur ｉｓ ca\u{200b}lm, nai\u{308}ve exam-\nple, 3.14 雨が Ёлка x²";
-        let words = Words::of_text(&text);
-        for version in [SCHEMA_VERSION - 1, SCHEMA_VERSION] {
+        let english = Words::of_text(&text);
+        text += "\n\nDie Hafenbehörde ließ die nördliche Fahrrinne im Winter zweimal ausbaggern, weil der Schlick aus dem \
+            Fluss die Zufahrt zu flach gemacht hatte.\n\nУправление порта дважды за зиму углубляло северный канал, потому \
+            что речной ил сделал подход слишком мелким.";
+        let mixed = Words::of(&crate::model::Extracted { text, ..Default::default() });
+        for (version, words) in [(SCHEMA_VERSION - 1, &english), (SCHEMA_VERSION, &mixed)] {
             let layout = Layout::new(Recipe::new(version, &MatchSettings::default()).unwrap()).unwrap();
-            let keys = [layout.pair_keys(words.terms(), 1), layout.fingerprint_keys(words.terms())].concat();
+            let keys = [layout.pair_keys(words, 1), layout.fingerprint_keys(words.terms())].concat();
             let values = keys.iter().flat_map(|(_, key)| [key.bucket, key.check]);
-            let bytes: Vec<u8> =
-                values.chain(words.terms().iter().map(|term| layout.stem(term))).flat_map(u32::to_le_bytes).collect();
+            let bytes: Vec<u8> = values
+                .chain(words.plain_terms().iter().map(|term| term.root))
+                .chain(concepts(words))
+                .flat_map(u32::to_le_bytes)
+                .collect();
             assert_eq!(
                 format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&bytes)),
                 layout.file.analysis.digest,

@@ -2,8 +2,6 @@
 
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
-use super::keys::Key;
-
 pub const STEMS: &str = "packed-stems";
 pub const KEYS: &str = "packed-keys";
 
@@ -11,12 +9,23 @@ const STEM_CHARS: usize = 5;
 const BUCKET_CHARS: usize = 3;
 const CHECK_CHARS: usize = 4;
 
+/// A hash cut in two: the bucket is the tantivy term, and the check is kept as the term's position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub bucket: u32,
+    pub check: u32,
+}
+
 fn pack<const CHARS: usize>(value: u32) -> [u8; CHARS] {
     std::array::from_fn(|at| (value >> (7 * (CHARS - 1 - at))) as u8 & 0x7f)
 }
 
 pub fn bucket_term(key: Key) -> [u8; BUCKET_CHARS] {
     pack(key.bucket)
+}
+
+pub fn stem_term(stem: u32) -> [u8; STEM_CHARS] {
+    pack(stem)
 }
 
 pub fn stems(stems: impl Iterator<Item = u32>) -> String {

@@ -7,11 +7,11 @@ use super::packed;
 use crate::config::MatchSettings;
 use crate::error::{Error, Reason, Result};
 
-pub const SCHEMA_VERSION: u32 = 2;
+pub const SCHEMA_VERSION: u32 = 3;
 
 /// The current schema and the one before it, which serves until its rebuild is done.
 const SCHEMA_FILES: [&str; 2] =
-    [include_str!("../../../index-schema/v1.toml"), include_str!("../../../index-schema/v2.toml")];
+    [include_str!("../../../index-schema/v2.toml"), include_str!("../../../index-schema/v3.toml")];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -48,14 +48,14 @@ impl Recipe {
 #[derive(Deserialize)]
 pub(super) struct SchemaFile {
     version: u32,
+    #[cfg(test)]
     pub analysis: Analysis,
     pub fields: Fields,
 }
 
+#[cfg(test)]
 #[derive(Deserialize)]
 pub(super) struct Analysis {
-    pub irregular_forms: bool,
-    #[cfg(test)]
     pub digest: String,
 }
 
@@ -63,6 +63,7 @@ pub(super) struct Analysis {
 pub(super) struct Fields {
     pub id: FieldSpec,
     pub stems: FieldSpec,
+    pub concepts: Option<FieldSpec>,
     pub pairs: FieldSpec,
     pub fingerprints: FieldSpec,
 }
@@ -97,6 +98,7 @@ pub(super) struct Layout {
     pub schema: Schema,
     pub id: Field,
     pub stems: Field,
+    pub concepts: Option<Field>,
     pub pairs: Field,
     pub fingerprints: Field,
 }
@@ -116,6 +118,9 @@ impl Layout {
         let stems = builder.add_text_field(&file.fields.stems.name, options(packed::STEMS, true));
         let pairs = builder.add_text_field(&file.fields.pairs.name, options(packed::KEYS, false));
         let fingerprints = builder.add_text_field(&file.fields.fingerprints.name, options(packed::KEYS, false));
-        Ok(Self { recipe, file, schema: builder.build(), id, stems, pairs, fingerprints })
+        let bare = TextFieldIndexing::default().set_tokenizer(packed::STEMS).set_fieldnorms(false);
+        let bare = TextOptions::default().set_indexing_options(bare);
+        let concepts = file.fields.concepts.as_ref().map(|spec| builder.add_text_field(&spec.name, bare));
+        Ok(Self { recipe, file, schema: builder.build(), id, stems, concepts, pairs, fingerprints })
     }
 }

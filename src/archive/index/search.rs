@@ -54,7 +54,7 @@ impl Snapshot {
     /// The best `most` texts and their BM25 scores.
     pub fn search(&self, query: &Query, most: usize) -> Result<Vec<(TextId, f32)>> {
         let clause = |occur: Occur, phrase: &[Term]| -> (Occur, Box<dyn tantivy::query::Query>) {
-            let stem = |term| packed::stems(std::iter::once(self.layout.stem(term)));
+            let stem = |term: &Term| packed::stems(std::iter::once(term.root));
             let term = |term| tantivy::Term::from_field_text(self.layout.stems, &stem(term));
             match phrase {
                 [word] => (occur, Box::new(TermQuery::new(term(word), IndexRecordOption::WithFreqs))),

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use tantivy::columnar::Column;
 use tantivy::directory::{CompositeFile, OwnedBytes};
+use tantivy::fieldnorm::FieldNormReader;
 use tantivy::positions::PositionReader;
 use tantivy::postings::TermInfo;
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{Directory, DocId, InvertedIndexReader, Searcher, SegmentReader};
 
-use super::keys::Key;
+use super::packed::Key;
 use super::recipe::Layout;
 use super::{Recipe, packed};
 use crate::error::{Error, Reason, Result};
@@ -35,6 +36,9 @@ struct Segment {
     first: Slot,
     reader: SegmentReader,
     ids: Column<u64>,
+    /// The stems, and the concepts if any text has some.
+    roots: Vec<Arc<InvertedIndexReader>>,
+    lengths: FieldNormReader,
     pairs: Keys,
     fingerprints: Keys,
 }
@@ -94,10 +98,14 @@ impl Snapshot {
         let segments = searcher.segment_readers().iter().map(|reader| {
             let first = next;
             next += reader.max_doc();
+            let concepts = layout.concepts.map(|field| reader.inverted_index(field)).transpose()?;
+            let concepts = concepts.filter(|field| field.terms().num_terms() > 0);
             Ok(Segment {
                 first,
                 reader: reader.clone(),
                 ids: reader.fast_fields().u64(&layout.file.fields.id.name)?,
+                roots: std::iter::once(reader.inverted_index(layout.stems)?).chain(concepts).collect(),
+                lengths: reader.get_fieldnorms_reader(layout.stems)?,
                 pairs: Keys::open(&searcher, reader, layout.pairs)?,
                 fingerprints: Keys::open(&searcher, reader, layout.fingerprints)?,
             })
@@ -137,6 +145,40 @@ impl Snapshot {
 
     pub(super) fn text_in(&self, segment: usize, doc: DocId) -> Option<TextId> {
         self.segments.get(segment)?.ids.first(doc).map(TextId)
+    }
+
+    /// Fills `found` with the live texts that have a stem, each with its coded length, unless over `most` do.
+    pub(super) fn stem_holders(&self, stem: u32, most: u32, found: &mut Vec<(Slot, u8)>) -> Result<()> {
+        found.clear();
+        let mut lists = Vec::with_capacity(self.segments.len());
+        let mut holders = 0;
+        for (segment, field) in self.segments.iter().flat_map(|own| own.roots.iter().map(move |field| (own, field))) {
+            let info = field.terms().get(packed::stem_term(stem)).map_err(unreadable)?;
+            holders += info.as_ref().map_or(0, |info| info.doc_freq);
+            if holders > most {
+                return Ok(());
+            }
+            lists.extend(info.map(|info| (segment, field, info)));
+        }
+        for (segment, field, info) in lists {
+            let list = field.read_block_postings_from_terminfo(&info, IndexRecordOption::Basic);
+            let mut block = list.map_err(unreadable)?;
+            while block.block_len() > 0 {
+                let live = block
+                    .docs()
+                    .iter()
+                    .filter(|&&doc| doc < segment.reader.max_doc() && !segment.reader.is_deleted(doc));
+                found.extend(live.map(|&doc| (segment.first + doc, segment.lengths.fieldnorm_id(doc))));
+                block.advance();
+            }
+        }
+        Ok(())
+    }
+
+    /// The mean number of words in a text.
+    pub(super) fn mean_length(&self) -> f32 {
+        self.segments.iter().map(|segment| segment.roots[0].total_num_tokens()).sum::<u64>() as f32
+            / self.slots().max(1) as f32
     }
 
     pub(super) fn finder(&self, field: KeyField) -> Finder<'_> {

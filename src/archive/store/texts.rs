@@ -157,10 +157,10 @@ mod tests {
             decoded.map(|variant| format!("{variant:?}")).collect::<Vec<_>>().join(" ")
         }
         assert_eq!(variants::<Format>(), "Text Markdown Html Docx Doc Odt Rtf Pptx Pdf PostScript Image");
-        assert_eq!(variants::<Hiding>(), "White Tiny Transparent OffPage Marked");
+        assert_eq!(variants::<Hiding>(), "White Tiny Transparent OffPage Marked Covered");
         assert_eq!(
             variants::<RegionKind>(),
-            "CoverPage Contents Heading TableCell PageFurniture Quotation References Note"
+            "CoverPage Contents Heading TableCell PageFurniture Quotation References Note NoteMark"
         );
     }
 }

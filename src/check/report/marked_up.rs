@@ -79,10 +79,11 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
     ];
     if let Some(split) = report.breakdown.filter(|_| !findings.groups.is_empty()) {
         lines.push(line(&format!(
-            "Verbatim (solid underline): {}. Edited (dashed): {}. Paraphrased (dotted): {}. Not quoted or cited: {}.",
+            "Verbatim (solid underline): {}. Edited (dashed): {}. Paraphrased (dotted): {}. Translated (wavy): {}. Not quoted or cited: {}.",
             count(split.verbatim, "word"),
             number(split.edited),
             number(split.paraphrased),
+            number(split.translated),
             number(split.unattributed),
         )));
     }
@@ -95,6 +96,7 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
             .iter()
             .map(|flag| labelled(&format!("{}.", wording::flag(flag.kind())), &wording::explanation(flag))),
     );
+    lines.extend(wording::languages(report).map(|languages| line(&languages)));
     if report.error.is_none() {
         lines.extend(web(report));
     }
@@ -110,9 +112,9 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
         lines.push(line("Sources").style("Heading2"));
     }
     for (number, group) in (1..).zip(&findings.groups) {
-        let mut text = format!(" {} · {}", wording::percent(group.oldest.submission_share), describe(group.oldest));
-        if !group.copies.is_empty() {
-            text += &format!(" · and {}", count(group.copies.len(), "later copy"));
+        let mut text = format!(" {} · {}", wording::percent(group.primary.submission_share), describe(group.primary));
+        if !group.others.is_empty() {
+            text += &format!(" · also in {}", count(group.others.len(), "document"));
         }
         lines.push(Paragraph::new().add_run(shaded(run(&format!("[{number}]")).bold(), number)).add_run(run(&text)));
     }
@@ -120,8 +122,11 @@ fn summary(findings: &Findings) -> Vec<Paragraph> {
         lines.push(line("Set aside, and not counted").style("Heading2"));
     }
     for aside in &report.set_aside {
-        let name = wording::document_name(aside.document.as_ref());
-        let text = format!("{} in {name}", count(aside.passages.len(), "passage"));
+        let passages = count(aside.passages.len(), "passage");
+        let text = match wording::holder(aside) {
+            Some(name) => format!("{passages} in {name}"),
+            None => format!("{passages}. {}", wording::set_aside(aside.reason()).1),
+        };
         lines.push(labelled(&format!("{}:", wording::set_aside(aside.reason()).0), &text));
     }
     if !findings.text.is_empty() {
@@ -191,6 +196,7 @@ fn styled(findings: &Findings, piece: &Piece, uncounted: bool) -> Run {
         run = shaded(run, found.number).underline(match found.passage.kind() {
             MatchKind::Verbatim => "single",
             MatchKind::Edited => "dash",
+            MatchKind::Translated => "wave",
             MatchKind::Paraphrased | MatchKind::Unspecified => "dotted",
         });
     }

@@ -11,7 +11,7 @@ pub mod wording;
 
 use std::borrow::Cow;
 
-pub use findings::{Group, fold};
+pub use findings::{Findings, Group, fold};
 pub use page::{BASE_STYLE, SCRIPT, STYLE, article, prose, visible};
 pub use sheet::csv_table;
 

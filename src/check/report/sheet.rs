@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::wording;
+use super::{fold, wording};
 use crate::api;
 
 const COLUMNS: [&str; 21] = [
@@ -81,8 +81,8 @@ fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.l
         scored(words.matched.to_string()),
         scored(split.verbatim.to_string()),
         scored(split.edited.to_string()),
-        scored(split.paraphrased.to_string()),
-        scored(report.sources.len().to_string()),
+        scored((split.paraphrased + split.translated).to_string()),
+        scored(fold(&report.sources).len().to_string()),
         top.map(|top| wording::document_name(top.document.as_ref()).to_owned()).unwrap_or_default(),
         top.and_then(|top| Some(top.document.as_ref()?.metadata.as_ref()?.order_id.clone())).unwrap_or_default(),
         top.map(|top| share(top.submission_share)).unwrap_or_default(),

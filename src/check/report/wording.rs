@@ -101,6 +101,11 @@ pub fn document_name(document: Option<&api::Document>) -> &str {
     named.map_or(unnamed, |name| name)
 }
 
+/// The document of matches that were set aside. A shared subject has none.
+pub fn holder(aside: &api::SetAside) -> Option<&str> {
+    (aside.reason() != SetAsideReason::SharedSubject).then(|| document_name(aside.document.as_ref()))
+}
+
 /// A document's order, author and date, or when a web page was fetched.
 pub fn document_facts(document: Option<&api::Document>) -> Vec<String> {
     let Some(document) = document else { return Vec::new() };
@@ -134,7 +139,40 @@ pub fn kind(kind: MatchKind) -> &'static str {
         MatchKind::Verbatim => "Verbatim",
         MatchKind::Edited => "Edited",
         MatchKind::Paraphrased | MatchKind::Unspecified => "Paraphrased",
+        MatchKind::Translated => "Translated",
     }
+}
+
+/// The submission's languages, and what was not looked for in them. Nothing for a text that is all English.
+pub fn languages(report: &api::Report) -> Option<String> {
+    let names = |all: bool| {
+        let listed = report.languages.iter().filter(|language| all || !language.covered);
+        listed.map(|language| language.name.as_str()).collect::<Vec<_>>().join(", ")
+    };
+    let limit = match names(false).as_str() {
+        "" => String::new(),
+        others => format!(" Only copies and close edits were looked for in: {others}."),
+    };
+    report
+        .languages
+        .iter()
+        .any(|language| language.code != "eng")
+        .then(|| format!("Languages: {}.{limit}", names(true)))
+}
+
+/// The words of a translated sentence with their counterparts, as "harbour = Hafen".
+pub fn word_links(pair: &api::SentencePair) -> Vec<String> {
+    let word = |text: &str, whole: Option<api::Span>, word: Option<api::Span>| {
+        let (start, word) = (whole?.start, word?);
+        let letters = text.chars().skip(word.start.checked_sub(start)? as usize);
+        Some(letters.take(word.end.saturating_sub(word.start) as usize).collect::<String>())
+            .filter(|word| !word.is_empty())
+    };
+    let linked = pair.word_links.iter().filter_map(|link| {
+        let here = word(&pair.submission_text, pair.submission, link.submission)?;
+        Some(format!("{here} = {}", word(&pair.source_text, pair.source, link.source)?))
+    });
+    linked.collect()
 }
 
 pub fn attribution(quoted: bool, cited: bool) -> &'static str {
@@ -208,6 +246,7 @@ pub fn set_aside(reason: SetAsideReason) -> (&'static str, &'static str) {
         SetAsideReason::TableCells => ("Table cells", "Short labels and figures in tables often agree by chance."),
         SetAsideReason::Template => ("Template or brief", "The writer was given this text."),
         SetAsideReason::StockPhrase => ("Stock phrases", "Many unrelated documents use these words."),
+        SetAsideReason::SharedSubject => ("Shared subject", "Many essays on this subject say the same."),
         SetAsideReason::WeakEvidence => ("Weak evidence", "The likeness is small enough to be chance."),
         SetAsideReason::SameOrder => ("Drafts of this order", "A text is expected to match its own drafts."),
         SetAsideReason::Quoted => ("Quotations", "The check was asked to leave quotations out."),

@@ -126,7 +126,7 @@ impl Phrases<'_> {
         let telling = terms
             .iter()
             .enumerate()
-            .filter(|&(place, term)| term.content && !terms[..place].iter().any(|earlier| earlier.stem == term.stem));
+            .filter(|&(place, term)| term.content && !terms[..place].iter().any(|earlier| earlier.root == term.root));
         let sum: f32 = telling.map(|(_, term)| term.rarity().min(RARITY_CAP)).sum();
         if self.0.sentence_at(run.start).end < run.end { sum * ACROSS_SENTENCES } else { sum }
     }

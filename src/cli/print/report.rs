@@ -6,44 +6,56 @@ use super::columns::{screen_width, side_by_side, wrap};
 use super::{Printer, describe};
 use crate::api;
 use crate::check::report::wording::{self, percent};
-use crate::check::report::{Group, fold};
+use crate::check::report::{Findings, Group};
 use crate::model::numerals::count;
 
 const INDENT: &str = "    ";
+const OTHERS_NAMED: usize = 3;
 
 pub fn print(out: &mut Printer, report: &api::Report) -> io::Result<()> {
-    summary(out, report)?;
+    let findings = Findings::of(report, None);
+    summary(out, report, findings.groups.len())?;
     let width = screen_width() - INDENT.len();
-    for (place, group) in fold(&report.sources).iter().enumerate() {
+    let mut passages = findings.in_reading_order();
+    passages.sort_by_key(|found| found.number);
+    let mut passages = passages.into_iter().peekable();
+    for (number, group) in (1..).zip(&findings.groups) {
         out.line("")?;
-        source(out, place + 1, group, width)?;
+        source(out, number, group)?;
+        while let Some(found) = passages.next_if(|found| found.number == number) {
+            let elsewhere = (!std::ptr::eq(found.source, group.primary)).then(|| format!("in {}", title(found.source)));
+            print_passage(out, found.passage, elsewhere.as_deref(), width)?;
+        }
     }
     if !report.set_aside.is_empty() {
         out.line("")?;
         out.line("Set aside, and not counted:")?;
     }
     for aside in &report.set_aside {
-        let document = aside.document.as_ref().map(describe).unwrap_or_default();
+        let document = aside.document.as_ref().map(|document| describe(document) + ", ").unwrap_or_default();
         let passages = count(aside.passages.len(), "passage");
-        out.line(format_args!("  - {document}, {passages}: {}", aside.explanation))?;
+        out.line(format_args!("  - {document}{passages}: {}", aside.explanation))?;
     }
     Ok(())
 }
 
-fn summary(out: &mut Printer, report: &api::Report) -> io::Result<()> {
+fn summary(out: &mut Printer, report: &api::Report, sources: usize) -> io::Result<()> {
     let (name, words) = (&report.name, report.words.unwrap_or_default());
     let counted = count(words.counted, "counted word");
     out.line(match report.outcome() {
         api::Outcome::Matches => {
-            let sources = count(report.sources.len(), "source");
+            let sources = count(sources, "source");
             format!("{name}: {} reused, from {sources} ({} of {counted})", percent(report.similarity), words.matched)
         }
         api::Outcome::NoMatches => format!("{name}: no matches in {counted}"),
         _ => format!("{name}: INCOMPLETE: no matches in the part that could be checked ({counted})"),
     })?;
     if let Some(split) = report.breakdown.filter(|_| words.matched > 0) {
-        let api::Breakdown { verbatim, edited, paraphrased, .. } = split;
-        out.line(format_args!("  Words: {verbatim} verbatim, {edited} lightly edited, {paraphrased} paraphrased"))?;
+        let api::Breakdown { verbatim, edited, paraphrased, translated, .. } = split;
+        let translated = if translated > 0 { format!(", {translated} translated") } else { String::new() };
+        out.line(format_args!(
+            "  Words: {verbatim} verbatim, {edited} lightly edited, {paraphrased} paraphrased{translated}"
+        ))?;
         if split.unattributed < words.matched {
             out.line(format_args!("  Without quoted and cited passages: {}", percent(report.similarity_unattributed)))?;
         }
@@ -53,6 +65,9 @@ fn summary(out: &mut Printer, report: &api::Report) -> io::Result<()> {
     }
     if report.basis.as_ref().is_some_and(|basis| basis.schema_version > 0 && basis.texts == 0) {
         out.line("  Warning: the corpus is empty; `corpusd ingest` fills it")?;
+    }
+    if let Some(languages) = wording::languages(report) {
+        out.line(format_args!("  {languages}"))?;
     }
     for flag in &report.flags {
         out.line(format_args!("  Warning: {}", flag.explanation))?;
@@ -67,28 +82,15 @@ fn summary(out: &mut Printer, report: &api::Report) -> io::Result<()> {
     Ok(())
 }
 
-fn source(out: &mut Printer, number: usize, group: &Group, width: usize) -> io::Result<()> {
-    let Group { oldest: leader, copies } = group;
-    out.line(format_args!("{:<4}{}", format!("{number}."), title(leader)))?;
+fn source(out: &mut Printer, number: usize, Group { primary, others }: &Group) -> io::Result<()> {
+    out.line(format_args!("{:<4}{}", format!("{number}."), title(primary)))?;
     let (words, submission, source) =
-        (count(leader.matched_words, "word"), percent(leader.submission_share), percent(leader.source_share));
+        (count(primary.matched_words, "word"), percent(primary.submission_share), percent(primary.source_share));
     out.line(format_args!("{INDENT}{words}: {submission} of the submission, {source} of the source"))?;
-    for copy in copies {
-        out.line(format_args!("{INDENT}Also in its near copy {}: {}", title(copy), count(copy.matched_words, "word")))?;
-    }
-    for passage in &leader.passages {
-        print_passage(out, passage, None, width)?;
-    }
-    // A later draft can hold reuse that the oldest lacks, and that counts too.
-    let mut shown: Vec<_> = leader.passages.iter().filter_map(|passage| passage.counted_words).collect();
-    for copy in copies {
-        for passage in &copy.passages {
-            let words = passage.counted_words.unwrap_or_default();
-            if !shown.iter().any(|span| span.start <= words.start && words.end <= span.end) {
-                shown.push(words);
-                print_passage(out, passage, Some(&format!("in {}", title(copy))), width)?;
-            }
-        }
+    if !others.is_empty() {
+        let named: Vec<String> = others.iter().take(OTHERS_NAMED).map(|other| title(other)).collect();
+        let more = if others.len() > OTHERS_NAMED { "; --json lists the rest" } else { "" };
+        out.line(format_args!("{INDENT}Also in {}: {}{more}", count(others.len(), "document"), named.join("; ")))?;
     }
     Ok(())
 }
@@ -113,6 +115,7 @@ fn print_passage(out: &mut Printer, passage: &api::Passage, place: Option<&str>,
             rows.extend(side_by_side("", "", width));
         }
         rows.extend(side_by_side(&pair.submission_text, &pair.source_text, width));
+        rows.extend(wrap(&wording::word_links(pair).join(", "), width).into_iter().filter(|row| !row.is_empty()));
     }
     rows.iter().try_for_each(|row| out.line(format_args!("{INDENT}{row}")))
 }

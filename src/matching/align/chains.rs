@@ -3,31 +3,20 @@
 //! This is a local alignment over the sparse hits, with a word's gain set by its rarity.
 
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
 use foldhash::HashSet;
 
+use super::hits::{self, Hit};
 use super::ranges::extent;
 use super::shared::Shared;
 use super::tuning::*;
-use super::{Link, Match, synonyms};
+use super::{Link, Match};
 
-/// The hits allowed for each word of the two texts. Beyond that the commonest roots are left out.
-const HITS_A_WORD: usize = 8;
-/// Short texts are allowed this many in any case.
-const FEWEST_HITS_ALLOWED: usize = 50_000;
 /// Only this many recent cells of a band can precede a hit, which bounds the time on repetitive text.
 const MOST_PREDECESSORS: usize = 24;
 /// Wider bands hold more cells that are out of reach, and narrower ones take more loops.
 const BAND_WORDS: usize = 64;
 const NONE: u32 = u32::MAX;
-
-#[derive(Clone, Copy)]
-pub struct Hit {
-    pub here: u32,
-    pub there: u32,
-    pub gain: f32,
-}
 
 /// The best chain that ends in a hit.
 #[derive(Clone, Copy)]
@@ -48,80 +37,7 @@ pub fn find(shared: &Shared, runs: &[Match]) -> Vec<Match> {
         let clip = |word: usize| word.clamp(focus.start, focus.end) - focus.start;
         taken[clip(run.here.start)..clip(run.here.end)].fill(true);
     }
-    let mut hits = hits(shared, &taken);
-    let found = fragments(shared, &chain(shared, &hits), taken.clone());
-    let related = synonyms::hits(shared, &found, &taken);
-    if related.is_empty() {
-        return found;
-    }
-    keep_near(&mut hits, &found, focus);
-    hits.extend(related);
-    hits.sort_by_key(|hit| hit.there);
-    fragments(shared, &chain(shared, &hits), taken)
-}
-
-/// Synonyms only strengthen and lengthen fragments, so hits far from all of them need no second chaining.
-fn keep_near(hits: &mut Vec<Hit>, fragments: &[Match], focus: &Range<usize>) {
-    const REACH: usize = SYNONYM_REACH + 3 * LONGEST_STEP;
-    let widened = |words: &Range<usize>| words.start.saturating_sub(REACH)..words.end + REACH;
-    // For each band, the stretch of the source that the fragments near it cover.
-    let mut theres = vec![(usize::MAX, 0); band_of(focus.end + REACH, focus) + 1];
-    for fragment in fragments {
-        let (here, there) = (widened(&fragment.here), widened(&fragment.there));
-        for (start, end) in &mut theres[band_of(here.start, focus)..=band_of(here.end, focus)] {
-            (*start, *end) = (there.start.min(*start), there.end.max(*end));
-        }
-    }
-    hits.retain(|hit| {
-        let (start, end) = theres[band_of(hit.here as usize, focus)];
-        (start..end).contains(&(hit.there as usize))
-    });
-}
-
-fn band_of(here: usize, focus: &Range<usize>) -> usize {
-    here.saturating_sub(focus.start) / BAND_WORDS
-}
-
-/// Every pair of words with one root, in the source's order.
-fn hits(shared: &Shared, taken: &[bool]) -> Vec<Hit> {
-    let (a, b) = (shared.submission.text.terms(), shared.source.terms());
-    let most = most_hits_a_root(shared);
-    let same_function_word =
-        |here: usize, there: usize| a.get(here).zip(b.get(there)).is_some_and(|(x, y)| x.word == y.word && !x.content);
-    let mut gains = vec![f32::NAN; shared.counts.len()];
-    let mut hits = Vec::with_capacity(2 * shared.words.len());
-    for &(there, class) in &shared.words {
-        let places = shared.places_here(class);
-        if places.len() * shared.counts[class as usize] as usize > most {
-            continue;
-        }
-        let gain = &mut gains[class as usize];
-        if gain.is_nan() {
-            *gain = shared.surprise(&b[there as usize], Some(class)) - PLACE_COST;
-        }
-        let is_open = |here: usize| !taken[here - shared.focus.start] && !shared.submission.numbering[here];
-        for &here in places.iter().filter(|&&here| *gain > 0.0 && is_open(here as usize)) {
-            let (i, j) = (here as usize, there as usize);
-            let neighbours = u8::from(same_function_word(i.wrapping_sub(1), j.wrapping_sub(1)))
-                + u8::from(same_function_word(i + 1, j + 1));
-            hits.push(Hit { here, there, gain: *gain + NEIGHBOUR_GAIN * f32::from(neighbours) });
-        }
-    }
-    hits
-}
-
-/// The number of hits above which a root is left out, so that all hits together stay within their allowance.
-fn most_hits_a_root(shared: &Shared) -> usize {
-    let mut allowed = FEWEST_HITS_ALLOWED.max(HITS_A_WORD * (shared.focus.len() + shared.source.words.len()));
-    if shared.words.iter().map(|&(_, class)| shared.places_here(class).len()).sum::<usize>() <= allowed {
-        return usize::MAX;
-    }
-    let products = (0..).zip(&shared.counts).map(|(class, &count)| shared.places_here(class).len() * count as usize);
-    let mut products: Vec<usize> = products.collect();
-    products.sort_unstable();
-    let first_over =
-        products.into_iter().find(|&product| allowed.checked_sub(product).map(|left| allowed = left).is_none());
-    first_over.map_or(usize::MAX, |product| product - 1)
+    fragments(shared, &chain(shared, &hits::find(shared, &taken)), taken)
 }
 
 /// The cells in a stretch of the submission that a later hit could still gain from, oldest first.
@@ -144,7 +60,7 @@ impl Band {
 
 /// Most hits are chance, so no branch on them can be foreseen, and the inner loop selects in place of branching.
 fn chain(shared: &Shared, hits: &[Hit]) -> Vec<Cell> {
-    let band_of = |here: usize| band_of(here, &shared.focus);
+    let band_of = |here: usize| here.saturating_sub(shared.focus.start) / BAND_WORDS;
     let mut bands = vec![Band::default(); band_of(shared.focus.end + LONGEST_STEP) + 1];
     let mut cells: Vec<Cell> = Vec::with_capacity(hits.len());
     for &hit in hits {
@@ -209,11 +125,12 @@ fn fragments(shared: &Shared, cells: &[Cell], mut taken: Vec<bool>) -> Vec<Match
             if later.is_some_and(crosses) {
                 break;
             }
-            score -= later.map_or(0.0, |later| step_cost(hit, later));
+            let cost = later.map_or(0.0, |later| step_cost(hit, later));
+            score -= cost;
             // A chain that turns back can come to a word twice.
             if used.insert(hit.here) {
                 score += hit.gain;
-                links.push(Link { here: hit.here as usize, there: hit.there as usize });
+                links.push(Link { here: hit.here as usize, there: hit.there as usize, gain: hit.gain - cost });
             }
             if score > best {
                 (best, kept) = (score, links.len());
@@ -235,24 +152,26 @@ fn fragments(shared: &Shared, cells: &[Cell], mut taken: Vec<bool>) -> Vec<Match
 /// A fragment of these links, and of the equal words that go on from its first and its last.
 fn fragment(shared: &Shared, mut links: Vec<Link>, score: f32, taken: &[bool]) -> Match {
     let (a, b) = (shared.submission.text.terms(), shared.source.terms());
-    links.sort_unstable();
+    links.sort_unstable_by_key(|link| link.here);
     let (first, last) = (links[0], links[links.len() - 1]);
     let room = shared.submission.room_at(first.here);
     let equal = |here: usize, there: usize| {
         let free = room.contains(&here) && taken.get(here.wrapping_sub(shared.focus.start)) == Some(&false);
-        (free && b.get(there).is_some_and(|term| term.word == a[here].word)).then_some(Link { here, there })
+        (free && b.get(there).is_some_and(|term| term.word == a[here].word)).then_some(Link { here, there, gain: 0.0 })
     };
     let mut all: Vec<Link> =
         (1..).map_while(|back| equal(first.here.wrapping_sub(back), first.there.wrapping_sub(back))).collect();
     all.reverse();
     all.extend(links);
     all.extend((1..).map_while(|on| equal(last.here + on, last.there + on)));
+    let here = extent(all.iter().map(|link| link.here));
     Match {
-        here: extent(all.iter().map(|link| link.here)),
+        earned: here.clone(),
+        here,
         there: extent(all.iter().map(|link| link.there)),
         score,
         runs: Vec::new(),
         links: all,
-        counts: false,
+        enough: false,
     }
 }

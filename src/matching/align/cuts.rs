@@ -38,6 +38,20 @@ fn is_inserted(sentence: &Range<usize>, before: &Link, after: &Link) -> bool {
 }
 
 impl Submission {
+    /// The parts of a match that crosses paragraphs, where a part has enough evidence of its own.
+    pub fn by_paragraph(&self, found: &Match) -> Vec<Match> {
+        let next =
+            |start: usize| (start < found.here.end).then(|| start..self.text.paragraph_at(start).end.max(start + 1));
+        let paragraphs = std::iter::successors(next(found.here.start), |last| next(last.end));
+        let cuts: Vec<Range<usize>> = paragraphs.skip(1).map(|paragraph| paragraph.start..paragraph.start).collect();
+        let parts = if cuts.is_empty() { Vec::new() } else { found.without(&cuts) };
+        let alone = |part: Match| {
+            let score = self.marks(&part).iter().map(|mark| mark.gain).sum();
+            (score >= COUNTING_SCORE).then(|| Match { score, earned: part.here.clone(), ..part })
+        };
+        parts.into_iter().filter_map(alone).collect()
+    }
+
     /// The pieces of a match whose sentences are mostly aligned. Answers between a form's questions are not.
     pub fn close_parts(&self, found: Match) -> Vec<Match> {
         let (links, is_content) = (found.sorted_links(), |word: usize| self.text.terms()[word].content);
@@ -51,8 +65,21 @@ impl Submission {
 }
 
 impl Match {
+    /// Each of its exact runs, as a match of its own.
+    pub fn exact_parts(&self, submission: &Submission) -> impl Iterator<Item = Self> {
+        self.runs.iter().map(|(run, there)| Self {
+            here: run.clone(),
+            earned: run.clone(),
+            there: *there..there + run.len(),
+            score: submission.score_of_copy(run.clone()),
+            runs: vec![(run.clone(), *there)],
+            links: Vec::new(),
+            enough: self.enough,
+        })
+    }
+
     /// The pieces between `holes`, which are in order.
-    fn without(&self, holes: &[Range<usize>]) -> Vec<Self> {
+    pub fn without(&self, holes: &[Range<usize>]) -> Vec<Self> {
         let starts = std::iter::once(self.here.start).chain(holes.iter().map(|hole| hole.end));
         let pieces = starts.zip(holes.iter().map(|hole| hole.start).chain([self.here.end])).map(|(start, end)| {
             // Only what lies near is copied, so that many holes take linear time.
@@ -63,6 +90,7 @@ impl Match {
                 runs: runs.iter().take_while(|(run, _)| run.start < end).cloned().collect(),
                 here: self.here.clone(),
                 there: self.there.clone(),
+                earned: self.earned.clone(),
                 ..*self
             };
             piece.keep(start..end);

@@ -7,17 +7,12 @@ use super::join::can_join;
 use super::pairs::same_words;
 use super::ranges::{extent, within};
 use super::shared::{Shared, Side};
+use super::translations::finish_sentences;
 use super::tuning::*;
 
 pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
-    let counting: Vec<usize> = (0..matches.len()).filter(|&at| matches[at].counts).collect();
-    for (number, &at) in counting.iter().enumerate() {
-        let room = shared.submission.room_at(matches[at].here.start);
-        let start = number.checked_sub(1).map_or(0, |before| matches[counting[before]].here.end);
-        let end = counting.get(number + 1).map_or(room.end, |&next| matches[next].here.start);
-        grow(shared, &mut matches[at], start.max(room.start)..end.min(room.end));
-    }
-    let (strong, mut weak): (Vec<Match>, Vec<Match>) = matches.drain(..).partition(|found| found.counts);
+    grow_each(shared, matches, |found| found.enough, |_| true);
+    let (strong, mut weak): (Vec<Match>, Vec<Match>) = matches.drain(..).partition(|found| found.enough);
     for next in strong {
         match matches.last_mut() {
             Some(last) if can_join(shared, last, &next, MERGE_GAP_HERE, MERGE_GAP_THERE) => last.absorb(next),
@@ -30,6 +25,21 @@ pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
     });
     matches.extend(weak);
     matches.sort_by_key(|found| found.here.start);
+    // A weak match may yet count, once its rivals have been heard.
+    grow_each(shared, matches, |_| true, |found| !found.enough);
+}
+
+/// Grows the `chosen` matches, each as far as the nearest of those that are `firm`.
+fn grow_each(shared: &Shared, matches: &mut [Match], firm: fn(&Match) -> bool, chosen: fn(&Match) -> bool) {
+    let firm: Vec<usize> = (0..matches.len()).filter(|&at| firm(&matches[at])).collect();
+    for (number, &at) in firm.iter().enumerate() {
+        let room = shared.submission.room_at(matches[at].here.start);
+        let start = number.checked_sub(1).map_or(0, |before| matches[firm[before]].here.end);
+        let end = firm.get(number + 1).map_or(room.end, |&next| matches[next].here.start);
+        if chosen(&matches[at]) {
+            grow(shared, &mut matches[at], start.max(room.start)..end.min(room.end));
+        }
+    }
 }
 
 /// Drops the sentences at either end that are aligned far more thinly than the rest, as chance would align them.
@@ -115,6 +125,9 @@ impl Match {
 }
 
 fn grow(shared: &Shared, found: &mut Match, room: Range<usize>) {
+    if shared.is_translation(found) {
+        return finish_sentences(shared, found, room);
+    }
     let (mut used_here, mut used_there): (Vec<usize>, Vec<usize>) =
         found.all_links().map(|link| (link.here, link.there)).unzip();
     used_here.sort_unstable();

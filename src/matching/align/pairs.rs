@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::ranges::extent;
+use super::translations::is_translation;
 use super::tuning::*;
 use super::{Link, Match, Submission};
 use crate::matching::text::{Analysed, Term, cosine, sentence_similarity};
@@ -18,6 +19,7 @@ pub enum Grade {
     Verbatim,
     Edited,
     Paraphrased,
+    Translated,
 }
 
 /// A sentence of the submission, or the matched part of one, and its counterpart.
@@ -26,7 +28,7 @@ pub struct Pair {
     pub there: Range<usize>,
     pub grade: Grade,
     pub score: f32,
-    /// The words that both have, in order: their places here and there. Empty for a verbatim pair.
+    /// The words that both have, or that translate each other: their places here and there. Empty for a verbatim pair.
     pub common: Vec<(usize, usize)>,
 }
 
@@ -65,7 +67,20 @@ impl Submission {
             }
         }
         let weights = LazyCell::new(|| Weights::new(&self.text, source, found));
-        rough.into_iter().map(|(here, there)| self.grade(source, here, there, || &*weights)).collect()
+        let graded = rough.into_iter().map(|(here, there)| match is_translation(&self.text, &here, source, &there) {
+            true => self.translated(linked(&here), here, there),
+            false => self.grade(source, here, there, || &*weights),
+        });
+        graded.collect()
+    }
+
+    /// Its score is the share of its content words that have a counterpart.
+    fn translated(&self, links: &[Link], here: Range<usize>, there: Range<usize>) -> Pair {
+        let is_content = |word: &usize| self.text.terms()[*word].content;
+        let paired = links.iter().filter(|link| there.contains(&link.there) && is_content(&link.here));
+        let common: Vec<_> = paired.map(|link| (link.here, link.there)).collect();
+        let score = (common.len() as f32 / here.clone().filter(is_content).count().max(1) as f32).min(0.99);
+        Pair { here, there, grade: Grade::Translated, score, common }
     }
 
     /// The source's words, if `sentence` is a copy of them.

@@ -13,10 +13,12 @@ pub struct Postings {
     /// Class `c` is at `places[starts[c]..starts[c + 1]]`.
     starts: Vec<u32>,
     places: Vec<u32>,
+    /// The class and the place of each content word, in the text's order.
+    pub words: Vec<(Class, u32)>,
 }
 
 /// The place and the root of each content word. About every other word is one, so this avoids branching on it.
-pub fn content_roots(terms: &[Term]) -> Vec<(u32, u32)> {
+fn content_roots(terms: &[Term]) -> Vec<(u32, u32)> {
     let (mut found, mut count) = (vec![(0, 0); terms.len()], 0);
     for (term, place) in terms.iter().zip(0..) {
         found[count] = (place, term.root);
@@ -44,12 +46,12 @@ impl Postings {
             starts[class] += starts[class - 1];
         }
         let mut places = vec![0; occurrences.len()];
-        for (class, place) in occurrences {
+        for &(class, place) in &occurrences {
             let next = &mut starts[class as usize + 1];
             places[*next as usize] = place;
             *next += 1;
         }
-        Self { classes, starts, places }
+        Self { classes, starts, places, words: occurrences }
     }
 
     pub fn class(&self, root: u32) -> Option<Class> {

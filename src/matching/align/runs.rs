@@ -1,10 +1,12 @@
 //! Finds the exact runs that are long enough to count by themselves.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::tuning::*;
 use super::{Match, Submission};
-use crate::matching::text::{Analysed, Term, run_hashes};
+use crate::matching::text::{Analysed, run_hashes};
 
 /// Where the source has a run more than once, the longest match of this many places is taken.
 const MOST_PLACES: usize = 4;
@@ -37,19 +39,20 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
             continue;
         };
         let mut start = here.max(reached);
-        let guaranteed = submission.text.as_written(here..here + same) >= length;
+        let guaranteed = submission.length_as_run(here..here + same) >= length;
         let uncovered = here + same - start.min(here + same);
         while same >= length && start < here + same {
             let piece = start..submission.room_at(start).end.min(here + same);
             let there = there + (start - here);
             found.push(Match {
                 there: there..there + piece.len(),
-                score: score(&a[piece.clone()]),
+                score: submission.score_of_copy(piece.clone()),
                 // What a wall leaves of a run must stand on its own evidence.
-                counts: guaranteed && piece.len() >= length.min(uncovered),
+                enough: guaranteed && piece.len() >= length.min(uncovered),
                 runs: vec![(piece.clone(), there)],
                 links: Vec::new(),
                 here: piece.clone(),
+                earned: piece.clone(),
             });
             (start, reached) = (piece.end, piece.end);
         }
@@ -57,6 +60,23 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
     found
 }
 
-pub fn score(run: &[Term]) -> f32 {
-    run.iter().map(|term| if term.content { term.rarity().min(RAREST) - PLACE_COST } else { NEIGHBOUR_GAIN }).sum()
+impl Submission {
+    /// The score that these words would have as an exact run.
+    pub fn score_of_copy(&self, words: Range<usize>) -> f32 {
+        words.map(|word| self.gain_in_run(word)).sum()
+    }
+
+    pub(super) fn gain_in_run(&self, word: usize) -> f32 {
+        match &self.text.terms()[word] {
+            _ if self.formulaic[word] => 0.0,
+            term if term.content => term.rarity().min(RAREST) - PLACE_COST,
+            _ => BESIDE_GAIN,
+        }
+    }
+
+    /// How long these words are as a run: as a reader would count them, and with little for those of a formula.
+    pub fn length_as_run(&self, words: Range<usize>) -> usize {
+        let formulaic = self.formulaic[words.clone()].iter().filter(|&&marked| marked).count();
+        self.text.as_written(words).saturating_sub(formulaic) + formulaic / FORMULAIC_WORDS_A_WORD
+    }
 }

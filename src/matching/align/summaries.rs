@@ -61,7 +61,7 @@ fn summary(shared: &Shared, paragraph: Range<usize>, group: &[Match]) -> Option<
     }
     (whole.here.len() as f32 <= SUMMARY_LENGTH * whole.there.len() as f32).then_some(Match {
         score,
-        counts: true,
+        enough: true,
         ..whole
     })
 }

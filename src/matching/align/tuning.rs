@@ -13,33 +13,33 @@ pub const SHORTEST_TEXT: f32 = 300.0;
 /// ln of the number of places near a chain's end at which a chance word could continue it.
 pub const PLACE_COST: f32 = 3.3;
 /// For each neighbouring function word that is the same too.
-pub const NEIGHBOUR_GAIN: f32 = 0.8;
-/// How many of a word's commonest senses make synonyms. Rarer ones link almost any two words.
-pub const SYNONYM_SENSES: usize = 4;
-/// How many of them also link it with their hypernyms, and with those hypernyms' other kinds.
-pub const HYPERNYM_SENSES: usize = 1;
-/// How far from a fragment's words a synonym may stand, on each side.
-pub const SYNONYM_REACH: usize = 16;
-/// The table knows only English, so it overrates the words of another language.
-pub const FOREIGN_SHARE: f32 = 0.55;
+pub const BESIDE_GAIN: f32 = 0.8;
+/// What a pair pays when its words are neighbours and not equal, since a rewrite keeps more words than it changes.
+pub const NEIGHBOUR_COST: f32 = 1.1;
+/// Further neighbours add as much chance as evidence.
+pub const MOST_NEIGHBOURS: usize = 24;
+/// A translation counts only if the words that are neither names nor numbers reach this score by themselves.
+pub const TRANSLATED_WORDS_SCORE: f32 = 30.0;
+
+/// This many words of a list or a table of ticks are as one word of a run: two honest lists of the world's
+/// countries stay apart, and two copies of a long register do not.
+pub const FORMULAIC_WORDS_A_WORD: usize = 25;
 
 // Chains.
 
 /// For each word skipped on the side that skips more.
-pub const SKIP_COST: f32 = 0.19;
+pub const SKIP_COST: f32 = 0.23;
 /// For a step back in the source, as when a sentence is turned passive or shuffled.
-pub const TURN_COST: f32 = 2.5;
+pub const TURN_COST: f32 = 3.4;
 /// The longest step.
 pub const LONGEST_STEP: usize = 36;
 /// What a word loses when it follows the last one directly in both texts: a name or a term such as
 /// "carbon dioxide" is one choice, however many words it has.
-pub const TERM_DISCOUNT: f32 = 0.5;
+pub const TERM_DISCOUNT: f32 = 0.45;
 /// A chain ends when it has lost this much since its peak, so a strong start cannot carry it through original text.
-pub const LONGEST_FALL: f32 = 8.0;
+pub const LONGEST_FALL: f32 = 6.5;
 /// A lower score is no fragment.
-pub const FRAGMENT_SCORE: f32 = 10.0;
-/// Synonyms are looked for around fragments with this score.
-pub const SYNONYM_SEARCH_SCORE: f32 = 11.0;
+pub const FRAGMENT_SCORE: f32 = 8.0;
 
 // Passages.
 
@@ -56,7 +56,9 @@ pub const MOST_STRAYS: usize = 3;
 /// A whole sentence of this many words between two copies is the writer's own.
 pub const OWN_SENTENCE: usize = 5;
 /// A passage counts from this score.
-pub const COUNTING_SCORE: f32 = 42.5;
+pub const COUNTING_SCORE: f32 = 39.0;
+/// Two sources that share a run of this many words are copies of each other at that place.
+pub const COPIED_RUN: usize = 40;
 /// What a match gains when two whole sentences have nearly the same content words.
 pub const SAME_SENTENCE_GAIN: f32 = 20.0;
 /// How nearly, as Dice's coefficient.
@@ -64,11 +66,13 @@ pub const SAME_SENTENCE_SHARE: f32 = 0.85;
 /// And how many at least.
 pub const SAME_SENTENCE_WORDS: usize = 6;
 /// What it gains each time that both texts move on by one sentence.
-pub const PARALLEL_GAIN: f32 = 2.5;
+pub const PARALLEL_GAIN: f32 = 1.5;
 /// A run with a few changed words counts when it keeps this many more than the guaranteed number.
 pub const BROKEN_RUN_WORDS: usize = 2;
+/// Such a run of common words only just counts, so any rival outweighs it.
+pub const BROKEN_RUN_SCORE: f32 = COUNTING_SCORE + 2.0;
 /// It is listed as weak evidence from this one.
-pub const WEAK_SCORE: f32 = 30.0;
+pub const WEAK_SCORE: f32 = 25.0;
 /// About twice the highest score that chance reaches in a large archive.
 pub const STRONG_SCORE: f32 = 90.0;
 /// A run this long is longer than any stock phrase.

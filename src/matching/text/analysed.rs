@@ -10,6 +10,7 @@ use super::visible::Visible;
 use super::{Term, Words};
 use crate::model::{ByteSpan, Extracted, RegionKind};
 
+#[derive(Clone)]
 pub struct Analysed {
     pub extracted: Arc<Extracted>,
     pub words: Words,
@@ -19,6 +20,7 @@ pub struct Analysed {
 }
 
 /// Which words form sentences and paragraphs.
+#[derive(Clone)]
 struct Outline {
     sentences: Vec<Sentence>,
     /// One for each sentence that has words.

@@ -5,6 +5,7 @@ use crate::model::ByteSpan;
 
 const BLOCK: usize = 64;
 
+#[derive(Clone)]
 pub struct CodePoints<'a> {
     bytes: &'a [u8],
     /// The code points before each block; empty for ASCII, where bytes are code points.

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use whatlang::Lang;
+
 use super::chars::{Role, SOFT_HYPHEN, byte_set, role};
 use super::fold::{LookAlike, fold};
+use super::foreign::{Foreign, Plain};
 use super::lexicon::Entry;
 use super::reading::{Break, Reading};
 use super::term::Term;
@@ -17,11 +20,14 @@ const SOFT_HYPHEN_SHARE: f64 = 0.35;
 const PLAIN_AT_ONCE: usize = 64;
 
 /// The visible words of a text: those of the body in order, and then those of the page furniture.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Words {
     spans: Vec<ByteSpan>,
     terms: Vec<Term>,
     body: usize,
+    foreign: Vec<Foreign>,
+    /// Empty unless some words are foreign.
+    plain_terms: Vec<Term>,
     look_alikes: Vec<(usize, LookAlike)>,
     with_invisibles: Vec<ByteSpan>,
     with_soft_hyphens: Vec<ByteSpan>,
@@ -34,9 +40,14 @@ impl Words {
         for span in &visible.furniture {
             words.scan(&visible.all[..span.end as usize], span.start as usize);
         }
+        let plain = Plain { text: &visible.all, spans: &words.spans, terms: &words.terms };
+        if let Some((foreign, terms)) = plain.read_foreign() {
+            (words.foreign, words.plain_terms) = (foreign, std::mem::replace(&mut words.terms, terms));
+        }
         words
     }
 
+    /// The words of a query or a sentence, which is too short to tell its language: all are read as English.
     pub fn of_text(text: &str) -> Self {
         let expected = text.len() / 5;
         let mut words =
@@ -56,6 +67,33 @@ impl Words {
 
     pub fn terms(&self) -> &[Term] {
         &self.terms
+    }
+
+    /// The terms with every word read as English, so that a word has the same one wherever it stands.
+    pub fn plain_terms(&self) -> &[Term] {
+        if self.foreign.is_empty() { &self.terms } else { &self.plain_terms }
+    }
+
+    /// The language in the middle of `words`, if it could be told.
+    pub fn language_of(&self, words: &Range<usize>) -> Option<Lang> {
+        let middle = words.start.midpoint(words.end);
+        let next = self.foreign.get(self.foreign.partition_point(|foreign| foreign.words.end <= middle));
+        next.filter(|foreign| foreign.words.contains(&middle)).map_or(Some(Lang::Eng), |foreign| foreign.lang)
+    }
+
+    /// Each language and the number of its words, most first.
+    pub fn languages(&self) -> Vec<(Option<Lang>, usize)> {
+        let mut counts = vec![(Some(Lang::Eng), self.len())];
+        for Foreign { words, lang } in &self.foreign {
+            counts[0].1 -= words.len();
+            match counts.iter_mut().find(|(known, _)| known == lang) {
+                Some((_, count)) => *count += words.len(),
+                None => counts.push((*lang, words.len())),
+            }
+        }
+        counts.retain(|(_, count)| *count > 0);
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        counts
     }
 
     /// How many words come before those of the page furniture.

@@ -66,6 +66,7 @@ impl Erasure<'_> {
             cosine: source.cosine,
             same_author: source.same_author,
             same_order: source.same_order,
+            primary: source.primary,
             duplicate_group: source.duplicate_group,
         });
         let set_aside = report.set_aside.into_iter().map(|aside| api::SetAside {
@@ -99,6 +100,7 @@ impl Erasure<'_> {
                 ..basis
             }),
             web: report.web,
+            languages: report.languages,
         }
     }
 
@@ -147,6 +149,8 @@ impl Erasure<'_> {
             submission_differences: unless(self.submission, passage.submission_differences),
             submission_page: passage.submission_page,
             source_page: passage.source_page,
+            submission_language: passage.submission_language,
+            source_language: passage.source_language,
             ..Default::default()
         };
         passages.into_iter().map(passage).collect()

@@ -16,6 +16,7 @@ pub fn report(report: &api::Report) -> api::Report {
         submission_share: source.submission_share,
         same_author: source.same_author,
         same_order: source.same_order,
+        primary: source.primary,
         duplicate_group: aliases.of(&source.duplicate_group),
         ..Default::default()
     });
@@ -52,6 +53,7 @@ pub fn report(report: &api::Report) -> api::Report {
             ..basis
         }),
         web: report.web.clone(),
+        languages: report.languages.clone(),
     }
 }
 
@@ -112,6 +114,8 @@ fn passages(passages: &[api::Passage], document: Option<&api::Document>) -> Vec<
         explanation: passage.explanation.clone(),
         counted_words: passage.counted_words,
         submission_page: passage.submission_page,
+        submission_language: passage.submission_language.clone(),
+        source_language: passage.source_language.clone(),
         ..Default::default()
     };
     passages.iter().map(passage).collect()

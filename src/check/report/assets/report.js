@@ -18,6 +18,7 @@ function readPassage(node) {
     node,
     id: Number(data.id),
     group: Number(data.group),
+    rank: Number(data.rank),
     repeats: Number(data.repeats),
     colour: node.classList[1],
     kind: `k${data.kind}`,
@@ -25,6 +26,7 @@ function readPassage(node) {
     words: spans(data.words)[0],
     verbatim: spans(data.verbatim),
     edited: spans(data.edited),
+    paraphrased: spans(data.paraphrased),
     quoted: "quoted" in data,
     cited: "cited" in data,
     dismissed: "dismissed" in data,
@@ -38,7 +40,7 @@ class Report {
     this.counted = Number(root.dataset.counted);
     this.matched = Number(root.dataset.matched);
     this.passages = this.all(".passage").map(readPassage);
-    // In the order of the text, without those that only repeat an older copy's passage.
+    // In the order of the text, without those that only repeat another passage.
     this.shown = this.passages.filter((passage) => !passage.repeats);
     this.marks = this.all(".text mark").map((node) => ({ node, at: Number(node.dataset.at), owner: null }));
     this.bars = new Map(this.all(".strip rect").map((node) => [Number(node.dataset.passage), node]));
@@ -114,11 +116,11 @@ class Report {
     }
   }
 
-  /** Gives each mark to the first source that still holds it. */
+  /** Gives each mark to the closest passage that still holds it. */
   paint() {
     for (const mark of this.marks) mark.owner = null;
     const ranked = this.shown.filter((passage) => passage.on);
-    ranked.sort((a, b) => a.dismissed - b.dismissed || a.group - b.group);
+    ranked.sort((a, b) => a.dismissed - b.dismissed || a.rank - b.rank);
     for (const passage of ranked) for (const mark of this.marksIn(passage.span)) mark.owner ??= passage;
 
     let previous = null;

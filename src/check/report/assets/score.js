@@ -1,7 +1,7 @@
 // Recounts a report from its passages, by the rules of Passage.counted_words and Breakdown in report.proto.
 "use strict";
 
-const KINDS = ["verbatim", "edited", "paraphrased"];
+const KINDS = ["verbatim", "edited", "paraphrased", "translated"];
 const CREDITS = ["quotedAndCited", "quotedOnly", "citedOnly", "unattributed"];
 
 /** The matched words and their two splits. A word takes the first kind and the first credit that it has. */
@@ -14,7 +14,8 @@ function recount(passages, counted) {
   };
   for (const passage of passages) {
     lower(credits, passage.words, (passage.quoted ? 0 : 2) + (passage.cited ? 0 : 1));
-    lower(kinds, passage.words, 2);
+    lower(kinds, passage.words, 3);
+    for (const words of passage.paraphrased) lower(kinds, words, 2);
     for (const words of passage.edited) lower(kinds, words, 1);
     for (const words of passage.verbatim) lower(kinds, words, 0);
   }

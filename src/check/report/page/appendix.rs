@@ -43,7 +43,7 @@ pub fn set_aside(findings: &Findings) -> Markup {
 fn aside(findings: &Findings, entry: &api::SetAside) -> Markup {
     html! {
         div.entry {
-            (evidence::link(entry.document.as_ref()))
+            @if wording::holder(entry).is_some() { (evidence::link(entry.document.as_ref())) }
             p.facts { @for fact in wording::document_facts(entry.document.as_ref()) { span { (visible(&fact)) } } }
             p.hint { (entry.explanation) }
             @for passage in &entry.passages {

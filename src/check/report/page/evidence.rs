@@ -39,7 +39,7 @@ pub fn sources(findings: &Findings) -> Markup {
 }
 
 fn source(number: usize, group: &Group) -> Markup {
-    let source = group.oldest;
+    let source = group.primary;
     let name = wording::document_name(source.document.as_ref());
     html! {
         li class={ "c" (colour(number)) } data-group=(number) {
@@ -47,10 +47,10 @@ fn source(number: usize, group: &Group) -> Markup {
             div {
                 button.name type="button" data-visit title="Go to its next passage" { (visible(name)) }
                 (facts(source, 0))
-                @if !group.copies.is_empty() {
+                @if !group.others.is_empty() {
                     details {
-                        summary { (count(group.copies.len(), "later copy")) }
-                        ul { @for copy in &group.copies { li { (link(copy.document.as_ref())) (facts(copy, 0)) } } }
+                        summary { "Also in " (count(group.others.len(), "document")) }
+                        ul { @for copy in &group.others { li { (link(copy.document.as_ref())) (facts(copy, 0)) } } }
                     }
                 }
             }
@@ -115,10 +115,11 @@ fn counted(found: &Match, content: Option<Markup>) -> Markup {
     let differences = passage.submission_differences.iter().filter(|_| content.is_some());
     html! {
         section class={ "passage c" (colour(found.number)) } hidden[content.is_none()]
-            data-id=(passage.id) data-group=(found.number) data-kind=(passage.kind) data-repeats=[found.repeats]
+            data-id=(passage.id) data-rank=(found.rank) data-group=(found.number) data-kind=(passage.kind) data-repeats=[found.repeats]
             data-span={ (found.range.start) " " (found.range.end) }
             data-words=(pairs([bounds(passage.counted_words)].into_iter()))
             data-verbatim=(of_kind(api::MatchKind::Verbatim)) data-edited=(of_kind(api::MatchKind::Edited))
+            data-paraphrased=(of_kind(api::MatchKind::Paraphrased))
             data-differences=(pairs(differences.map(|span| (span.start, span.end))))
             data-quoted[passage.quoted] data-cited[passage.cited] data-dismissed[found.dismissed] {
             @if let Some(content) = &content { (content) }
@@ -155,6 +156,10 @@ fn passage(findings: &Findings, found: &Match, for_writer: bool) -> Markup {
                     None => p.hint { "The source’s text is not in this report." },
                 }
             }
+        }
+        @for pair in passage.sentences.iter().filter(|pair| !pair.source_text.is_empty() && !pair.word_links.is_empty()) {
+            div.pair { blockquote.own dir="auto" { (pair.submission_text) } blockquote dir="auto" { (pair.source_text) } }
+            p.hint { (wording::word_links(pair).join(" · ")) }
         }
     };
     counted(found, Some(content))

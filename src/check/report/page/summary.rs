@@ -61,6 +61,9 @@ pub fn score(findings: &Findings) -> Markup {
                         (row("verbatim", kind(MatchKind::Verbatim), "The same words", split.verbatim))
                         (row("edited", kind(MatchKind::Edited), "Most words kept, in order", split.edited))
                         (row("paraphrased", kind(MatchKind::Paraphrased), "Reworded", split.paraphrased))
+                        @if split.translated > 0 {
+                            (row("translated", kind(MatchKind::Translated), "From another language", split.translated))
+                        }
                     }
                 }
                 table.split {
@@ -97,6 +100,9 @@ pub fn notices(findings: &Findings) -> Markup {
                 }
                 @if !flag.spans.is_empty() { button.link.scripted type="button" data-flag=(flag.kind) { "Show in the text" } }
             }
+        }
+        @if let Some(languages) = wording::languages(report) {
+            p.notice.warn[report.languages.iter().any(|language| !language.covered)] { (languages) }
         }
         @if let Some(unread) = wording::unread_pages(report) {
             p.notice.warn { strong { (unread) "." } " Text copied from there is not found. See the list under “About this check”." }

@@ -1,4 +1,4 @@
-//! Decides whether a passage's evidence is enough to count.
+//! Adds up the evidence for a passage, as far as the two texts alone give it.
 
 use std::ops::Range;
 
@@ -7,24 +7,28 @@ use foldhash::HashSet;
 use super::pairs::{common_words, same_words};
 use super::shared::Shared;
 use super::tuning::*;
-use super::{Match, Submission, runs};
-use crate::matching::text::Analysed;
+use super::{Match, Submission, translations};
+use crate::matching::text::{Analysed, Language};
 
 pub fn weigh(shared: &Shared, found: &mut Match) {
-    if found.counts || !is_long_enough(shared.submission, found) {
+    if found.enough || !is_long_enough(shared.submission, found) {
         return;
     }
-    if found.score + SAME_SENTENCE_GAIN >= COUNTING_SCORE && is_same_sentence(shared, found) {
-        found.score += SAME_SENTENCE_GAIN;
+    if found.score + SAME_SENTENCE_GAIN >= COUNTING_SCORE {
+        found.score += SAME_SENTENCE_GAIN * f32::from(is_same_sentence(shared, found));
+        found.score += PARALLEL_GAIN * parallel_steps(shared, found) as f32;
     }
-    found.score += PARALLEL_GAIN * parallel_steps(shared, found) as f32;
     found.score = found.score.max(short_run_score(shared, found));
-    found.counts = found.score >= COUNTING_SCORE || is_broken_run(shared, found);
+    if found.score < BROKEN_RUN_SCORE && is_broken_run(shared, found) {
+        found.score = BROKEN_RUN_SCORE;
+    }
+    found.score = found.score.min(translations::most_score(shared, found));
+    found.enough = found.score >= COUNTING_SCORE;
 }
 
 /// Whether the match, with the equal words beside it, is more than a run too short to count.
 pub fn is_long_enough(submission: &Submission, found: &Match) -> bool {
-    submission.text.as_written(found.here.clone()) >= submission.settings.shortest_run as usize
+    submission.length_as_run(found.here.clone()) >= submission.settings.shortest_run as usize
 }
 
 /// Whether the sentences on both sides have nearly all of their content words in common, in any order.
@@ -37,10 +41,8 @@ fn is_same_sentence(shared: &Shared, found: &Match) -> bool {
     };
     let (here, there) = (roots(&shared.submission.text, &found.here), roots(shared.source, &found.there));
     let common = here.intersection(&there).count();
-    let synonyms = found
-        .links
-        .iter()
-        .filter(|link| shared.submission.text.terms()[link.here].root != shared.source.terms()[link.there].root);
+    let roots = found.links.iter().map(|link| shared.submission.text.terms()[link.here].root);
+    let synonyms = roots.filter(|root| here.contains(root) && !there.contains(root));
     let alike = common + synonyms.count();
     2 * common >= SAME_SENTENCE_WORDS
         && alike >= SAME_SENTENCE_WORDS
@@ -54,7 +56,9 @@ fn is_broken_run(shared: &Shared, found: &Match) -> bool {
     (fewest..LONGEST_SENTENCE).contains(&longer) && {
         let here = &shared.submission.text.terms()[found.here.clone()];
         let kept = common_words(here, &shared.source.terms()[found.there.clone()]).len();
-        kept >= fewest && kept as f32 >= MOSTLY_EXACT * longer as f32
+        shared.submission.length_as_run(found.here.clone()) >= fewest
+            && kept >= fewest
+            && kept as f32 >= MOSTLY_EXACT * longer as f32
     }
 }
 
@@ -73,5 +77,6 @@ fn parallel_steps(shared: &Shared, found: &Match) -> usize {
 fn short_run_score(shared: &Shared, found: &Match) -> f32 {
     let (here, there) =
         (&shared.submission.text.terms()[found.here.clone()], &shared.source.terms()[found.there.clone()]);
-    if same_words(here, there) && shared.submission.english { runs::score(here) } else { 0.0 }
+    let rarities_known = here.iter().all(|term| term.language != Language::OTHER);
+    if same_words(here, there) && rarities_known { shared.submission.score_of_copy(found.here.clone()) } else { 0.0 }
 }

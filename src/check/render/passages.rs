@@ -1,10 +1,11 @@
 //! Turns the matcher's word ranges into the passages of a report.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::api::{self, Confidence, MatchKind};
 use crate::matching::align::{Grade, Match, Pair, Submission};
-use crate::matching::text::{Analysed, CodePoints, has_citation};
+use crate::matching::text::{Analysed, CodePoints, Lang, has_citation};
 use crate::model::ByteSpan;
 
 /// The share of a passage's words that must stand in quotation marks; a few words may lead into the quotation.
@@ -12,54 +13,64 @@ const QUOTED_SHARE: f64 = 0.8;
 /// The source's words shown on each side of a passage.
 const CONTEXT_WORDS: usize = 50;
 
-/// A passage, with what the verdict needs beside it. Until then its `counted_words` number all words.
-#[derive(Clone)]
+/// A passage, and its words on each side.
 pub struct Found {
     pub passage: api::Passage,
     pub words: Range<usize>,
     pub source_words: Range<usize>,
-    pub score: f32,
 }
 
 struct Side<'a> {
     text: &'a Analysed,
-    points: CodePoints<'a>,
+    points: Cow<'a, CodePoints<'a>>,
 }
 
-pub fn of(submission: &Submission, source: &Analysed, matches: &[Match], include_text: bool) -> Vec<Found> {
-    let sides = Sides { here: Side::new(&submission.text), there: Side::new(source), include_text };
-    let mut found = Vec::new();
-    for whole in matches {
-        let pairs = submission.pairs(source, whole);
-        let parts = sides.parts(&pairs);
-        for part in &parts {
+/// The submission and one source.
+pub struct Sides<'a> {
+    submission: &'a Submission,
+    here: Side<'a>,
+    there: Side<'a>,
+    counted_before: &'a [u32],
+    include_text: bool,
+}
+
+impl<'a> Sides<'a> {
+    /// `counted_before` has, for each of the submission's words, how many counted words come before it.
+    pub fn new(
+        submission: &'a Submission,
+        points: &'a CodePoints<'a>,
+        source: &'a Analysed,
+        counted_before: &'a [u32],
+        include_text: bool,
+    ) -> Self {
+        let here = Side { text: &submission.text, points: Cow::Borrowed(points) };
+        let there = Side { text: source, points: Cow::Owned(CodePoints::new(source.text())) };
+        Self { submission, here, there, counted_before, include_text }
+    }
+
+    pub fn passages(&self, whole: &Match, confidence: Confidence) -> Vec<Found> {
+        let pairs = self.submission.pairs(self.there.text, whole);
+        let parts = self.parts(&pairs);
+        let of_part = |part: &&[Pair]| {
             let mut there = source_extent(part);
             if parts.len() == 1 {
                 there = there.start.min(whole.there.start)..there.end.max(whole.there.end);
             }
-            found.push(sides.passage(whole, part, there));
-        }
+            self.passage(part, there, confidence)
+        };
+        parts.iter().map(of_part).collect()
     }
-    found
-}
 
-struct Sides<'a> {
-    here: Side<'a>,
-    there: Side<'a>,
-    include_text: bool,
-}
-
-impl Sides<'_> {
     /// Cuts a match where a reviewer would judge its parts differently: at a quotation that the writer
     /// marked, and between paragraphs that differ in kind or citation.
     fn parts<'p>(&self, pairs: &'p [Pair]) -> Vec<&'p [Pair]> {
         let marked = |pair: &Pair| {
-            pair.grade != Grade::Paraphrased && self.here.is_quoted(&pair.here) && !self.there.is_quoted(&pair.there)
+            pair.grade < Grade::Paraphrased && self.here.is_quoted(&pair.here) && !self.there.is_quoted(&pair.there)
         };
-        let judged = |part: &[Pair]| (kind(part) == Grade::Paraphrased, self.is_cited(part));
+        let judged = |part: &[Pair]| (kind(part) >= Grade::Paraphrased, self.is_cited(part));
         let pieces = pairs.chunk_by(|a, b| {
             !self.here.blank_line_before(b.here.start)
-                && (marked(a) == marked(b) || a.grade.max(b.grade) == Grade::Paraphrased)
+                && (marked(a) == marked(b) || a.grade.max(b.grade) >= Grade::Paraphrased)
         });
         let mut parts: Vec<Range<usize>> = Vec::new();
         for piece in pieces {
@@ -86,20 +97,26 @@ impl Sides<'_> {
         })
     }
 
-    fn passage(&self, whole: &Match, pairs: &[Pair], there: Range<usize>) -> Found {
+    fn passage(&self, pairs: &[Pair], there: Range<usize>, confidence: Confidence) -> Found {
         let here = pairs.first().map_or(0, |first| first.here.start)..pairs.last().map_or(0, |last| last.here.end);
         let (here_span, there_span) = (self.here.text.span_of(here.clone()), self.there.text.span_of(there.clone()));
         let changed = pairs.iter().filter(|pair| pair.grade != Grade::Verbatim);
+        let translated = pairs.iter().filter(|pair| pair.grade == Grade::Translated).max_by_key(|pair| pair.here.len());
+        let languages = translated.and_then(|pair| {
+            self.here.text.words.language_of(&pair.here).zip(self.there.text.words.language_of(&pair.there))
+        });
         let passage = api::Passage {
+            submission_language: languages.map_or("", |(here, _)| here.code()).to_owned(),
+            source_language: languages.map_or("", |(_, there)| there.code()).to_owned(),
             submission: Some(self.here.points.span(here_span)),
             source: Some(self.there.points.span(there_span)),
             quoted: self.here.is_quoted(&here),
             cited: self.is_cited(pairs),
             sentences: pairs.iter().map(|pair| self.sentence_pair(pair)).collect(),
             kind: api_kind(kind(pairs)).into(),
-            confidence: whole.confidence().into(),
-            explanation: explanation(pairs, whole.confidence()),
-            counted_words: Some(word_range(&here)),
+            confidence: confidence.into(),
+            explanation: explanation(pairs, confidence, languages),
+            counted_words: Some(counted(&here, self.counted_before)),
             submission_differences: self.here.others(
                 changed.clone().map(|pair| pair.here.clone()),
                 changed.clone().flat_map(|pair| &pair.common).map(|common| common.0),
@@ -113,11 +130,15 @@ impl Sides<'_> {
             source_excerpt: self.include_text.then(|| self.there.excerpt(&there, there_span)),
             id: 0,
         };
-        Found { passage, words: here, source_words: there, score: whole.score }
+        Found { passage, words: here, source_words: there }
     }
 
     fn sentence_pair(&self, pair: &Pair) -> api::SentencePair {
         let (here, there) = (self.here.text.span_of(pair.here.clone()), self.there.text.span_of(pair.there.clone()));
+        let link = |&(here, there): &(usize, usize)| api::WordLink {
+            submission: Some(self.here.points.span(self.here.text.words.spans()[here])),
+            source: Some(self.there.points.span(self.there.text.words.spans()[there])),
+        };
         api::SentencePair {
             submission: Some(self.here.points.span(here)),
             source: Some(self.there.points.span(there)),
@@ -125,16 +146,13 @@ impl Sides<'_> {
             score: (f64::from(pair.score) * 1000.0).round() / 1000.0,
             submission_text: here.of(self.here.text.text()).to_owned(),
             source_text: there.of(self.there.text.text()).to_owned(),
-            counted_words: Some(word_range(&pair.here)),
+            counted_words: Some(counted(&pair.here, self.counted_before)),
+            word_links: pair.common.iter().filter(|_| pair.grade == Grade::Translated).map(link).collect(),
         }
     }
 }
 
-impl<'a> Side<'a> {
-    fn new(text: &'a Analysed) -> Self {
-        Self { text, points: CodePoints::new(text.text()) }
-    }
-
+impl Side<'_> {
     fn is_quoted(&self, words: &Range<usize>) -> bool {
         self.text.quoted_words(words.clone()) as f64 >= QUOTED_SHARE * words.len().max(1) as f64
     }
@@ -196,8 +214,9 @@ impl<'a> Side<'a> {
     }
 }
 
-fn word_range(words: &Range<usize>) -> api::Span {
-    api::Span { start: words.start as u32, end: words.end as u32 }
+/// `words`, numbered among the counted words only.
+pub fn counted(words: &Range<usize>, counted_before: &[u32]) -> api::Span {
+    api::Span { start: counted_before[words.start], end: counted_before[words.end] }
 }
 
 fn source_extent(pairs: &[Pair]) -> Range<usize> {
@@ -205,13 +224,15 @@ fn source_extent(pairs: &[Pair]) -> Range<usize> {
         ..pairs.iter().map(|pair| pair.there.end).max().unwrap_or(0)
 }
 
-/// Verbatim only if every sentence is; otherwise paraphrased if most words are, and else edited.
+/// Verbatim only if every sentence is; otherwise translated or paraphrased if most words are, and else edited.
 fn kind(pairs: &[Pair]) -> Grade {
     let words =
         |grade: Grade| pairs.iter().filter(|pair| pair.grade == grade).map(|pair| pair.here.len()).sum::<usize>();
-    match (words(Grade::Verbatim), words(Grade::Edited), words(Grade::Paraphrased)) {
-        (_, 0, 0) => Grade::Verbatim,
-        (verbatim, edited, paraphrased) if paraphrased >= verbatim + edited => Grade::Paraphrased,
+    let (close, translated) = (words(Grade::Verbatim) + words(Grade::Edited), words(Grade::Translated));
+    match words(Grade::Paraphrased) {
+        0 if translated + words(Grade::Edited) == 0 => Grade::Verbatim,
+        paraphrased if translated >= close + paraphrased => Grade::Translated,
+        paraphrased if paraphrased + translated >= close => Grade::Paraphrased,
         _ => Grade::Edited,
     }
 }
@@ -221,16 +242,23 @@ fn api_kind(grade: Grade) -> MatchKind {
         Grade::Verbatim => MatchKind::Verbatim,
         Grade::Edited => MatchKind::Edited,
         Grade::Paraphrased => MatchKind::Paraphrased,
+        Grade::Translated => MatchKind::Translated,
     }
 }
 
-fn explanation(pairs: &[Pair], confidence: Confidence) -> String {
+fn explanation(pairs: &[Pair], confidence: Confidence, languages: Option<(Lang, Lang)>) -> String {
     let words: usize = pairs.iter().map(|pair| pair.here.len()).sum();
     let kept: usize =
         pairs.iter().map(|pair| if pair.grade == Grade::Verbatim { pair.here.len() } else { pair.common.len() }).sum();
     let evidence = match kind(pairs) {
         Grade::Verbatim => format!("All {words} words are the same as in the source."),
         Grade::Edited => format!("{kept} of {words} words are the same as in the source, in the same order."),
+        Grade::Translated => {
+            let [here, there] = languages.map_or(["another language"; 2], |(a, b)| [a.eng_name(), b.eng_name()]);
+            format!(
+                "It says in {here} what the source says in {there}; {kept} of {words} words have a counterpart at the same place there."
+            )
+        }
         Grade::Paraphrased => format!(
             "The wording differs, but the same uncommon words stand together in both texts; {kept} of {words} words are the same and in order."
         ),

@@ -1,0 +1,178 @@
+//! The last step of a check: writes the judgement as a report.
+
+mod passages;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::gather::{Finding, Part};
+use super::judge::{Judgement, Ruling};
+use super::order::{age, grouped};
+use super::{Check, describe, flags, score};
+use crate::api::{self, SetAsideReason};
+use crate::matching::text::{Analysed, CodePoints};
+use crate::model::numerals::count;
+use passages::{Found, Sides};
+
+impl Check {
+    pub fn report(self) -> api::Report {
+        let judgement = self.judge();
+        let counted_before = self.zones.counted_before();
+        let points = CodePoints::new(self.text().text());
+        let (mut sources, mut set_aside) = (Vec::new(), Vec::new());
+        for (number, finding) in self.evidence.findings.iter().enumerate() {
+            let rulings = &judgement.rulings[number];
+            let Some(text) = rulings.first().and_then(|_| finding.source()) else { continue };
+            let sides = Sides::new(&self.submission, &points, &text, &counted_before, self.options.include_text);
+            let (own, aside) = self.entries(finding, &text, &sides, rulings);
+            // Of the documents that hold one text, the oldest speaks for all.
+            let own = own.into_iter().enumerate().map(|(place, source)| api::Source {
+                primary: place == 0 && judgement.primary[number],
+                submission_share: score::share(source.matched_words, counted_before.last().copied().unwrap_or(0)),
+                ..source
+            });
+            sources.extend(own.map(|source| (judgement.copies[number], source)));
+            set_aside.extend(aside);
+        }
+        set_aside.extend(self.shared_subject(&judgement, &points, &counted_before));
+        set_aside.sort_by(|a, b| (a.reason, age(&a.document)).cmp(&(b.reason, age(&b.document))));
+        let mut aside_words: Vec<bool> = self.everything().map(|word| self.zones.reason(word).is_some()).collect();
+        judgement.stock.iter().for_each(|words| aside_words[words.clone()].fill(true));
+        let counted = counted_before.last().copied().unwrap_or(0);
+        self.assemble(grouped(sources), set_aside, counted, &aside_words, &points)
+    }
+
+    /// What the report says of each document that holds a finding's text.
+    fn entries(
+        &self,
+        finding: &Finding,
+        text: &Analysed,
+        sides: &Sides,
+        rulings: &[Ruling],
+    ) -> (Vec<api::Source>, Vec<api::SetAside>) {
+        let of_ruling = |ruling: &Ruling| {
+            let reason = ruling.reason;
+            sides.passages(&ruling.found, ruling.confidence()).into_iter().map(move |found| (reason, found))
+        };
+        let mut found: Vec<(Option<SetAsideReason>, Found)> = rulings.iter().flat_map(of_ruling).collect();
+        found.sort_by_key(|(_, found)| found.words.start);
+        let cosine = self.submission.cosine(text);
+        let (mut sources, mut set_aside) = (Vec::new(), Vec::new());
+        for holder in &finding.holders {
+            let draft = self.is_draft(holder) && finding.part != Part::Template;
+            let mut by_reason: BTreeMap<Option<SetAsideReason>, Vec<&Found>> = BTreeMap::new();
+            for (reason, found) in &found {
+                by_reason.entry(draft.then_some(SetAsideReason::SameOrder).or(*reason)).or_default().push(found);
+            }
+            for (reason, found) in by_reason {
+                match reason {
+                    None => sources.push(api::Source { cosine, ..self.source(holder, text, &found) }),
+                    Some(reason) => set_aside.push(api::SetAside {
+                        reason: reason.into(),
+                        explanation: self.explanation(reason),
+                        document: Some(holder.clone()),
+                        passages: found.iter().map(|found| found.passage.clone()).collect(),
+                    }),
+                }
+            }
+        }
+        (sources, set_aside)
+    }
+
+    fn source(&self, holder: &api::Document, text: &Analysed, found: &[&Found]) -> api::Source {
+        let metadata = holder.metadata.clone().unwrap_or_default();
+        let source_words = score::union(found.iter().map(|found| found.source_words.clone()));
+        api::Source {
+            document: Some(holder.clone()),
+            passages: found.iter().map(|found| found.passage.clone()).collect(),
+            matched_words: score::union(found.iter().map(|found| found.words.clone())) as u32,
+            source_share: score::share(source_words as u32, text.words.len() as u32),
+            same_author: !metadata.author_id.is_empty() && metadata.author_id == self.basis.author_id,
+            same_order: !metadata.order_id.is_empty() && metadata.order_id == self.basis.order_id,
+            ..Default::default()
+        }
+    }
+
+    /// One entry for all such words. It names no document, since none stands out.
+    fn shared_subject(&self, judged: &Judgement, points: &CodePoints, counted_before: &[u32]) -> Option<api::SetAside> {
+        let passage = |words: &Range<usize>| api::Passage {
+            submission: Some(points.span(self.text().span_of(words.clone()))),
+            counted_words: Some(passages::counted(words, counted_before)),
+            kind: api::MatchKind::Paraphrased.into(),
+            confidence: api::Confidence::Weak.into(),
+            ..Default::default()
+        };
+        let (reason, documents) = (SetAsideReason::SharedSubject, count(judged.shared_by, "document"));
+        (!judged.shared_subject.is_empty()).then(|| api::SetAside {
+            reason: reason.into(),
+            explanation: format!("{} It resembles {documents}, and none stands out.", self.explanation(reason)),
+            document: None,
+            passages: judged.shared_subject.iter().map(passage).collect(),
+        })
+    }
+
+    fn assemble(
+        &self,
+        sources: Vec<api::Source>,
+        set_aside: Vec<api::SetAside>,
+        counted: u32,
+        aside_words: &[bool],
+        points: &CodePoints,
+    ) -> api::Report {
+        let text = self.text();
+        let mut flags = flags::of_text(text, points);
+        let complete = !flags.iter().any(flags::means_unchecked);
+        flags.extend(flags::of_shares(text, points, aside_words));
+        if self.evidence.sources_cut && !sources.is_empty() {
+            flags.push(flags::sources_cut());
+        }
+        let mut report = api::Report {
+            outcome: score::outcome(!sources.is_empty(), complete).into(),
+            complete,
+            words: Some(api::WordCounts { total: text.words.len() as u32, counted, matched: 0 }),
+            sources,
+            set_aside,
+            flags,
+            name: self.name.clone(),
+            format: text.extracted.format.name().to_owned(),
+            properties: text.extracted.properties.to_api(),
+            basis: Some(self.basis.clone()),
+            languages: describe::languages(text),
+            ..Default::default()
+        };
+        if self.options.include_text {
+            (report.text, report.regions) = (text.text().to_owned(), describe::regions(text, points));
+        }
+        let counting = report.sources.iter_mut().flat_map(|source| &mut source.passages);
+        for (passage, id) in counting.chain(report.set_aside.iter_mut().flat_map(|aside| &mut aside.passages)).zip(1..)
+        {
+            passage.id = id;
+        }
+        score::total(&mut report);
+        report
+    }
+
+    fn explanation(&self, reason: SetAsideReason) -> String {
+        let holders = self.basis.stock_phrase_holders;
+        match reason {
+            SetAsideReason::References => "It lies in the reference list, where honest texts agree.".into(),
+            SetAsideReason::CoverPage => "It lies on the cover page.".into(),
+            SetAsideReason::Contents => "It lies in the table of contents.".into(),
+            SetAsideReason::PageFurniture => "It lies in a page header, a footer or a web page's navigation.".into(),
+            SetAsideReason::TableCells => "It lies in short table cells, which hold labels and figures.".into(),
+            SetAsideReason::Template => "A template or assignment brief holds this text.".into(),
+            SetAsideReason::StockPhrase => {
+                format!("It is a stock phrase: common language that {holders} or more unrelated documents use.")
+            }
+            SetAsideReason::SharedSubject => "Many essays on this subject say the same.".into(),
+            SetAsideReason::SameOrder => "The source is a deliverable of the same order.".into(),
+            SetAsideReason::Quoted => "It is quoted, and this check leaves quotations out.".into(),
+            SetAsideReason::TooShort => {
+                format!("It is under the {} words that this check asks for.", self.options.shortest_match)
+            }
+            SetAsideReason::WeakEvidence | SetAsideReason::Unspecified => {
+                "The texts share some wording, but too little to rule out chance.".into()
+            }
+        }
+    }
+}

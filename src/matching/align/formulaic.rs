@@ -1,0 +1,104 @@
+//! Finds the words that any writer would have put there: numbers that count on, lists of names, ticks in a table.
+//!
+//! Two honest texts share such words in the same order, so they are no evidence of reuse.
+
+use std::ops::Range;
+
+use super::tuning::*;
+use crate::matching::text::Analysed;
+use crate::model::ByteSpan;
+
+/// A column of numbers has at most this many other numbers between its own.
+const WIDEST_ROW: usize = 12;
+/// Prose seldom lists more items than the days of the week.
+const LIST_ITEMS: usize = 7;
+/// The words in an item of a list of names, as in "Papua New Guinea".
+const ITEM_WORDS: usize = 3;
+/// This many words in a row that are all among `TICKS` different ones, in rows or cells, are a table's answers.
+const TICKED_WORDS: usize = 12;
+const TICKS: usize = 3;
+
+/// For each word, whether it is such a word.
+pub fn formulaic(text: &Analysed) -> Vec<bool> {
+    let mut marked = vec![false; text.words.len()];
+    mark_counting(text, &mut marked);
+    mark_lists(text, &mut marked);
+    mark_ticks(text, &mut marked);
+    marked
+}
+
+/// Three numbers that step by one anywhere near each other, or four that take equal steps down a column.
+fn mark_counting(text: &Analysed, marked: &mut [bool]) {
+    let spans = text.words.spans().iter().enumerate();
+    let numbers: Vec<(usize, i32)> = spans.filter_map(|(at, span)| Some((at, value(span.of(text.text()))?))).collect();
+    for (index, &(at, number)) in numbers.iter().enumerate() {
+        let near = |other: &&(usize, i32)| other.0.abs_diff(at) <= LONGEST_STEP;
+        for step in [1, -1] {
+            let earlier = numbers[..index].iter().rev().take_while(near).find(|other| other.1 == number - step);
+            let later = numbers[index..].iter().take_while(near).find(|other| other.1 == number + step);
+            if let (Some(earlier), Some(later)) = (earlier, later) {
+                (marked[earlier.0], marked[at], marked[later.0]) = (true, true, true);
+            }
+        }
+        for row in (1..=WIDEST_ROW).take_while(|row| index + 3 * row < numbers.len()) {
+            let column = [0, 1, 2, 3].map(|down| numbers[index + down * row]);
+            let step = column[1].1 - number;
+            if step != 0 && column.windows(2).all(|pair| pair[1].1 - pair[0].1 == step) {
+                column.iter().for_each(|(at, _)| marked[*at] = true);
+            }
+        }
+    }
+}
+
+/// Short items between commas or on lines of their own, if they are all names or stand in alphabetical order.
+fn mark_lists(text: &Analysed, marked: &mut [bool]) {
+    let spans = &text.words.spans()[..text.words.body_len()];
+    let word = |at: usize| spans[at].of(text.text());
+    let ends_item = |at: &usize| {
+        let gap = |next: &ByteSpan| ByteSpan { start: spans[*at].end, end: next.start }.of(text.text());
+        spans.get(at + 1).is_none_or(|next| gap(next).contains([',', ';', ':', '\n', '\t']))
+    };
+    let mut start = 0;
+    let items = (0..spans.len()).filter(ends_item).map(|last| std::mem::replace(&mut start, last + 1)..last + 1);
+    let items: Vec<Range<usize>> = items.collect();
+    let is_name = |item: &Range<usize>| {
+        item.clone().all(|at| word(at).starts_with(char::is_uppercase) || !text.terms()[at].content)
+    };
+    for list in items.split(|item| item.len() > ITEM_WORDS).flat_map(|short| short.windows(LIST_ITEMS)) {
+        let in_order = list.windows(2).all(|pair| word(pair[0].start) < word(pair[1].start));
+        if in_order || list.iter().all(is_name) {
+            marked[list[0].start..list[LIST_ITEMS - 1].end].fill(true);
+        }
+    }
+}
+
+fn mark_ticks(text: &Analysed, marked: &mut [bool]) {
+    let has_rows = |start: usize| text.span_of(start..start + TICKED_WORDS).of(text.text()).contains(['\n', '\t']);
+    for (start, window) in text.terms().windows(TICKED_WORDS).enumerate() {
+        let new = |at: &usize| window[..*at].iter().all(|earlier| earlier.word != window[*at].word);
+        if (0..TICKED_WORDS).filter(new).nth(TICKS).is_none() && has_rows(start) {
+            marked[start..start + TICKED_WORDS].fill(true);
+        }
+    }
+}
+
+/// The value of up to six digits, or of a Roman numeral of the size that lists reach.
+fn value(word: &str) -> Option<i32> {
+    if word.starts_with(|c: char| c.is_ascii_digit()) {
+        return word.parse().ok().filter(|_| word.len() <= 6);
+    }
+    let (mut total, mut last) = (0, i32::MAX);
+    for letter in word.bytes().take(12) {
+        let worth = match letter.to_ascii_lowercase() {
+            b'i' => 1,
+            b'v' => 5,
+            b'x' => 10,
+            b'l' => 50,
+            b'c' => 100,
+            _ => return None,
+        };
+        total += if last < worth { worth - 2 * last } else { worth };
+        last = worth;
+    }
+    Some(total)
+}

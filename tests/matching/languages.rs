@@ -1,0 +1,63 @@
+//! Translations, and texts in other languages than English.
+
+use corpusd::api::{MatchKind, Outcome};
+
+use super::*;
+use crate::support::RUSSIAN;
+
+const ENGLISH: &str = include_str!("../../corpus-samples/archive/1041/final.txt");
+const GERMAN: &str = include_str!("../../corpus-samples/submissions/translated.txt");
+const SPANISH: &str = "Las ciudades son más cálidas que el campo que las rodea, y la diferencia es mayor en las noches \
+    tranquilas de verano. El asfalto y el ladrillo absorben la luz del sol durante el día y la liberan lentamente \
+    después del anochecer, de modo que un barrio abarrotado puede permanecer varios grados más caliente que las \
+    granjas situadas más allá de la carretera. Los residentes de los pisos altos lo notan primero, porque sus \
+    dormitorios nunca se enfrían lo suficiente para dormir bien.";
+const POLISH: &str = "Zarząd portu dwukrotnie pogłębiał zimą północny kanał, ponieważ muł z rzeki sprawił, że podejście \
+    stało się zbyt płytkie dla statków ze zbożem czekających przed falochronem przez wiele tygodni. Rybacy narzekali \
+    na hałas, ale kupcy byli zadowoleni, że towary znowu docierają na czas.";
+
+#[test]
+fn a_translation_is_found_in_either_direction_with_its_words_linked() {
+    for (foreign, code) in [(GERMAN, "deu"), (SPANISH, "spa"), (RUSSIAN, "rus")] {
+        for (submission, source, codes) in [(foreign, ENGLISH, (code, "eng")), (ENGLISH, foreign, ("eng", code))] {
+            let report = check(&archive(&[("1/a.txt", source)]), submission, &[]);
+            assert_eq!(paths(&report), ["1/a.txt"], "{codes:?}");
+            let passage = passages(&report)[0];
+            assert_eq!(passage.kind(), MatchKind::Translated);
+            assert_eq!((passage.submission_language.as_str(), passage.source_language.as_str()), codes);
+            assert!(passage.sentences.iter().map(|pair| pair.word_links.len()).sum::<usize>() >= 10);
+            assert_eq!(report.languages[0].code, codes.0);
+        }
+    }
+    let report = compare(GERMAN, ENGLISH);
+    let links = passages(&report).into_iter().flat_map(|passage| &passage.sentences).flat_map(|pair| &pair.word_links);
+    let pairs: Vec<_> = links.map(|link| (slice(GERMAN, link.submission), slice(ENGLISH, link.source))).collect();
+    assert!(pairs.contains(&("Blättern".into(), "leaves".into())), "{pairs:?}");
+    assert!(!matched(&report, GERMAN).concat().contains("Parkplatz"), "the writer's own paragraph is not marked");
+}
+
+#[test]
+fn names_and_numbers_alone_make_no_finding() {
+    let english = "The minutes list Okonkwo, Brandvold, Szabados, Teixeira and Lindqvist as absent on 14 March 1987, \
+        when Halvorsen, Mbeki and Quispe voted to sell the Tromsdal orchard for 48,200 crowns to the Vasquez family.";
+    let german = "Wer die Bilder von Okonkwo, Brandvold, Szabados, Teixeira und Lindqvist am 14. März 1987 gesehen hat, \
+        wird auch Halvorsen, Mbeki und Quispe mögen, deren Lieder in Tromsdal schon 48.200 Hörer und sogar Vasquez \
+        zum Tanzen brachten.";
+    assert_eq!(compare(german, english).outcome(), Outcome::NoMatches);
+}
+
+#[test]
+fn honest_texts_in_one_language_are_not_accused() {
+    let other = "Die Hafenbehörde ließ die nördliche Fahrrinne im Winter zweimal ausbaggern, weil der Schlick aus dem \
+        Fluss die Zufahrt zu flach gemacht hatte. Am Ende wurde darüber gestritten, ob die Gemeinden das Geld haben, \
+        um sich während der nächsten drei Jahre auch um die Mole zu kümmern, aber eine Entscheidung gibt es nicht.";
+    assert_eq!(compare(other, GERMAN).outcome(), Outcome::NoMatches);
+}
+
+#[test]
+fn a_report_says_which_languages_were_covered() {
+    let report = compare(&format!("{ENGLISH}\n\n{POLISH}"), POLISH);
+    let languages: Vec<_> = report.languages.iter().map(|known| (known.code.as_str(), known.covered)).collect();
+    assert_eq!(languages, [("eng", true), ("pol", false)]);
+    assert_eq!(passages(&report)[0].kind(), MatchKind::Verbatim);
+}
