@@ -16,6 +16,7 @@ pub enum Class {
     Request,
     NotFound,
     Precondition,
+    Unimplemented,
     Unauthenticated,
     Denied,
     Exhausted,
@@ -77,11 +78,13 @@ reasons! {
     IndexUnavailable "INDEX_UNAVAILABLE" Unavailable,
     DataLocked "DATA_LOCKED" Unavailable,
     DaemonUnavailable "DAEMON_UNAVAILABLE" Unavailable,
+    StoreUnavailable "STORE_UNAVAILABLE" Unavailable,
     ProviderFailed "PROVIDER_FAILED" Unavailable,
     Cancelled "CANCELLED" Cancelled,
     DeadlineExceeded "DEADLINE_EXCEEDED" Deadline,
     Storage "STORAGE" Internal,
     Internal "INTERNAL" Internal,
+    Unimplemented "UNIMPLEMENTED" Unimplemented,
 }
 
 /// A reason, and a message that names the thing, the cause and the next step.

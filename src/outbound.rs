@@ -2,11 +2,13 @@
 //! since either would take the choice of address away from the caller.
 
 use std::io::Read;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, LazyLock, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rustls::pki_types::CertificateDer;
 use ureq::http::Response;
+use ureq::tls::{Certificate, TlsConfig};
 use ureq::unversioned::resolver::{DefaultResolver, Resolver};
 use ureq::unversioned::transport::DefaultConnector;
 use ureq::{Agent, Body};
@@ -20,7 +22,18 @@ pub const PRODUCT: &str = "corpusd";
 /// How soon a waiting caller notices that its task was cancelled.
 pub const POLL: Duration = Duration::from_millis(50);
 
-pub struct Client(Agent);
+/// Set up at its first request, since reading the system's certificates would slow every command down.
+pub struct Client(LazyLock<Agent, Box<dyn FnOnce() -> Agent + Send>>);
+
+/// Mozilla's roots, and the system's, which hold a firm's own authority. One that cannot be read is left out.
+pub fn trusted_roots() -> Vec<CertificateDer<'static>> {
+    [webpki_root_certs::TLS_SERVER_ROOT_CERTS, &rustls_native_certs::load_native_certs().certs].concat()
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
+pub fn cryptography() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
 
 pub struct Reply {
     pub status: u16,
@@ -43,18 +56,26 @@ impl Client {
     /// A `resolver` refuses an address by returning one of our errors as `ureq::Error::Other`.
     pub fn new(contact: &str, resolver: impl Resolver) -> Self {
         let contact = if contact.is_empty() { String::new() } else { format!("; {contact}") };
-        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
-        let crypto = Arc::new(rustls::crypto::ring::default_provider());
+        Self(LazyLock::new(Box::new(move || Self::agent(&contact, resolver))))
+    }
+
+    fn agent(contact: &str, resolver: impl Resolver) -> Agent {
+        let roots = trusted_roots().into_iter().map(|root| Certificate::from_der(&root).to_owned());
         let config = Agent::config_builder()
             .user_agent(format!("{PRODUCT}/{} (text reuse checker{contact})", env!("CARGO_PKG_VERSION")))
-            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
+            .tls_config(
+                TlsConfig::builder()
+                    .root_certs(roots.into())
+                    .unversioned_rustls_crypto_provider(cryptography())
+                    .build(),
+            )
             .proxy(None)
             .max_redirects(0)
             .http_status_as_error(false)
             // Requests to one host are far apart, and a stale connection would fail a sound page.
             .max_idle_connections(0)
             .build();
-        Self(Agent::with_parts(config, DefaultConnector::default(), resolver))
+        Agent::with_parts(config, DefaultConnector::default(), resolver)
     }
 
     pub fn get(
@@ -72,7 +93,7 @@ impl Client {
         abandonable(task, move || read(request.call()?, limit))
     }
 
-    /// Returns the status.
+    /// Returns the status, and the rest that the server asks for.
     pub fn post(
         &self,
         url: &str,
@@ -80,12 +101,12 @@ impl Client {
         body: String,
         timeout: Duration,
         task: &Task,
-    ) -> Result<u16> {
+    ) -> Result<(u16, Option<Duration>)> {
         let mut request = self.0.post(url).config().timeout_global(Some(within(timeout, task))).build();
         for &(name, value) in headers {
             request = request.header(name, value);
         }
-        abandonable(task, move || Ok(request.send(body)?.status().as_u16()))
+        abandonable(task, move || read(request.send(body)?, 0).map(|reply| (reply.status, reply.retry_after)))
     }
 }
 
@@ -122,7 +143,7 @@ fn read(response: Response<Body>, limit: u64) -> Result<Reply, ureq::Error> {
     let reset =
         quota_reset(&numbers("x-ratelimit-limit"), &numbers("x-ratelimit-remaining"), &numbers("x-ratelimit-reset"));
     let mut bytes = Vec::new();
-    if head.status.is_success() {
+    if head.status.is_success() && limit > 0 {
         body.into_reader().take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
     }
     Ok(Reply {
@@ -148,7 +169,10 @@ fn retry_after(value: &str, now: jiff::Timestamp) -> Option<Duration> {
 fn quota_reset(limits: &[u64], remaining: &[u64], resets: &[u64]) -> Option<Duration> {
     let quotas = remaining.iter().zip(resets).enumerate();
     let used_up = quotas.filter(|&(place, (&left, _))| left == 0 && limits.get(place) != Some(&0));
-    used_up.map(|(_, (_, &seconds))| Duration::from_secs(seconds)).max()
+    // Some servers give the time of the reset, and others the seconds until it. No quota lasts 30 years.
+    let now = crate::model::time::now_millis() as u64 / 1000;
+    let rest = |reset: u64| if reset > 1_000_000_000 { reset.saturating_sub(now) } else { reset };
+    used_up.map(|(_, (_, &reset))| Duration::from_secs(rest(reset))).max()
 }
 
 pub fn failed(message: impl Into<String>) -> Error {

@@ -29,6 +29,11 @@ pub fn page(
         let texts = index.search(&query, depth)?;
         for &(text, score) in texts.iter().skip(seen) {
             task.proceed()?;
+            if !query.exact.is_empty()
+                && !store.text(text)?.is_some_and(|stored| query.is_exactly_in(&Words::of(&stored)))
+            {
+                continue;
+            }
             let holders = store.holders(text)?.into_iter();
             let selected = holders.filter(|holder| request.filter.as_ref().is_none_or(|filter| filter.selects(holder)));
             found.extend(selected.map(|holder| (text, score, holder)));
@@ -42,17 +47,22 @@ pub fn page(
         (seen, depth) = (depth, depth * 8);
     }
     let next_page_token = if found.len() > wanted.end { wanted.end.to_string() } else { String::new() };
+    let total_texts = if next_page_token.is_empty() && request.filter.is_none() {
+        found.chunk_by(|a, b| a.0 == b.0).count()
+    } else {
+        index.count(&query)?
+    } as u32;
     let hits = found.into_iter().take(wanted.end).skip(wanted.start).map(|(text, score, document)| {
         task.proceed()?;
         let extracted = store.text(text)?.unwrap_or_default();
-        let (snippet, highlights) = snippet(&extracted.text, &Words::of(&extracted), &query);
-        Ok(api::SearchHit { document: Some(document), score: score.into(), snippet, highlights })
+        let (snippet, highlights, place) = snippet(&extracted.text, &Words::of(&extracted), &query);
+        Ok(api::SearchHit { document: Some(document), score: score.into(), snippet, highlights, place })
     });
-    Ok(api::SearchDocumentsResponse { hits: hits.collect::<Result<_>>()?, next_page_token })
+    Ok(api::SearchDocumentsResponse { hits: hits.collect::<Result<_>>()?, next_page_token, total_texts })
 }
 
 /// The stretch of the body with the most of the query's phrases, and their places in it.
-fn snippet(text: &str, words: &Words, query: &Query) -> (String, Vec<api::Span>) {
+fn snippet(text: &str, words: &Words, query: &Query) -> (String, Vec<api::Span>, Option<api::Span>) {
     let (terms, spans) = (&words.plain_terms()[..words.body_len()], words.spans());
     let mut places: Vec<(Range<usize>, usize)> = Vec::new();
     for (number, phrase) in query.wanted.iter().enumerate() {
@@ -75,12 +85,13 @@ fn snippet(text: &str, words: &Words, query: &Query) -> (String, Vec<api::Span>)
     }
     let offset = spans[start].start;
     let snippet = ByteSpan { start: offset, end: spans[end - 1].end }.of(text);
-    let points = CodePoints::new(snippet);
+    let (points, place) =
+        (CodePoints::new(snippet), CodePoints::new(text).span(ByteSpan { start: offset, end: spans[end - 1].end }));
     let in_snippet = |place: &&Range<usize>| ByteSpan {
         start: spans[place.start].start - offset,
         end: spans[place.end - 1].end - offset,
     };
     let highlights = ByteSpan::merged(shown.iter().map(in_snippet).collect());
     let highlights = highlights.into_iter().map(|span| points.span(span)).collect();
-    (snippet.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect(), highlights)
+    (snippet.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect(), highlights, Some(place))
 }

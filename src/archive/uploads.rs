@@ -1,16 +1,18 @@
-//! Files that arrive in pieces, and wait on disk for the call that names them.
+//! Files that arrive in pieces, and wait for the call that names them: on disk, or in a store that nodes share.
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
 use crate::api;
+use crate::archive::store::Store;
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
-use crate::model::{create_private, random_id};
+use crate::model::{create_private, random_id, time};
 
 const FOLDER: &str = "uploads";
 const LIFETIME: Duration = Duration::from_secs(3600);
@@ -18,12 +20,14 @@ const LIFETIME: Duration = Duration::from_secs(3600);
 const WAITING_FILES: u64 = 32;
 
 pub struct Uploads {
+    shared: Option<Arc<Store>>,
     folder: PathBuf,
     limit: u64,
 }
 
 /// Dropping it unfinished removes what has arrived.
 pub struct Upload {
+    shared: Option<Arc<Store>>,
     file: NamedTempFile,
     folder: PathBuf,
     limit: u64,
@@ -43,14 +47,19 @@ impl Upload {
     /// Gives the upload's id, which cannot be guessed.
     pub fn finish(self) -> Result<String> {
         let id = random_id()?;
+        if let Some(store) = &self.shared {
+            let bytes = fs::read(self.file.path()).map_err(|cause| Error::storage(&self.folder, &cause))?;
+            return store.keep_upload(&id, &bytes).map(|()| id);
+        }
         self.file.persist(self.folder.join(&id)).map_err(|failure| Error::storage(&self.folder, &failure.error))?;
         Ok(id)
     }
 }
 
 impl Uploads {
-    pub fn open(data: &Path, limits: &Limits) -> Self {
-        let uploads = Self { folder: data.join(FOLDER), limit: limits.max_file_bytes };
+    pub fn open(data: &Path, limits: &Limits, store: &Arc<Store>) -> Self {
+        let shared = store.is_shared().then(|| Arc::clone(store));
+        let uploads = Self { shared, folder: data.join(FOLDER), limit: limits.max_file_bytes };
         uploads.expire();
         uploads
     }
@@ -62,7 +71,7 @@ impl Uploads {
         }
         create_private(&folder)?;
         let file = NamedTempFile::new_in(&folder).map_err(|cause| Error::storage(&folder, &cause))?;
-        Ok(Upload { file, folder, limit, written: 0 })
+        Ok(Upload { shared: self.shared.clone(), file, folder, limit, written: 0 })
     }
 
     /// A file's content, whether it came with the call or as an upload.
@@ -76,13 +85,15 @@ impl Uploads {
         self.expire();
         let well_formed = file.upload_id.len() == 32 && file.upload_id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let path = self.folder.join(&file.upload_id);
-        if !well_formed || !path.exists() {
-            return Err(Error::new(
-                Reason::NotFound,
-                "no upload has this id, or it is over an hour old; upload the file again",
-            ));
-        }
-        fs::read(&path).map_err(|cause| Error::storage(&path, &cause))
+        let found = match &self.shared {
+            Some(store) => store.upload(&file.upload_id)?,
+            None if well_formed && path.exists() => {
+                Some(fs::read(&path).map_err(|cause| Error::storage(&path, &cause))?)
+            }
+            None => None,
+        };
+        let message = "no upload has this id, or it is over an hour old; upload the file again";
+        found.ok_or_else(|| Error::new(Reason::NotFound, message))
     }
 
     /// Removes the uploads whose time is up, and gives the size of the others.
@@ -93,6 +104,7 @@ impl Uploads {
             let expired = metadata.modified().ok()?.elapsed().is_ok_and(|age| age > LIFETIME);
             (!expired || fs::remove_file(entry.path()).is_err()).then_some(metadata.len())
         });
-        waiting.sum()
+        let before = time::now_millis() - LIFETIME.as_millis() as i64;
+        waiting.chain(self.shared.iter().filter_map(|store| store.expire_uploads(before).ok())).sum()
     }
 }

@@ -18,7 +18,7 @@ pub fn describe(name: &str, extracted: &Extracted) -> api::Extraction {
         sentences,
         regions: regions(&text, &points),
         pages: starts.iter().zip(ends).map(|(&start, end)| points.span(ByteSpan { start, end })).collect(),
-        flags: flags::of_text(&text, &points),
+        flags: [flags::of_text(&text, &points), flags::unread(&text, &points)].concat(),
         properties: extracted.properties.to_api(),
     }
 }

@@ -3,57 +3,91 @@
 use super::{Archive, Check};
 use crate::api::{self, Diagnosis};
 use crate::error::Result;
-use crate::matching::text::{Analysed, cosine};
-use crate::model::Task;
+use crate::matching::text::{Analysed, CodePoints, Term, cosine};
+use crate::model::{ByteSpan, Task};
 
 /// A sentence that shares less than this is not worth showing.
 const CLOSE_ENOUGH: f32 = 0.2;
+/// More words than a sentence has say nothing about the closest one.
+const SAMPLE_WORDS: usize = 200;
 
-/// `check` holds the text, and `wanted` is the document's id, key or path.
-pub fn explain(mut check: Check, wanted: &str, archive: &Archive, task: &Task) -> Result<api::ExplainMatchResponse> {
+/// `check` holds a submission, `asked` is the place in it of the text in question, and `wanted` names the document.
+pub fn explain(
+    mut check: Check,
+    asked: Option<ByteSpan>,
+    wanted: &str,
+    archive: &Archive,
+    task: &Task,
+) -> Result<api::ExplainMatchResponse> {
     let answer = |diagnosis: Diagnosis, explanation: String| api::ExplainMatchResponse {
         diagnosis: diagnosis.into(),
         explanation,
         ..Default::default()
     };
-    let Some((document, id)) = archive.store.find(wanted)? else {
+    let mut found = archive.store.find(wanted)?;
+    if found.len() > 1 {
+        let choices = found.into_iter().map(|(document, _)| document).collect();
+        return Ok(api::ExplainMatchResponse {
+            choices,
+            ..answer(Diagnosis::SeveralDocuments, "Several documents fit that name. Choose one.".into())
+        });
+    }
+    let Some((document, id)) = found.pop() else {
         return Ok(match archive.store.failure(wanted)? {
             Some(error) => answer(Diagnosis::Unreadable, format!("The file could not be read: {error}")),
-            None => answer(
-                Diagnosis::NotStored,
-                "The archive holds no document with that id, key or path. Check the spelling, or add the document."
-                    .into(),
-            ),
+            None => answer(Diagnosis::NotStored, "The archive holds no document with that id, key, order or path. Check the spelling, or add the document.".into()),
         });
     };
     let source = Analysed::new(archive.store.text(id)?.unwrap_or_default());
-    let sentences = source.by_sentence(0..source.words.len());
-    let sample = &check.text().terms()[..check.text().words.len().min(200)];
-    let closest = sentences
-        .map(|words| (cosine(sample, &source.terms()[words.clone()], |_| 1.0), words))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    let closest = closest
-        .filter(|(score, _)| *score >= CLOSE_ENOUGH)
-        .map(|(_, words)| source.span_of(words).of(source.text()).to_owned());
+    let asked = asked.unwrap_or(ByteSpan::new(0, check.text().text().len()));
+    let (words, place) = (check.text().words.within(asked), CodePoints::new(check.text().text()).span(asked));
+    let closest = closest(&check.text().terms()[words], &source);
 
+    // Many older holders of the same words may keep this one out of a report, so it is aligned in any case.
     check.search(archive, task)?;
+    let listed =
+        check.evidence.findings.iter().any(|finding| finding.holders.iter().any(|holder| holder.id == document.id));
+    let is_selected = check.options.sources.as_ref().is_none_or(|filter| filter.selects(&document));
+    if !listed && is_selected && !(archive.is_itself)(&document) {
+        check.add_source(vec![document.clone()], &source);
+    }
     let report = check.report();
+    let here = |passages: &[api::Passage]| {
+        passages.iter().filter_map(|p| p.submission).any(|span| span.start < place.end && place.start < span.end)
+    };
     let is_wanted = |other: &Option<api::Document>| other.as_ref().is_some_and(|other| other.id == document.id);
-    let aside = report.set_aside.iter().find(|aside| is_wanted(&aside.document));
+    let aside = |named: bool| {
+        report.set_aside.iter().find(|aside| {
+            here(&aside.passages) && if named { is_wanted(&aside.document) } else { aside.document.is_none() }
+        })
+    };
+    let damage =
+        archive.store.failure(&format!("{}/{}", document.root, document.path))?.filter(|_| !document.root.is_empty());
     let answer = if !archive.index.contains(id)? {
-        answer(
-            Diagnosis::NotIndexed,
-            "The document is stored, but the index does not hold it yet. Try again shortly, or reindex.".into(),
-        )
-    } else if report.sources.iter().any(|source| is_wanted(&source.document)) {
-        answer(Diagnosis::Found, "The text matches this document, and the match counts.".into())
-    } else if let Some(aside) = aside {
-        let diagnosis = if aside.reason() == api::SetAsideReason::WeakEvidence {
-            Diagnosis::UnderThreshold
+        answer(Diagnosis::NotIndexed, "The document is stored, but cannot be searched yet. Try again shortly.".into())
+    } else if report.sources.iter().any(|source| is_wanted(&source.document) && here(&source.passages)) {
+        let unlisted = if listed {
+            ""
         } else {
-            Diagnosis::SetAside
+            " A report may not list it, since it lists only so many holders of the same words."
         };
-        answer(diagnosis, format!("The match was found and set aside. {}", aside.explanation))
+        answer(Diagnosis::Found, format!("The text matches this document, and the match counts.{unlisted}"))
+    } else if !is_selected || (archive.is_itself)(&document) {
+        answer(
+            Diagnosis::SetAside,
+            "This check leaves that document out: it is the submission itself, or a filter rules it out.".into(),
+        )
+    } else if let Some(aside) = aside(true).or(aside(false)) {
+        let weak = aside.reason() == api::SetAsideReason::WeakEvidence;
+        answer(
+            if weak { Diagnosis::UnderThreshold } else { Diagnosis::SetAside },
+            format!("The match was found and set aside. {}", aside.explanation),
+        )
+    } else if let Some(error) = damage {
+        answer(
+            Diagnosis::Unreadable,
+            format!("The file can no longer be read, so only its earlier text is matched: {error}"),
+        )
     } else if let Some(unread) = source.extracted.layout.unread.first() {
         answer(
             Diagnosis::Unreadable,
@@ -62,9 +96,19 @@ pub fn explain(mut check: Check, wanted: &str, archive: &Archive, task: &Task) -
     } else {
         let run = report.basis.map_or(0, |basis| basis.guaranteed_run);
         let explanation = format!(
-            "The document is indexed and readable, but the two share no run of {run} words, and too few uncommon words to rule out chance."
+            "The document is readable, but the two share no run of {run} words here, and too few uncommon words to rule out chance."
         );
         answer(Diagnosis::UnderThreshold, explanation)
     };
     Ok(api::ExplainMatchResponse { document: Some(document), closest_text: closest.unwrap_or_default(), ..answer })
+}
+
+/// The source's sentence that is most like these words.
+fn closest(terms: &[Term], source: &Analysed) -> Option<String> {
+    let sample = &terms[..terms.len().min(SAMPLE_WORDS)];
+    let scored = source
+        .by_sentence(0..source.words.len())
+        .map(|words| (cosine(sample, &source.terms()[words.clone()], |_| 1.0), words));
+    let (_, words) = scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= CLOSE_ENOUGH)?;
+    Some(source.span_of(words).of(source.text()).to_owned())
 }

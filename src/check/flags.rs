@@ -23,11 +23,7 @@ fn flag(
     api::Flag { kind: kind.into(), explanation, spans: spans.into_iter().map(|span| points.span(span)).collect() }
 }
 
-pub fn means_unchecked(flag: &api::Flag) -> bool {
-    matches!(flag.kind(), FlagKind::PagesNotChecked | FlagKind::UnreadableText)
-}
-
-/// The flags that depend on the text alone.
+/// The warnings that depend on the text alone.
 pub fn of_text(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
     let layout = &text.extracted.layout;
     let mut flags = Vec::new();
@@ -63,13 +59,19 @@ pub fn of_text(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
     add(FlagKind::Ocr, scans.collect(), &|found| {
         format!("OCR read {}, and may have misread some words.", count(found, "page"))
     });
-    if layout.unread.iter().all(|unread| unread.garbled.is_empty()) {
-        add(FlagKind::UnreadableText, not_language(text), &|found| {
-            format!(
-                "The text in {} is not language, so it could not be checked. Ask for the original file.",
-                count(found, "place")
-            )
-        });
+    flags
+}
+
+/// The parts of a text that could not be read.
+pub fn unread(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
+    let (layout, mut flags) = (&text.extracted.layout, Vec::new());
+    let garbled =
+        if layout.unread.iter().all(|unread| unread.garbled.is_empty()) { not_language(text) } else { Vec::new() };
+    if !garbled.is_empty() {
+        let places = count(garbled.len(), "place");
+        let explanation =
+            format!("The text in {places} is not language, so it could not be checked. Ask for the original file.");
+        flags.push(flag(FlagKind::UnreadableText, explanation, garbled, points));
     }
     flags.extend(layout.unread.iter().map(|unread| {
         let kind = if unread.garbled.is_empty() { FlagKind::PagesNotChecked } else { FlagKind::UnreadableText };
@@ -131,7 +133,10 @@ pub fn of_shares(text: &Analysed, points: &CodePoints, set_aside: &[bool]) -> Ve
     quoted.into_iter().chain(aside).collect()
 }
 
-pub fn sources_cut() -> api::Flag {
-    let explanation = "More documents hold some of this text than are listed. The score is not affected.".to_owned();
+pub fn sources_cut(unlisted: usize) -> api::Flag {
+    let explanation = format!(
+        "Some of this text is also in {} not listed here. The score is not affected.",
+        count(unlisted, "further document")
+    );
     api::Flag { kind: FlagKind::ReportCut.into(), explanation, spans: Vec::new() }
 }

@@ -1,12 +1,14 @@
 //! One check, in three steps: `gather` aligns a submission with the texts that may be its sources, `judge` weighs
 //! all that evidence together, and `render` writes the report.
 
+mod coverage;
 mod describe;
 mod explain;
 mod flags;
 mod gather;
 mod judge;
 mod order;
+mod peers;
 mod render;
 pub mod report;
 mod score;
@@ -17,12 +19,14 @@ mod zones;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use coverage::{Coverage, failed};
 pub use describe::describe;
 pub use explain::explain;
 pub use gather::Archive;
 use gather::Evidence;
 pub use order::age_of;
-pub use score::{roll_up, similarity_without, words_in};
+pub use peers::{Peer, Peers};
+pub use score::{lies_in, roll_up, similarity_without, words_in};
 pub use sent::{Comparison, Named, sent_document, sent_template};
 
 use crate::api::{self, SetAsideReason};
@@ -32,7 +36,7 @@ use crate::matching::align::Submission;
 use crate::matching::text::Analysed;
 pub use crate::model::edit::{MESSAGE_BYTES, fit};
 use zones::Zones;
-pub use zones::stretches;
+pub use zones::{merged, overlapping, stretches};
 
 /// A check under way. Templates come first, since they decide which words count; then the sources, in any order.
 #[derive(Clone)]
@@ -44,6 +48,9 @@ pub struct Check {
     basis: api::Basis,
     options: api::CheckOptions,
     evidence: Evidence,
+    pub coverage: Coverage,
+    /// The ids of the documents that the submission will replace. They are never listed, and still show what it held first.
+    pub replaces: Vec<String>,
 }
 
 impl Check {
@@ -72,7 +79,16 @@ impl Check {
             stock_phrase_holders: settings.stock_phrase_holders,
             ..basis
         };
-        Ok(Self { name, submission, zones, basis, options, evidence: Evidence::default() })
+        Ok(Self {
+            name,
+            submission,
+            zones,
+            basis,
+            options,
+            evidence: Evidence::default(),
+            coverage: Coverage::default(),
+            replaces: Vec::new(),
+        })
     }
 
     pub fn text(&self) -> &Analysed {
@@ -92,30 +108,23 @@ impl Check {
         !self.options.count_anyway.contains(&reason.into())
     }
 
+    /// A template with an order applies to that order alone, and is an ordinary source for the others.
+    fn is_template(&self, document: &api::Document) -> bool {
+        self.sets_aside(SetAsideReason::Template)
+            && document.metadata.as_ref().is_some_and(|metadata| {
+                metadata.role() == api::Role::Template
+                    && ["", &self.basis.order_id].contains(&metadata.order_id.as_str())
+            })
+    }
+
     /// Whether the document is an earlier deliverable of the submission's own order.
     fn is_draft(&self, document: &api::Document) -> bool {
-        document.metadata.as_ref().is_some_and(|metadata| {
-            metadata.role() == api::Role::Deliverable
-                && !metadata.order_id.is_empty()
-                && metadata.order_id == self.basis.order_id
-                && self.sets_aside(SetAsideReason::SameOrder)
-        })
-    }
-}
-
-/// Records that some part was not checked, so that the report cannot pass for a clean one.
-pub fn mark_incomplete(report: &mut api::Report, kind: api::FlagKind, explanation: String) {
-    report.flags.push(api::Flag { kind: kind.into(), explanation, spans: Vec::new() });
-    report.complete = false;
-    report.outcome = score::outcome(!report.sources.is_empty(), false).into();
-}
-
-/// The report of an input that could not be checked.
-pub fn failed(name: &str, error: Error) -> api::Report {
-    api::Report {
-        name: name.to_owned(),
-        outcome: api::Outcome::Incomplete.into(),
-        error: Some(error.into()),
-        ..Default::default()
+        self.replaces.contains(&document.id)
+            || document.metadata.as_ref().is_some_and(|metadata| {
+                metadata.role() == api::Role::Deliverable
+                    && !metadata.order_id.is_empty()
+                    && metadata.order_id == self.basis.order_id
+                    && self.sets_aside(SetAsideReason::SameOrder)
+            })
     }
 }

@@ -2,16 +2,9 @@
 
 use std::ops::Range;
 
-use super::zones::merged;
-use crate::api::{self, MatchKind, Outcome};
-
-pub fn outcome(matches: bool, complete: bool) -> Outcome {
-    match (matches, complete) {
-        (true, _) => Outcome::Matches,
-        (false, true) => Outcome::NoMatches,
-        (false, false) => Outcome::Incomplete,
-    }
-}
+use super::coverage::Coverage;
+use super::zones::{merged, overlapping};
+use crate::api::{self, MatchKind};
 
 pub fn share(part: u32, whole: u32) -> f64 {
     f64::from(part) / f64::from(whole.max(1))
@@ -23,7 +16,7 @@ pub fn union(ranges: impl Iterator<Item = Range<usize>>) -> usize {
 }
 
 fn words(span: Option<api::Span>) -> Range<usize> {
-    span.map_or(0..0, |span| span.start as usize..span.end as usize)
+    span.map_or(0..0, api::Span::range)
 }
 
 /// Fills in the matched words, the similarities and the breakdown.
@@ -65,6 +58,12 @@ pub fn similarity_without(report: &api::Report, dismissed: &[u32]) -> f64 {
     share(words_in(kept), report.words.map_or(0, |words| words.counted))
 }
 
+/// Whether nearly all of a passage lies in these sorted places of the submission. Holders differ at its edges.
+pub fn lies_in(passage: &api::Passage, places: &[Range<usize>]) -> bool {
+    let own = words(passage.submission);
+    10 * overlapping(places, &own).iter().map(Range::len).sum::<usize>() >= 8 * own.len().max(1)
+}
+
 /// How many counted words lie in at least one of the passages.
 pub fn words_in<'a>(passages: impl Iterator<Item = &'a api::Passage>) -> u32 {
     union(passages.map(|passage| words(passage.counted_words))) as u32
@@ -75,25 +74,12 @@ pub fn roll_up(name: String, members: &[api::Report]) -> api::Report {
     let sum = |of: fn(&api::WordCounts) -> u32| members.iter().filter_map(|member| member.words.as_ref()).map(of).sum();
     let words = api::WordCounts { total: sum(|w| w.total), counted: sum(|w| w.counted), matched: sum(|w| w.matched) };
     let unattributed = members.iter().filter_map(|member| member.breakdown).map(|split| split.unattributed).sum();
-    let unchecked: Vec<&str> =
-        members.iter().filter(|member| !member.complete).map(|member| member.name.as_str()).collect();
-    let flag = unchecked.first().map(|first| api::Flag {
-        kind: api::FlagKind::PagesNotChecked.into(),
-        explanation: format!(
-            "{} of {} members were not checked in full, the first being {first}.",
-            unchecked.len(),
-            members.len()
-        ),
-        spans: Vec::new(),
-    });
-    api::Report {
+    let report = api::Report {
         name,
-        outcome: outcome(words.matched > 0, flag.is_none()).into(),
-        complete: flag.is_none(),
         similarity: share(words.matched, words.counted),
         similarity_unattributed: share(unattributed, words.counted),
         words: Some(words),
-        flags: flag.into_iter().collect(),
         ..Default::default()
-    }
+    };
+    Coverage::of_members(members).close(report, words.matched > 0)
 }

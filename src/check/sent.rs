@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Check, mark_incomplete};
+use super::Check;
 use crate::api;
 use crate::config::MatchSettings;
 use crate::error::Result;
@@ -59,11 +59,10 @@ impl Comparison {
     pub fn with(&self, source: Named) -> api::Report {
         let (mut check, text) = (self.0.clone(), Analysed::new(source.extracted));
         check.add_source(vec![sent_document(&source.name, &text, api::Metadata::default())], &text);
-        let mut report = check.report();
         for unread in &text.extracted.layout.unread {
             let explanation = format!("In the source: {}", unread.explanation);
-            mark_incomplete(&mut report, api::FlagKind::PagesNotChecked, explanation);
+            check.coverage.miss(api::FlagKind::PagesNotChecked, explanation);
         }
-        report
+        check.report()
     }
 }

@@ -17,7 +17,6 @@ use tower::util::BoxCloneSyncService;
 
 use super::options::Place;
 use super::{Outcome, print};
-use crate::api;
 use crate::api::admin_service_client::AdminServiceClient;
 use crate::api::corpus_service_client::CorpusServiceClient;
 use crate::config::Config;
@@ -27,6 +26,7 @@ use crate::model::Task;
 use crate::server::daemon::{self, Access};
 use crate::server::grpc;
 use crate::server::service::{Door, Service};
+use crate::{api, outbound};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A larger file goes to a remote daemon in pieces of this size.
@@ -80,6 +80,14 @@ impl Connection {
             }
         };
         Ok(Self { config, runtime, transport, peer })
+    }
+
+    /// The daemon that serves a folder, if one does.
+    pub fn to_daemon(data: &Path, config: Config) -> Result<Option<Self>> {
+        let Some(stream) = daemon::connect(data)? else { return Ok(None) };
+        let runtime = daemon::runtime()?;
+        let transport = transport(runtime.block_on(over_socket(stream))?, None);
+        Ok(Some(Self { config, runtime, transport, peer: Peer::Socket }))
     }
 
     pub fn has_daemon(&self) -> bool {
@@ -202,7 +210,9 @@ async fn dial(url: &str, authority: Option<&Path>) -> Result<Channel> {
         Error::new(Reason::DaemonUnavailable, format!("{}; {advice}", daemon::causes(&cause))).about(url)
     };
     if endpoint.uri().scheme_str() == Some("https") {
-        let mut tls = ClientTlsConfig::new().with_webpki_roots().timeout(CONNECT_TIMEOUT);
+        let mut trusted = rustls::RootCertStore::empty();
+        trusted.add_parsable_certificates(outbound::trusted_roots());
+        let mut tls = ClientTlsConfig::new().trust_anchors(trusted.roots).timeout(CONNECT_TIMEOUT);
         if let Some(path) = authority {
             let pem = std::fs::read(path).map_err(|cause| Error::invalid(cause.to_string()).about(path.display()))?;
             tls = tls.ca_certificate(Certificate::from_pem(pem));

@@ -10,7 +10,10 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{audit, check, compare, documents, extract, ingest, maintain, manual, reindex, serve, status};
+use commands::{
+    audit, check, compare, documents, erase, extract, history, ingest, maintain, manual, reindex, serve, status, token,
+    writers,
+};
 
 use crate::error::{Class, Error};
 use crate::extract::{WORKER_COMMAND, worker_main};
@@ -44,8 +47,14 @@ enum Command {
     Duplicates(documents::Duplicates),
     Audit(audit::Audit),
     Serve(serve::Serve),
+    Reload(serve::Reload),
+    Token(token::MakeToken),
     Status(status::Status),
-    Delete(documents::Delete),
+    Update(documents::Update),
+    Writers(writers::Writers),
+    History(history::History),
+    Acknowledge(maintain::Acknowledge),
+    Delete(erase::Delete),
     Prune(maintain::Prune),
     Failed(ingest::Failed),
     Reextract(ingest::Reextract),
@@ -113,7 +122,13 @@ impl Command {
             Self::Duplicates(command) => command.run(),
             Self::Audit(command) => command.run(),
             Self::Serve(command) => command.run(),
+            Self::Reload(command) => command.run(),
+            Self::Token(command) => command.run(),
             Self::Status(command) => command.run(),
+            Self::Update(command) => command.run(),
+            Self::Writers(command) => command.run(),
+            Self::History(command) => command.run(),
+            Self::Acknowledge(command) => command.run(),
             Self::Delete(command) => command.run(),
             Self::Prune(command) => command.run(),
             Self::Failed(command) => command.run(),

@@ -30,8 +30,13 @@ impl Settings {
         for flag in &self.set {
             overrides.push(Override::from_flag(flag)?);
         }
-        let file = self.config.clone().or_else(|| Some(data?.join(SETTINGS_IN_DATA)).filter(|file| file.exists()));
+        let file = self.config.clone().or_else(|| Some(self.file(data?)).filter(|file| file.exists()));
         Config::load(file.as_deref(), &overrides)
+    }
+
+    /// The settings file of a data folder, whether or not it exists.
+    pub fn file(&self, data: &Path) -> PathBuf {
+        self.config.clone().unwrap_or_else(|| data.join(SETTINGS_IN_DATA))
     }
 }
 
@@ -110,6 +115,7 @@ enum SetAside {
     Template,
     StockPhrase,
     SharedSubject,
+    WrittenFirst,
     WeakEvidence,
     SameOrder,
 }
@@ -124,6 +130,7 @@ impl From<SetAside> for i32 {
             SetAside::TableCells => api::SetAsideReason::TableCells,
             SetAside::Template => api::SetAsideReason::Template,
             SetAside::StockPhrase => api::SetAsideReason::StockPhrase,
+            SetAside::WrittenFirst => api::SetAsideReason::WrittenFirst,
             SetAside::SharedSubject => api::SetAsideReason::SharedSubject,
             SetAside::WeakEvidence => api::SetAsideReason::WeakEvidence,
             SetAside::SameOrder => api::SetAsideReason::SameOrder,
@@ -169,6 +176,9 @@ pub struct Filter {
     /// Only documents by this author
     #[arg(long = "author", value_name = "ID")]
     authors: Vec<String>,
+    /// Only documents of this customer
+    #[arg(long = "customer", value_name = "ID")]
+    customers: Vec<String>,
     /// Only documents with this role
     #[arg(long = "role", value_name = "ROLE")]
     roles: Vec<Role>,
@@ -191,6 +201,7 @@ impl From<Filter> for api::DocumentFilter {
         Self {
             order_ids: filter.orders,
             author_ids: filter.authors,
+            customer_ids: filter.customers,
             roles: filter.roles.into_iter().map(i32::from).collect(),
             labels: filter.labels,
             since: filter.since,
@@ -210,6 +221,9 @@ pub struct SourceFilter {
     /// Only sources by this author
     #[arg(long, value_name = "ID")]
     source_author: Vec<String>,
+    /// Only sources of this customer
+    #[arg(long, value_name = "ID")]
+    source_customer: Vec<String>,
     /// Only sources with this role
     #[arg(long, value_name = "ROLE")]
     source_role: Vec<Role>,
@@ -228,6 +242,9 @@ pub struct SourceFilter {
     /// Leaves out the document with this id
     #[arg(long, value_name = "ID")]
     pub exclude: Vec<String>,
+    /// Passes over this many of the oldest sources, to list further holders of a much copied text
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pub skip_holders: u32,
 }
 
 impl SourceFilter {
@@ -235,6 +252,7 @@ impl SourceFilter {
         let filter = api::DocumentFilter::from(Filter {
             orders: self.source_order.clone(),
             authors: self.source_author.clone(),
+            customers: self.source_customer.clone(),
             roles: self.source_role.clone(),
             labels: self.source_label.clone(),
             path: self.source_path.clone(),

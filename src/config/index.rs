@@ -20,14 +20,39 @@ impl Default for IndexSettings {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct IngestSettings {
-    /// How paths give metadata, for a root that was never given a layout of its own.
-    pub layout: String,
+    /// How paths give metadata, for a root that was never given layouts of its own. The first that fits is used.
+    #[serde(deserialize_with = "one_or_many")]
+    pub layout: Vec<String>,
+    /// Further words and phrases that give a file or folder its role. They go before the built-in ones.
+    pub deliverable_names: Vec<String>,
+    pub material_names: Vec<String>,
+    pub template_names: Vec<String>,
     /// Off by default, since a link can lead out of the roots that remote callers may read.
     pub follow_links: bool,
 }
 
 impl Default for IngestSettings {
     fn default() -> Self {
-        Self { layout: "{order}/**".to_owned(), follow_links: false }
+        let (deliverable_names, material_names, template_names) = Default::default();
+        Self {
+            layout: vec!["{order}/**".to_owned()],
+            deliverable_names,
+            material_names,
+            template_names,
+            follow_links: false,
+        }
     }
+}
+
+fn one_or_many<'de, D: serde::Deserializer<'de>>(given: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a pattern, or a list of patterns")]
+    enum Given {
+        One(String),
+        Many(Vec<String>),
+    }
+    Given::deserialize(given).map(|given| match given {
+        Given::One(one) => vec![one],
+        Given::Many(many) => many,
+    })
 }

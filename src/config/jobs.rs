@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use croner::Cron;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
@@ -26,7 +27,7 @@ pub struct JobSettings {
     pub max_attempts: u32,
     /// How long an ended job and its report are kept; 0 keeps them for good.
     pub retention_days: u32,
-    /// Told of every job that ends; empty for no webhook.
+    /// Told of every job that ends, and of every verdict; empty for no webhook.
     pub webhook_url: String,
     /// The key that signs the webhook's calls.
     pub webhook_secret: Credential,
@@ -40,7 +41,7 @@ impl Default for JobSettings {
             max_queued_bytes: 4 << 30,
             time_budget_seconds: 600,
             max_attempts: 3,
-            retention_days: 365,
+            retention_days: 0,
             webhook_url: String::new(),
             webhook_secret: Credential::default(),
         }
@@ -48,6 +49,13 @@ impl Default for JobSettings {
 }
 
 impl JobSettings {
+    /// Standard Webhooks writes a key as "whsec_" and its Base64. Any other secret is the key itself.
+    pub fn webhook_key(&self) -> Option<Vec<u8>> {
+        let secret = self.webhook_secret.reveal();
+        let decode = |key: &str| BASE64_STANDARD_NO_PAD.decode(key.trim_end_matches('=')).ok();
+        secret.strip_prefix("whsec_").map_or(Some(secret.into()), decode)
+    }
+
     pub fn validate(&self) -> Result<()> {
         require(self.workers <= 256, "jobs.workers must be 256 or fewer")?;
         require(self.max_queued > 0, "jobs.max_queued must be 1 or more")?;
@@ -59,6 +67,10 @@ impl JobSettings {
             require(
                 self.webhook_secret.reveal().len() >= 16,
                 "jobs.webhook_url needs a jobs.webhook_secret of 16 characters or more, to sign its calls",
+            )?;
+            require(
+                self.webhook_key().is_some(),
+                "jobs.webhook_secret starts with whsec_, so the rest must be Base64",
             )?;
         }
         Ok(())
@@ -103,6 +115,8 @@ pub struct ScheduleSettings {
     pub reindex: String,
     /// When to write a backup.
     pub backup: String,
+    /// When to bring the figures on writers up to date.
+    pub writers: String,
     /// Where backups go; by default `backups` in the data folder.
     pub backup_folder: Option<PathBuf>,
     /// How many scheduled backups are kept; 0 keeps all.
@@ -116,6 +130,7 @@ impl Default for ScheduleSettings {
             rescan: String::new(),
             reindex: String::new(),
             backup: String::new(),
+            writers: String::new(),
             backup_folder: None,
             backups_kept: 7,
         }
@@ -124,7 +139,9 @@ impl Default for ScheduleSettings {
 
 impl ScheduleSettings {
     pub fn validate(&self) -> Result<()> {
-        for (task, expression) in [("rescan", &self.rescan), ("reindex", &self.reindex), ("backup", &self.backup)] {
+        for (task, expression) in
+            [("rescan", &self.rescan), ("reindex", &self.reindex), ("backup", &self.backup), ("writers", &self.writers)]
+        {
             Self::cron(task, expression)?;
         }
         self.zone().map(drop)

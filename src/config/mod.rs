@@ -6,6 +6,7 @@ mod limits;
 mod load;
 mod matching;
 mod server;
+mod store;
 mod web;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub use load::Override;
 pub use matching::*;
 use serde::Deserialize;
 pub use server::*;
+pub use store::*;
 pub use web::*;
 
 use crate::error::Result;
@@ -28,6 +30,7 @@ pub struct Config {
     /// The data folder, unless a flag or `CORPUSD_DATA` names one.
     pub data: Option<PathBuf>,
     pub server: ServerSettings,
+    pub store: StoreSettings,
     pub limits: Limits,
     pub matching: MatchSettings,
     pub index: IndexSettings,
@@ -41,6 +44,7 @@ pub struct Config {
 impl Config {
     fn validate(&self) -> Result<()> {
         self.server.validate()?;
+        self.store.validate()?;
         self.limits.validate()?;
         self.watch.validate()?;
         self.schedule.validate()?;

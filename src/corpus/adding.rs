@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use super::Corpus;
 use crate::api::add_document_request::Content as Sent;
 use crate::api::{self, Change};
-use crate::archive::ingest::{Content, distinct_name, validate_metadata};
+use crate::archive::ingest::{Content, Storable, apply_facts, distinct_name, infer_role, validate_metadata};
 use crate::archive::reindex::Help;
-use crate::archive::store::{Record, Target};
+use crate::archive::store::{Changes, Target};
 use crate::archive::uploads::Upload;
 use crate::error::{Error, Reason, Result};
 use crate::extract::{self, Ocr, Outcome};
-use crate::model::{Extracted, Task, time};
+use crate::model::{Extracted, Task, TextId, time};
 
 /// Above the length of any real address or path.
 const LONGEST_NAME: usize = 8192;
@@ -27,12 +27,10 @@ pub(super) struct Label<'a> {
     pub member: &'a str,
     pub url: &'a str,
     pub metadata: api::Metadata,
-    /// Asked under the store's lock, so that no delete can come between its answer and the write.
-    pub still_wanted: Option<&'a dyn Fn() -> Result<()>>,
 }
 
 impl Label<'_> {
-    fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         for (field, value) in [("key", self.key), ("request_id", self.request), ("name", self.name), ("url", self.url)]
         {
             if value.len() > LONGEST_NAME {
@@ -62,8 +60,7 @@ impl Corpus {
             Some(Sent::Text(text)) => {
                 let extracted = extract::plain(text, &self.config.limits).map_err(|error| error.about("the text"))?;
                 task.proceed()?;
-                let (document, change) = self.add(&label, extracted, None)?;
-                Ok(api::AddDocumentResponse { document: Some(document), change: change.into(), members: Vec::new() })
+                self.add(&label, extracted, None, task)
             }
             Some(Sent::File(file)) => {
                 let name = file.name.clone();
@@ -79,19 +76,27 @@ impl Corpus {
         label: &Label,
         extracted: Extracted,
         original: Option<&[u8]>,
-    ) -> Result<(api::Document, Change)> {
+        task: &Task,
+    ) -> Result<api::AddDocumentResponse> {
         label.validate()?;
-        let content = Content::new(extracted)?;
-        let (document, change, record) = self.keep(label, &content, original)?;
-        self.indexer.publish(Help { words: Some(&HashMap::from([(record.text, content.words)])), pool: None })?;
-        Ok((document, change))
+        let Content { words, storable, .. } = Content::new(extracted)?;
+        let (document, change, text) =
+            self.store.change(task, |changes| self.keep(changes, label, &storable, original))?;
+        self.publish(Help { words: Some(&HashMap::from([(text, words)])), ..Help::default() });
+        Ok(api::AddDocumentResponse { document: Some(document), change: change.into(), ..Default::default() })
+    }
+
+    /// What is stored stays stored, so a failure here is not the call's. Checks are refused until the index has it.
+    pub(super) fn publish(&self, help: Help) {
+        if let Err(error) = self.indexer.publish(help) {
+            tracing::error!(%error, "the index could not take in a stored document");
+        }
     }
 
     fn add_file(&self, label: &Label, bytes: &[u8], task: &Task) -> Result<api::AddDocumentResponse> {
         label.validate()?;
-        let mut response = api::AddDocumentResponse::default();
-        let mut names = HashSet::new();
-        let read = self.extractor.read(label.name, bytes, Ocr::Now, task, &mut |member| {
+        let (mut plain, mut members, mut names) = (None, Vec::new(), HashSet::new());
+        self.extractor.read(label.name, bytes, Ocr::Now, task, &mut |member| {
             let outcome = match member.outcome {
                 Outcome::Read(extracted) => Ok(extracted),
                 Outcome::Skipped(error) => Err((Change::Skipped, error)),
@@ -100,60 +105,83 @@ impl Corpus {
                     Err((Change::Failed, Error::new(Reason::NoText, "it is a scan that OCR did not read")))
                 }
             };
-            if member.path.is_empty() && response.members.is_empty() {
+            if member.path.is_empty() && members.is_empty() {
                 let name = if label.name.is_empty() { "the file" } else { label.name };
-                let (document, change) =
-                    self.add(label, outcome.map_err(|(_, error)| error.about(name))?, Some(bytes))?;
-                (response.document, response.change) = (Some(document), change.into());
+                plain = Some(outcome.map_err(|(_, error)| error.about(name))?);
                 return Ok(());
             }
-            let path = distinct_name(member.path, &mut names);
-            let (change, document, error) = match outcome {
-                Ok(extracted) => {
-                    let label = Label { member: &path, ..label.clone() };
-                    let (document, change, _) = self.keep(&label, &Content::new(extracted)?, None)?;
-                    (change, Some(document), None)
-                }
-                Err((change, error)) => (change, None, Some(error.into())),
+            let storable = match outcome {
+                Ok(extracted) => Ok(Content::new(extracted)?.storable),
+                Err(refusal) => Err(refusal),
             };
-            response.members.push(api::MemberOutcome { path, change: change.into(), document, error });
+            members.push((distinct_name(member.path, &mut names), storable));
             Ok(())
-        });
-        // One commit for all members, also for those that were stored before a failure.
-        let published = if response.members.is_empty() { Ok(()) } else { self.indexer.publish(Help::default()) };
-        read.and(published).map(|()| response)
+        })?;
+        if let Some(extracted) = plain {
+            return self.add(label, extracted, Some(bytes), task);
+        }
+        let members = self.store.change(task, |changes| {
+            let outcome = |(path, storable): (String, Result<Storable, (Change, Error)>)| {
+                let (change, document, error) = match storable {
+                    Ok(storable) => {
+                        let (document, change, _) =
+                            self.keep(changes, &Label { member: &path, ..label.clone() }, &storable, None)?;
+                        (change, Some(document), None)
+                    }
+                    Err((change, error)) => (change, None, Some(error.into())),
+                };
+                Ok(api::MemberOutcome { path, change: change.into(), document, error })
+            };
+            members.into_iter().map(outcome).collect()
+        })?;
+        self.publish(Help::default());
+        Ok(api::AddDocumentResponse { members, ..Default::default() })
     }
 
     /// Puts a document in the store, in place of the one with its key.
-    fn keep(
+    pub(super) fn keep(
         &self,
+        changes: &mut Changes,
         label: &Label,
-        content: &Content,
+        content: &Storable,
         original: Option<&[u8]>,
-    ) -> Result<(api::Document, Change, Record)> {
+    ) -> Result<(api::Document, Change, TextId)> {
         let key = label.extend(label.key);
         let request = label.extend(label.request).filter(|_| key.is_none());
-        self.store.change(|changes| {
-            label.still_wanted.map_or(Ok(()), |ask| ask())?;
-            let target = key.as_deref().map(Target::Key).or(request.as_deref().map(Target::Request));
-            let old = target.map(|target| changes.records(target)).transpose()?.and_then(|mut records| records.pop());
-            if let Some(old) = old.as_ref().filter(|_| request.is_some()) {
-                return Ok((changes.document(old.id)?, Change::Unchanged, old.clone()));
+        let target = key.as_deref().map(Target::Key).or(request.as_deref().map(Target::Request));
+        let old = target.map(|target| changes.records(target)).transpose()?.and_then(|mut records| records.pop());
+        match &old {
+            Some(old) if request.is_some() => return Ok((changes.document(old.id)?, Change::Unchanged, old.text)),
+            Some(old) if !label.member.is_empty() && old.member != label.member => {
+                let message = format!(
+                    "another document has the key {:?}, which a member would take; send another key",
+                    key.unwrap_or_default()
+                );
+                return Err(Error::invalid(message));
             }
-            let mut new = content.record(changes, None)?;
-            let same_text = old.as_ref().filter(|old| old.text == new.text);
-            let date = label.metadata.date.or(same_text.and_then(|old| old.metadata.date));
-            let date = time::from_millis(date.as_ref().map_or(changes.now, time::to_millis));
-            new.metadata = api::Metadata { date: Some(date), ..label.metadata.clone() };
-            new.path = label.extend(label.name).or(key.clone()).unwrap_or_else(|| label.member.to_owned());
-            (new.key, new.request) = (key.clone(), request.clone());
-            (new.member, new.url) = (label.member.to_owned(), label.url.to_owned());
-            new.fetched = (!label.url.is_empty()).then_some(changes.now);
-            if let Some(bytes) = original {
-                changes.keep_original(&mut new, bytes)?;
-            }
-            let (id, change) = changes.save(old.as_ref(), new.clone())?;
-            Ok((changes.document(id)?, change, new))
-        })
+            _ => {}
+        }
+        let mut new = content.record(changes, None)?;
+        let same_text = old.as_ref().filter(|old| old.text == new.text);
+        let date = label.metadata.date.or(same_text.and_then(|old| old.metadata.date));
+        let date = time::from_millis(date.as_ref().map_or(changes.now, time::to_millis));
+        new.metadata = api::Metadata { date: Some(date), ..label.metadata.clone() };
+        let earlier = old.as_ref().filter(|_| label.metadata.date.is_none());
+        new.first_date = earlier.and_then(|old| {
+            old.first_date.or(old.metadata.date.as_ref().map(time::to_millis).filter(|_| old.text != new.text))
+        });
+        new.path = label.extend(label.name).or(key.clone()).unwrap_or_else(|| label.member.to_owned());
+        (new.key, new.request) = (key, request);
+        (new.member, new.url) = (label.member.to_owned(), label.url.to_owned());
+        new.fetched = (!label.url.is_empty()).then_some(changes.now);
+        infer_role(&mut new, &self.config.ingest);
+        let facts = changes.order(&new.metadata.order_id)?;
+        apply_facts(&mut new, facts.as_ref());
+        if let Some(bytes) = original {
+            changes.keep_original(&mut new, bytes)?;
+        }
+        let text = new.text;
+        let (id, change) = changes.save(old.as_ref(), new)?;
+        Ok((changes.document(id)?, change, text))
     }
 }

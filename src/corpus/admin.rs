@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use super::Corpus;
 use crate::api;
 use crate::error::{Error, Result};
-use crate::model::{Task, create_private};
+use crate::model::{Task, create_private, paging};
+
+/// The default folder for backups, in the data folder.
+pub(super) const BACKUPS: &str = "backups";
 
 impl Corpus {
     pub fn start_reindex(&self, _: api::StartReindexRequest, _: &Task) -> Result<api::StartReindexResponse> {
-        Ok(api::StartReindexResponse { generation: self.indexer.start_rebuild("it was asked for")? })
+        Ok(api::StartReindexResponse { generation: self.indexer.reindex()? })
     }
 
     pub fn cancel_reindex(&self, _: api::CancelReindexRequest, _: &Task) -> Result<api::CancelReindexResponse> {
@@ -35,9 +38,27 @@ impl Corpus {
         Ok(api::VerifyResponse { ok: problems.is_empty(), documents, problems })
     }
 
+    pub fn acknowledge_loss(
+        &self,
+        _: api::AcknowledgeLossRequest,
+        task: &Task,
+    ) -> Result<api::AcknowledgeLossResponse> {
+        Ok(api::AcknowledgeLossResponse {
+            acknowledged: self.store.change(task, |changes| changes.acknowledge_loss())?,
+        })
+    }
+
+    pub fn list_history(&self, request: api::ListHistoryRequest, _: &Task) -> Result<api::ListHistoryResponse> {
+        let before = paging::start(&request.page_token, |token| token.parse().ok().map(Some))?.unwrap_or(i64::MAX);
+        let size = paging::size(request.page_size);
+        let mut entries = self.store.read()?.history(&request, before, size + 1)?;
+        let next_page_token = paging::cut(&mut entries, size, |(number, _)| number.to_string());
+        Ok(api::ListHistoryResponse { entries: entries.into_iter().map(|(_, entry)| entry).collect(), next_page_token })
+    }
+
     /// The absolute path of the folder for backups, which is made if it is absent.
     pub fn backup_folder(&self) -> Result<PathBuf> {
-        let folder = self.config.schedule.backup_folder.clone().unwrap_or_else(|| self.data.join("backups"));
+        let folder = self.config.schedule.backup_folder.clone().unwrap_or_else(|| self.data.join(BACKUPS));
         create_private(&folder)?;
         folder.canonicalize().map_err(|cause| Error::storage(&folder, &cause))
     }
@@ -55,6 +76,8 @@ impl Corpus {
             path.push(jiff::Timestamp::now().strftime("corpusd-%Y%m%dT%H%M%S%.3fZ.sqlite").to_string());
         }
         let documents = self.store.backup(&path, task)?;
+        path.parent().map_or(Ok(()), |folder| self.store.note_backup_folder(folder))?;
+        self.copy_erasures()?;
         let bytes = path.metadata().map_err(|cause| Error::storage(&path, &cause))?.len();
         tracing::info!(path = %path.display(), documents, bytes, "backup written");
         Ok(api::BackupResponse { path: path.to_string_lossy().into_owned(), bytes, documents })

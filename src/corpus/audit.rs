@@ -1,18 +1,49 @@
-//! Checks every stored deliverable against older documents, by order and author.
+//! Checks stored deliverables against older documents, by order and author.
+
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use rayon::prelude::*;
 
 use super::Corpus;
-use crate::archive::store::AuditPlace;
+use crate::api;
+use crate::archive::store::{AuditPlace, DocumentId};
+use crate::check::{self, Archive, Check};
 use crate::error::{Class, Error, Reason, Result};
-use crate::model::parallel::pool;
-use crate::model::{Task, cores, paging};
-use crate::{api, check};
+use crate::matching::text::Analysed;
+use crate::model::parallel::in_order;
+use crate::model::{Task, cores, paging, time};
 
-/// Enough to keep the cores busy, and little to lose when an audit is interrupted.
-const ROWS_A_CORE: usize = 16;
+/// Files that were modified within an hour of each other were more likely copied together than written in that order.
+const SAME_SITTING_MILLIS: i64 = 3_600_000;
+/// Sorts after every order, so that an audit goes on among the files that could not be read.
+const UNREAD: &str = "\u{10ffff}";
+
+/// Whether every date that `one` has had lies before every date of `other`.
+pub(super) fn surely_before(one: &api::Document, other: &api::Document) -> bool {
+    let last = one.metadata.as_ref().and_then(|known| known.date.as_ref()).map_or(i64::MAX, time::to_millis);
+    let margin = if one.date_stated || other.date_stated { 0 } else { SAME_SITTING_MILLIS };
+    last.saturating_add(margin) < other.first_date.as_ref().map_or(i64::MIN, time::to_millis)
+}
+
+/// A stored document, and its check against others.
+pub(super) struct Audited {
+    pub document: api::Document,
+    pub report: api::Report,
+}
+
+impl Audited {
+    /// The sources that are surely older, or else those that may be the younger.
+    pub fn sources(&self, older: bool) -> impl Iterator<Item = &api::Source> + Clone {
+        let is_older =
+            |source: &api::Source| source.document.as_ref().is_some_and(|source| surely_before(source, &self.document));
+        self.report.sources.iter().filter(move |source| is_older(source) == older)
+    }
+}
+
+fn token(order: &str, author: &str, id: &str) -> String {
+    URL_SAFE_NO_PAD.encode(serde_json::json!([order, author, id]).to_string())
+}
 
 impl Corpus {
     pub fn audit(
@@ -24,60 +55,103 @@ impl Corpus {
         let after: AuditPlace = paging::start(&request.resume_token, |token| {
             serde_json::from_slice(&URL_SAFE_NO_PAD.decode(token).ok()?).ok()
         })?;
-        let total = self.store.read()?.deliverables(&AuditPlace::default())?.len() as u32;
+        let reader = self.store.read()?;
+        let (works, remaining) =
+            (reader.works(&request, &AuditPlace::default())?.len(), reader.works(&request, &after)?);
+        // Nobody knows the author or the date of a file that could not be read, so every audit lists it.
+        let mut unread = reader.failures(0, usize::MAX)?;
+        drop(reader);
+        let total = (works + unread.len()) as u32;
         if total == 0 {
-            let message = "no document is a deliverable; ingest with --role deliverable, or give roles in a manifest";
-            return Err(Error::new(Reason::WrongState, message));
+            return Err(Error::new(
+                Reason::WrongState,
+                "no deliverable is selected; ingest some, or widen --since and --author",
+            ));
         }
-        let remaining = self.store.read()?.deliverables(&after)?;
-        let mut done = total.saturating_sub(remaining.len() as u32);
-        let pool = pool(cores())?;
-        for ids in remaining.chunks(ROWS_A_CORE * cores()) {
-            let rows: Vec<_> =
-                pool.install(|| ids.par_iter().map(|id| self.audit_row(&id.to_string(), task)).collect());
-            for row in rows {
-                done += 1;
-                if let Some(row) = row? {
-                    let progress = api::Progress { stage: "auditing".to_owned(), done, total };
-                    emit(api::AuditResponse { progress: Some(progress), ..row });
-                }
-            }
+        unread.retain(|file| after.0 != UNREAD || after.1.parse().is_ok_and(|last: i64| file.number > last));
+        let mut done = total.saturating_sub((remaining.len() + unread.len()) as u32);
+        let mut send = |row: Option<api::AuditResponse>| {
+            done += 1;
+            let progress = Some(api::Progress { stage: "auditing".to_owned(), done, total });
+            row.into_iter().for_each(|row| emit(api::AuditResponse { progress: progress.clone(), ..row }));
+        };
+        in_order(
+            &remaining,
+            cores(),
+            |&id| self.check_stored(id, true, task),
+            |audited| audited.map(|audited| send(audited.map(row))),
+        )?;
+        for file in unread {
+            let api::FileProblem { root, path, error, .. } = file.to_api();
+            let (document, resume_token) =
+                (Some(api::Document { root, path, ..Default::default() }), token(UNREAD, &file.number.to_string(), ""));
+            send(Some(api::AuditResponse {
+                document,
+                error,
+                resume_token,
+                outcome: api::Outcome::Incomplete.into(),
+                ..Default::default()
+            }));
         }
         Ok(())
     }
 
-    /// Nothing for a document that has been deleted since the audit began.
-    fn audit_row(&self, id: &str, task: &Task) -> Result<Option<api::AuditResponse>> {
+    /// Checks a document against those that may be older, or else against those that may be younger.
+    ///
+    /// Nothing for one that has been deleted meanwhile.
+    pub(super) fn check_stored(&self, id: DocumentId, older: bool, task: &Task) -> Result<Option<Audited>> {
         task.proceed()?;
-        let Some((document, _)) = self.store.read()?.document(id)? else { return Ok(None) };
-        let metadata = document.metadata.clone().unwrap_or_default();
-        let resume_token =
-            URL_SAFE_NO_PAD.encode(serde_json::json!([metadata.order_id, metadata.author_id, id]).to_string());
-        let row = api::AuditResponse { document: Some(document), resume_token, ..Default::default() };
-        let report = match self.check_stored(id, true, task) {
-            Ok(report) => report,
-            Err(error) if error.reason == Reason::NotFound => return Ok(None),
-            Err(error) if error.reason.class() == Class::Input => {
-                api::Report { error: Some(error.into()), ..Default::default() }
-            }
-            Err(error) => return Err(error),
+        let ((index, store), id) = (self.indexer.view()?, id.to_string());
+        let (Some((document, _)), Some(text)) = (store.document(&id)?, store.extracted(&id)?) else { return Ok(None) };
+        let api::Metadata { order_id, author_id, .. } = document.metadata.clone().unwrap_or_default();
+        // An order is one work, also where nobody has said which of its files are drafts.
+        let is_itself = |other: &api::Document| {
+            let unclear = |known: &api::Metadata| {
+                known.role() == api::Role::Unspecified && known.order_id == order_id && !order_id.is_empty()
+            };
+            other.id == id || other.metadata.as_ref().is_some_and(unclear)
         };
-        let words = report.words.unwrap_or_default();
-        Ok(Some(api::AuditResponse {
-            similarity: report.similarity,
-            counted_words: words.counted,
-            matched_words: words.matched,
-            same_author_words: same_author_words(&report.sources),
-            top_source: report.sources.into_iter().next().and_then(|source| source.document),
-            complete: report.complete,
-            error: report.error,
-            ..row
-        }))
+        let admits = |other: &api::Document| {
+            if older { !surely_before(&document, other) } else { !surely_before(other, &document) }
+        };
+        let options = Some(api::CheckOptions { include_text: true, ..Default::default() });
+        let basis = api::Basis { order_id: order_id.clone(), author_id, options, ..Default::default() };
+        let checked = Check::new(document.path.clone(), Arc::new(Analysed::new(text)), basis, &self.config.matching)
+            .and_then(|mut check| {
+                check
+                    .search(&Archive { index: &index, store: &store, is_itself: &is_itself, admits: &admits }, task)?;
+                Ok(check.report())
+            });
+        let report = match checked {
+            Err(error) if error.reason.class() == Class::Input => check::failed(&document.path, error),
+            checked => checked?,
+        };
+        Ok(Some(Audited { document, report }))
     }
 }
 
-/// A word counts once, however many of the author's other orders hold it.
-fn same_author_words(sources: &[api::Source]) -> u32 {
-    let own = sources.iter().filter(|source| source.same_author && !source.same_order);
-    check::words_in(own.flat_map(|source| &source.passages))
+fn row(audited: Audited) -> api::AuditResponse {
+    let words =
+        |sources: &mut dyn Iterator<Item = &api::Source>| check::words_in(sources.flat_map(|source| &source.passages));
+    let (matched_words, counted_words) =
+        (words(&mut audited.sources(true)), audited.report.words.unwrap_or_default().counted);
+    let known = audited.document.metadata.clone().unwrap_or_default();
+    let first = |older| audited.sources(older).next().and_then(|source| source.document.clone());
+    let same_author_words = words(&mut audited.sources(true).filter(|source| source.same_author && !source.same_order));
+    let unclear_words = words(&mut audited.sources(false));
+    api::AuditResponse {
+        similarity: f64::from(matched_words) / f64::from(counted_words.max(1)),
+        counted_words,
+        matched_words,
+        same_author_words,
+        top_source: first(true),
+        unclear_source: first(false),
+        unclear_words,
+        complete: audited.report.complete,
+        outcome: audited.report.outcome,
+        resume_token: token(&known.order_id, &known.author_id, &audited.document.id),
+        error: audited.report.error,
+        document: Some(audited.document),
+        progress: None,
+    }
 }

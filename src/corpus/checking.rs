@@ -1,30 +1,44 @@
 //! Runs checks against the corpus: of text, files, archives and stored documents, alone or as a batch.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Corpus;
 use super::adding::Label;
 use super::submissions::{Submitted, Text};
-use crate::api::{self, Stage, check_submission_request::Content};
-use crate::check::{self, Archive, Check};
-use crate::error::{Class, Error, Result};
+use crate::api::{self, Role, Stage};
+use crate::archive::ingest::Content;
+use crate::archive::reindex::Help;
+use crate::archive::store::{Changes, DocumentId, Record, StoreReader};
+use crate::check::{self, Archive, Check, Peer, Peers};
+use crate::error::{Class, Error, Reason, Result};
 use crate::extract;
 use crate::matching::text::Analysed;
-use crate::model::{Extracted, Task};
+use crate::model::{ByteSpan, Extracted, Task};
 
-/// Each text of a batch is aligned with every other, so the time grows with the square of this.
+/// Every report of a batch is in memory until the last is done.
 const LARGEST_BATCH: usize = 1_000;
-
-/// A text of the batch, as a source for the others.
-struct Peer {
-    document: api::Document,
-    text: Arc<Analysed>,
-}
 
 /// A text's check once the archive has been searched.
 enum Searched {
     Done(Box<api::Report>),
     WebToGo(Box<Check>),
+}
+
+/// What a call has stored, when it searches a second time.
+#[derive(Default)]
+struct Stored {
+    own: HashSet<String>,
+    /// Its newest new document. Whoever stored a later one finds this call's, and not the other way round.
+    newest: Option<DocumentId>,
+    /// What each submission has replaced, which still shows what its order held first.
+    replaced: HashMap<usize, Vec<(api::Document, Analysed)>>,
+}
+
+struct Batch<'a> {
+    submissions: &'a [Submitted],
+    peers: Peers,
+    task: &'a Task,
 }
 
 impl Corpus {
@@ -33,8 +47,8 @@ impl Corpus {
         request: api::CheckSubmissionRequest,
         task: &Task,
     ) -> Result<api::CheckSubmissionResponse> {
-        let submitted = self.read_submission(request, task)?;
-        let response = self.check_all(&[submitted], &[], task)?.pop().unwrap_or_default();
+        self.validate_check(&request)?;
+        let response = self.check_all(&[self.read_submission(request, task)?], task)?.pop().unwrap_or_default();
         match response.report.as_ref().and_then(|report| report.error.clone()) {
             Some(failure) => Err(failure.into()),
             None => Ok(response),
@@ -43,70 +57,104 @@ impl Corpus {
 
     pub fn check_batch(&self, request: api::CheckBatchRequest, task: &Task) -> Result<api::CheckBatchResponse> {
         let too_many = || Error::invalid(format!("a batch holds at most {LARGEST_BATCH} documents; split it"));
-        let (mut batch, mut peers) = (Vec::new(), Vec::new());
+        if request.submissions.len() > LARGEST_BATCH {
+            return Err(too_many());
+        }
+        request.submissions.iter().try_for_each(|submission| self.validate_check(submission))?;
+        let (mut batch, mut texts) = (Vec::new(), 0);
         for request in request.submissions {
             let submitted = self.read_submission(request, task)?;
-            for (text, extracted) in
-                submitted.texts.iter().filter_map(|text| Some((text, text.extracted.as_ref().ok()?)))
-            {
-                let analysed = Arc::new(Analysed::new(Arc::clone(extracted)));
-                let name =
-                    if text.name.is_empty() { format!("submission {}", batch.len() + 1) } else { text.name.clone() };
-                // A stored document is found through the index.
-                if submitted.stored.is_none() {
-                    peers.push(Peer {
-                        document: check::sent_document(&name, &analysed, submitted.metadata()),
-                        text: analysed,
-                    });
-                }
-            }
-            batch.push(submitted);
-            if batch.len().max(peers.len()) > LARGEST_BATCH {
+            texts += submitted.texts.iter().filter(|text| text.extracted.is_ok()).count();
+            if texts > LARGEST_BATCH {
                 return Err(too_many());
             }
+            batch.push(submitted);
         }
-        Ok(api::CheckBatchResponse { results: self.check_all(&batch, &peers, task)? })
+        Ok(api::CheckBatchResponse { results: self.check_all(&batch, task)? })
     }
 
-    pub(super) fn check_stored(&self, document_id: &str, only_older: bool, task: &Task) -> Result<api::Report> {
-        let content = Some(Content::DocumentId(document_id.to_owned()));
-        let request = api::CheckSubmissionRequest { content, only_older, ..Default::default() };
-        Ok(self.check_submission(request, task)?.report.unwrap_or_default())
-    }
-
-    pub fn explain_match(&self, request: api::ExplainMatchRequest, task: &Task) -> Result<api::ExplainMatchResponse> {
-        let text = Arc::new(Analysed::new(
-            extract::plain(request.text, &self.config.limits).map_err(|error| error.about("the text"))?,
-        ));
-        let basis = api::Basis { order_id: request.order_id, ..Default::default() };
-        let check = Check::new(String::new(), text, basis, &self.config.matching)?;
-        let archive = Archive { index: &self.indexer.snapshot()?, store: &self.store.read()?, is_itself: &|_| false };
-        check::explain(check, request.document.trim(), &archive, task)
-    }
-
-    fn check_all(&self, batch: &[Submitted], peers: &[Peer], task: &Task) -> Result<Vec<api::CheckSubmissionResponse>> {
-        let admission = batch.iter().any(|submitted| submitted.request.add.is_some()).then(|| self.admission.lock());
-        let search = |submitted: &Submitted| {
-            submitted
-                .texts
-                .iter()
-                .map(|text| match self.search(submitted, text, peers, task) {
-                    Err(error) if error.reason.class() == Class::Input => {
-                        Ok(Searched::Done(Box::new(check::failed(&text.name, error))))
-                    }
-                    searched => searched,
-                })
-                .collect::<Result<Vec<_>>>()
+    /// `context` is the check of the job that the request names.
+    pub fn explain_match(
+        &self,
+        request: api::ExplainMatchRequest,
+        context: Option<api::CheckSubmissionRequest>,
+        task: &Task,
+    ) -> Result<api::ExplainMatchResponse> {
+        let submitted = context.map(|check| self.read_submission(check, task)).transpose()?;
+        let in_job = submitted.as_ref().and_then(|submitted| {
+            let text = submitted.texts.get(request.member as usize)?;
+            Some((submitted, text, find_loosely(&text.extracted.as_ref().ok()?.text, &request.text)?))
+        });
+        let (index, store) = self.indexer.view()?;
+        let (check, place) = match in_job {
+            Some((submitted, text, place)) => (self.begin_check(submitted, text, &store)?, Some(place)),
+            None if submitted.is_some() => {
+                return Err(Error::new(
+                    Reason::NotFound,
+                    "that text is not in this report's submission; copy it from the report",
+                ));
+            }
+            None => {
+                let text =
+                    extract::plain(request.text, &self.config.limits).map_err(|error| error.about("the text"))?;
+                let basis = api::Basis { order_id: request.order_id, ..Default::default() };
+                (Check::new(String::new(), Arc::new(Analysed::new(text)), basis, &self.config.matching)?, None)
+            }
         };
-        let searched = batch.iter().map(search).collect::<Result<Vec<_>>>()?;
-        let added = batch
-            .iter()
-            .zip(&searched)
-            .map(|(submitted, searched)| self.add_checked(submitted, searched, task))
-            .collect::<Result<Vec<_>>>()?;
-        drop(admission);
+        let stored = submitted.as_ref().and_then(|submitted| submitted.stored.as_ref());
+        let excluded = submitted
+            .as_ref()
+            .and_then(|submitted| submitted.request.options.as_ref())
+            .map(|options| &options.exclude_document_ids);
+        let is_itself = |document: &api::Document| {
+            stored == Some(&document.id) || excluded.is_some_and(|ids| ids.contains(&document.id))
+        };
+        let archive = Archive { index: &index, store: &store, is_itself: &is_itself, admits: &|_| true };
+        check::explain(check, place, request.document.trim(), &archive, task)
+    }
 
-        let responses = batch.iter().zip(searched).zip(added).map(|((submitted, searched), added)| {
+    /// Stores one text of a check's submission, unchecked. `link` runs in the same transaction.
+    pub fn store_submission(
+        &self,
+        request: api::CheckSubmissionRequest,
+        member: u32,
+        task: &Task,
+        link: &dyn Fn(&Changes, &api::Document) -> Result<()>,
+    ) -> Result<api::Document> {
+        self.validate_check(&request)?;
+        let submitted = self.read_submission(request, task)?;
+        let text =
+            submitted.texts.get(member as usize).ok_or_else(|| Error::invalid("the submission has no such member"))?;
+        let content = Content::new(Extracted::clone(&*text.extracted.clone()?))?;
+        let document = self.store.change(task, |changes| {
+            let document =
+                self.keep(changes, &label(&submitted, text), &content.storable, submitted.original.as_deref())?.0;
+            link(changes, &document).map(|()| document)
+        })?;
+        self.publish(Help::default());
+        Ok(document)
+    }
+
+    /// No lock is held from the search to the add. If another write came between them, the search is repeated
+    /// after the add, so that of two copies that arrive together the later finds the earlier, on any node.
+    fn check_all(&self, submissions: &[Submitted], task: &Task) -> Result<Vec<api::CheckSubmissionResponse>> {
+        let batch = Batch {
+            submissions,
+            peers: Peers::new(peers(submissions), self.config.matching.guaranteed_run as usize),
+            task,
+        };
+        let adds = submissions.iter().any(|submitted| submitted.request.add.is_some());
+        let before = if adds { self.store.read()?.counters()?.sequence } else { 0 };
+        let mut searched = self.search_all(&batch, &Stored::default())?;
+        let mut added = vec![Vec::new(); submissions.len()];
+        if adds {
+            fail::fail_point!("check-before-add");
+            let (stored, sequence) = self.add_checked(&batch, &searched, &mut added)?;
+            if sequence != before {
+                searched = self.search_all(&batch, &stored)?;
+            }
+        }
+        let responses = submissions.iter().zip(searched).zip(added).map(|((submitted, searched), added)| {
             let mut members =
                 searched.into_iter().map(|searched| self.finish(searched, task)).collect::<Result<Vec<_>>>()?;
             let report = if submitted.is_archive {
@@ -114,46 +162,75 @@ impl Corpus {
             } else {
                 members.pop()
             };
-            Ok(api::CheckSubmissionResponse { report, members, skipped_members: submitted.skipped.clone(), added })
+            Ok(api::CheckSubmissionResponse {
+                report,
+                members,
+                skipped_members: submitted.skipped.clone(),
+                added,
+                omitted_members: 0,
+            })
         });
         responses.collect()
     }
 
-    fn search(&self, submitted: &Submitted, text: &Text, peers: &[Peer], task: &Task) -> Result<Searched> {
-        let (request, extracted) = (&submitted.request, text.extracted.clone()?);
-        let basis = api::Basis {
-            options: request.options.clone(),
-            order_id: request.order_id.clone(),
-            author_id: request.author_id.clone(),
-            ..Default::default()
+    fn search_all(&self, batch: &Batch, stored: &Stored) -> Result<Vec<Vec<Searched>>> {
+        let of_submission = |(number, submitted): (usize, &Submitted)| {
+            let of_text = |text: &Text| match self.search(batch, number, text, stored) {
+                Err(error) if error.reason.class() == Class::Input => {
+                    Ok(Searched::Done(Box::new(check::failed(&text.name, error))))
+                }
+                searched => searched,
+            };
+            submitted.texts.iter().map(of_text).collect()
         };
+        batch.submissions.iter().enumerate().map(of_submission).collect()
+    }
+
+    fn begin_check(&self, submitted: &Submitted, text: &Text, store: &StoreReader) -> Result<Check> {
+        let (request, known) = (&submitted.request, submitted.metadata());
+        let or = |own: &String, stored: String| if own.is_empty() { stored } else { own.clone() };
+        let (order_id, author_id) = (or(&request.order_id, known.order_id), or(&request.author_id, known.author_id));
+        let basis = api::Basis { options: request.options.clone(), order_id, author_id, ..Default::default() };
         let mut check = Check::new(
             text.name.clone(),
-            Arc::new(Analysed::new(Arc::clone(&extracted))),
+            Arc::new(Analysed::new(text.extracted.clone()?)),
             basis,
             &self.config.matching,
         )?;
         for (document, template) in &submitted.templates {
             check.add_template(document.clone(), template);
         }
-        let key = request.add.as_ref().map(|add| add.key.as_str()).filter(|key| !key.is_empty());
-        let has_key = |own: &str, key: &str| {
-            own == key || (submitted.is_archive && own.strip_prefix(key).is_some_and(|rest| rest.starts_with('/')))
-        };
-        let is_itself = |document: &api::Document| {
-            submitted.stored.as_ref() == Some(&document.id) || key.is_some_and(|key| has_key(&document.key, key))
-        };
-        check.search(
-            &Archive { index: &self.indexer.snapshot()?, store: &self.store.read()?.frozen()?, is_itself: &is_itself },
-            task,
-        )?;
-        let filter = request.options.as_ref().and_then(|options| options.sources.as_ref());
-        let selected = peers.iter().filter(|peer| filter.is_none_or(|filter| filter.selects(&peer.document)));
-        for peer in selected.filter(|peer| !Arc::ptr_eq(&peer.text.extracted, &extracted)) {
-            task.proceed()?;
-            check.add_source(vec![peer.document.clone()], &peer.text);
+        check.replaces = replaced_by(submitted, store)?.iter().map(|record| record.id.to_string()).collect();
+        Ok(check)
+    }
+
+    fn search(&self, batch: &Batch, number: usize, text: &Text, stored: &Stored) -> Result<Searched> {
+        let (submitted, task, extracted) = (&batch.submissions[number], batch.task, text.extracted.clone()?);
+        let (index, store) = self.indexer.view()?;
+        let mut check = self.begin_check(submitted, text, &store)?;
+        if let Some(replaced) = stored.replaced.get(&number) {
+            replaced.iter().for_each(|(document, text)| check.add_source(vec![document.clone()], text));
         }
-        if request.options.as_ref().is_some_and(|options| options.web) {
+        let is_itself = |document: &api::Document| {
+            submitted.stored.as_ref() == Some(&document.id)
+                || stored.own.contains(&document.id)
+                || stored.newest.is_some_and(|newest| DocumentId::parse(&document.id) > Some(newest))
+        };
+        check.search(&Archive { index: &index, store: &store, is_itself: &is_itself, admits: &|_| true }, task)?;
+        drop(store);
+        let options = submitted.request.options.as_ref();
+        // Within one archive, only its readings are sources, and only for its other members.
+        let is_reading =
+            |peer: &Peer| peer.document.metadata.as_ref().is_some_and(|known| known.role() == Role::Material);
+        let admitted = |peer: &Peer| {
+            !Arc::ptr_eq(&peer.text.extracted, &extracted)
+                && (peer.submission != number || (is_reading(peer) && text.role != Role::Material))
+                && options
+                    .and_then(|options| options.sources.as_ref())
+                    .is_none_or(|filter| filter.selects(&peer.document))
+        };
+        batch.peers.add_to(&mut check, admitted, task)?;
+        if options.is_some_and(|options| options.web) {
             return Ok(Searched::WebToGo(Box::new(check)));
         }
         task.enter(Stage::Reporting)?;
@@ -165,36 +242,105 @@ impl Corpus {
             Searched::Done(report) => return Ok(*report),
             Searched::WebToGo(check) => check,
         };
+        if self.store.is_shared() {
+            self.web.share_with(self.store.count_live_nodes()?);
+        }
         let web = self.web.check(&mut check, &self.extractor, task)?;
         task.enter(Stage::Reporting)?;
-        let mut report = check.report();
         if let Some(failure) = &web.error {
-            check::mark_incomplete(&mut report, api::FlagKind::WebNotChecked, failure.message.clone());
+            check.coverage.miss(api::FlagKind::WebNotChecked, failure.message.clone());
         }
-        Ok(api::Report { web: Some(web), ..report })
+        Ok(api::Report { web: Some(web), ..check.report() })
     }
 
-    fn add_checked(&self, submitted: &Submitted, searched: &[Searched], task: &Task) -> Result<Vec<api::Document>> {
-        let Some(add) = &submitted.request.add else { return Ok(Vec::new()) };
-        let checked = submitted
-            .texts
-            .iter()
-            .zip(searched)
-            .filter(|(_, searched)| !matches!(searched, Searched::Done(report) if report.error.is_some()));
-        let stored = checked.map(|(text, searched)| {
-            let extracted = Extracted::clone(&*text.extracted.clone()?);
-            // Entering a stage is when a job learns that a delete has ended it.
-            let next = if matches!(searched, Searched::WebToGo(_)) { Stage::Web } else { Stage::Reporting };
-            let label = Label {
-                key: &add.key,
-                name: &submitted.name,
-                member: &text.member,
-                metadata: submitted.metadata(),
-                still_wanted: Some(&|| task.enter(next)),
-                ..Label::default()
-            };
-            Ok(self.add(&label, extracted, submitted.original.as_deref())?.0)
-        });
-        stored.collect()
+    /// Stores all or nothing. Also gives the number of the last change before its own.
+    fn add_checked(
+        &self,
+        batch: &Batch,
+        searched: &[Vec<Searched>],
+        added: &mut [Vec<api::Document>],
+    ) -> Result<(Stored, u64)> {
+        let (mut contents, mut stored, mut next) = (Vec::new(), Stored::default(), Stage::Reporting);
+        for (number, submitted) in
+            batch.submissions.iter().enumerate().filter(|(_, submitted)| submitted.request.add.is_some())
+        {
+            for (text, searched) in submitted.texts.iter().zip(&searched[number]) {
+                match searched {
+                    Searched::Done(report) if report.error.is_some() => continue,
+                    Searched::WebToGo(_) => next = Stage::Web,
+                    Searched::Done(_) => {}
+                }
+                contents.push((number, text, Content::new(Extracted::clone(&*text.extracted.clone()?))?));
+            }
+            let reader = self.store.read()?.frozen()?;
+            for record in replaced_by(submitted, &reader)? {
+                let (document, text) = (reader.document(&record.id.to_string())?, reader.text(record.text)?);
+                stored
+                    .replaced
+                    .entry(number)
+                    .or_default()
+                    .extend(document.zip(text).map(|((document, _), text)| (document, Analysed::new(text))));
+            }
+        }
+        let mut words = HashMap::new();
+        let sequence = self.store.change(batch.task, |changes| {
+            // Entering a stage is when a job learns that a delete has ended it, and no delete can come in between here.
+            batch.task.enter(next)?;
+            for (number, text, content) in contents {
+                let submitted = &batch.submissions[number];
+                let (document, change, id) =
+                    self.keep(changes, &label(submitted, text), &content.storable, submitted.original.as_deref())?;
+                stored.newest =
+                    stored.newest.max(DocumentId::parse(&document.id).filter(|_| change == api::Change::Added));
+                stored.own.insert(document.id.clone());
+                words.insert(id, content.words);
+                added[number].push(document);
+            }
+            changes.sequence()
+        })?;
+        self.publish(Help { words: Some(&words), ..Help::default() });
+        Ok((stored, sequence))
     }
+}
+
+/// The documents that are stored under a submission's key.
+fn replaced_by(submitted: &Submitted, store: &StoreReader) -> Result<Vec<Record>> {
+    submitted
+        .request
+        .add
+        .as_ref()
+        .filter(|add| !add.key.is_empty())
+        .map_or(Ok(Vec::new()), |add| store.under_key(&add.key))
+}
+
+fn label<'a>(submitted: &'a Submitted, text: &'a Text) -> Label<'a> {
+    let key = submitted.request.add.as_ref().map_or("", |add| &add.key);
+    Label { key, name: &submitted.name, member: &text.member, metadata: submitted.metadata(), ..Label::default() }
+}
+
+/// The texts that can be sources for others of the batch. A stored document is found through the index.
+fn peers(submissions: &[Submitted]) -> Vec<Peer> {
+    let sent = submissions.iter().enumerate().filter(|(_, submitted)| submitted.stored.is_none());
+    let texts = sent.flat_map(|(number, submitted)| submitted.texts.iter().map(move |text| (number, submitted, text)));
+    let peer = |(submission, submitted, text): (usize, &Submitted, &Text)| {
+        let is_reading = text.role == Role::Material;
+        let analysed =
+            Arc::new(Analysed::new(text.extracted.clone().ok().filter(|_| is_reading || submissions.len() > 1)?));
+        let name = if text.name.is_empty() { format!("submission {}", submission + 1) } else { text.name.clone() };
+        let known = submitted.metadata();
+        let metadata = if is_reading {
+            api::Metadata { role: text.role.into(), author_id: String::new(), ..known }
+        } else {
+            known
+        };
+        Some(Peer { document: check::sent_document(&name, &analysed, metadata), text: analysed, submission })
+    };
+    texts.filter_map(peer).collect()
+}
+
+/// Where `text` has `part`, whatever white space stands between its words.
+fn find_loosely(text: &str, part: &str) -> Option<ByteSpan> {
+    let words: Vec<String> = part.split_whitespace().take(500).map(regex::escape).collect();
+    let found = regex::Regex::new(&words.join(r"\s+")).ok().filter(|_| !words.is_empty())?.find(text)?;
+    Some(ByteSpan::new(found.start(), found.end()))
 }

@@ -62,7 +62,7 @@ impl Corpus {
     /// A later page goes on with the clusters of the first, even if documents have arrived since.
     fn clusters(&self, threshold: f64, first_page: bool, task: &Task) -> Result<Arc<Vec<Cluster>>> {
         let mut kept = self.clusters.lock();
-        let sequence = self.store.read()?.sequence()?;
+        let sequence = self.store.read()?.counters()?.sequence;
         match kept.as_ref().filter(|kept| kept.threshold == threshold && (kept.sequence == sequence || !first_page)) {
             Some(kept) => Ok(Arc::clone(&kept.clusters)),
             None => {

@@ -24,7 +24,11 @@ impl Corpus {
         let asked = Instructions {
             paths: request.paths.iter().map(|path| local_path(path)).collect(),
             flags: request.metadata.unwrap_or_default(),
-            layout: request.layout,
+            layout: Vec::from_iter(
+                [request.layout].into_iter().chain(request.other_layouts).filter(|one| !one.is_empty()),
+            )
+            .join("\n"),
+            dry_run: request.dry_run,
             manifest: manifest.transpose()?,
             restore_deleted: request.restore_deleted,
         };
@@ -52,8 +56,8 @@ impl Corpus {
         let after = paging::start(&request.page_token, |token| token.parse().ok())?;
         let size = paging::size(request.page_size);
         let mut files = self.store.read()?.failures(after, size + 1)?;
-        let next_page_token = paging::cut(&mut files, size, |(number, _)| number.to_string());
-        Ok(api::ListFailedFilesResponse { files: files.into_iter().map(|(_, file)| file).collect(), next_page_token })
+        let next_page_token = paging::cut(&mut files, size, |last| last.number.to_string());
+        Ok(api::ListFailedFilesResponse { files: files.iter().map(|file| file.to_api()).collect(), next_page_token })
     }
 
     pub fn retry_failed_files(

@@ -6,11 +6,13 @@ mod audit;
 mod checking;
 mod documents;
 mod duplicates;
+mod erasing;
 mod ingesting;
 mod searching;
 mod status;
 mod submissions;
 mod web;
+mod writers;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -18,7 +20,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::archive::ingest::Claims;
+use crate::archive::ingest::{self, Claims};
 use crate::archive::reindex::Indexer;
 use crate::archive::store::{self, Store};
 use crate::archive::uploads::Uploads;
@@ -44,8 +46,6 @@ pub struct Corpus {
     pub uploads: Uploads,
     indexer: Arc<Indexer>,
     claims: Claims,
-    /// Held from the search to the add of a check-then-add, so that two copies cannot pass each other.
-    admission: Mutex<()>,
     web: Web,
     clusters: Mutex<Option<duplicates::KnownClusters>>,
     /// Last, so that it is released when everything else is closed.
@@ -57,33 +57,23 @@ impl Corpus {
     pub fn open(data: &Path, config: Config, mode: Mode) -> Result<Arc<Self>> {
         #[cfg(feature = "failpoints")]
         arm_failpoints();
+        let shared = config.store.is_shared();
         if mode == Mode::Existing
+            && !shared
             && !data.join(store::FILE).try_exists().map_err(|cause| Error::storage(data, &cause))?
         {
-            let message = "there is no corpus here; run `corpusd ingest`, or name another folder with --data";
-            return Err(Error::new(Reason::NoCorpus, message).about(data.display()));
+            may_create(data, mode, shared)?;
         }
         let lock = lock(data)?;
         let data = data.canonicalize().map_err(|cause| Error::storage(data, &cause))?;
-        let store = Arc::new(Store::open(&data)?);
+        let store = Arc::new(Store::open(&data, &config.store, &|| may_create(&data, mode, shared))?);
+        ingest::upgrade(&store, &config.ingest)?;
         let indexer = Indexer::open(&data, Arc::clone(&store), &config)?;
         let extractor = Extractor::new(&config.limits);
         let web = Web::new(&config.web, &data);
-        let uploads = Uploads::open(&data, &config.limits);
-        let (admission, claims, clusters) = Default::default();
-        let corpus =
-            Self { data, config, extractor, store, uploads, indexer, claims, admission, web, clusters, _lock: lock };
-        Ok(Arc::new(corpus))
-    }
-
-    /// Starts a data folder from a backup. The next [`Corpus::open`] builds its index.
-    pub fn restore(backup: &Path, data: &Path) -> Result<()> {
-        let _lock = lock(data)?;
-        if data.join(store::FILE).exists() {
-            let message = "it holds a corpus already; restore into a new folder, or move this one away first";
-            return Err(Error::new(Reason::WrongState, message).about(data.display()));
-        }
-        store::restore(backup, data)
+        let uploads = Uploads::open(&data, &config.limits, &store);
+        let (claims, clusters) = Default::default();
+        Ok(Arc::new(Self { data, config, extractor, store, uploads, indexer, claims, web, clusters, _lock: lock }))
     }
 
     /// Finishes erasing and merging, and pauses a rebuild. Dropping the corpus does the same.
@@ -114,6 +104,30 @@ impl Drop for Corpus {
     fn drop(&mut self) {
         self.close();
     }
+}
+
+/// A new, empty store would call every copy clean, and its backups would push out the good ones.
+fn may_create(data: &Path, mode: Mode, shared: bool) -> Result<()> {
+    let has_backups = || std::fs::read_dir(data.join(admin::BACKUPS)).is_ok_and(|mut files| files.next().is_some());
+    let (reason, message) = match (shared, Indexer::exists(data) || has_backups()) {
+        (true, _) if data.join(store::FILE).exists() => (
+            Reason::WrongState,
+            "the database of store.url is empty; fill it with `corpusd restore` from a backup of this folder",
+        ),
+        (true, true) => (
+            Reason::Storage,
+            "this folder has served a corpus, and the database of store.url is empty; correct store.url, or run `corpusd restore BACKUP`",
+        ),
+        (false, true) => (
+            Reason::Storage,
+            "store.sqlite is gone, though an index or backups are here; put it back, or run `corpusd restore BACKUP`. To start an empty corpus, name another folder",
+        ),
+        _ if mode == Mode::Existing => {
+            (Reason::NoCorpus, "there is no corpus here; run `corpusd ingest`, or name another folder with --data")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(reason, message).about(data.display()))
 }
 
 /// The kernel releases the lock when the process ends, so a crash leaves none behind.

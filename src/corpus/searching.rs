@@ -14,6 +14,7 @@ impl Corpus {
     ) -> Result<api::SearchDocumentsResponse> {
         let start = paging::start(&request.page_token, |token| token.parse::<u32>().ok())? as usize;
         let size = if request.page_size == 0 { search::DEFAULT_HITS } else { paging::size(request.page_size) };
-        search::page(&self.indexer.snapshot()?, &self.store.read()?.frozen()?, &request, start..start + size, task)
+        let (index, store) = self.indexer.view()?;
+        search::page(&index, &store, &request, start..start + size, task)
     }
 }

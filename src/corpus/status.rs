@@ -18,8 +18,7 @@ const WARNED_ROOTS: usize = 10;
 impl Corpus {
     /// The daemon adds its schedules, its jobs and what it watches.
     pub fn get_status(&self, _: api::GetStatusRequest, _: &Task) -> Result<api::GetStatusResponse> {
-        // The daemon's status is read all day, which makes this the clock for uploads that nobody used.
-        self.uploads.expire();
+        let nodes = if self.store.is_shared() { self.store.nodes()? } else { Vec::new() };
         let (index, mut warnings) = self.indexer.status()?;
         let reader = self.store.read()?.frozen()?;
         let counters = reader.counters()?;
@@ -32,6 +31,13 @@ impl Corpus {
                 root.path.display()
             )
         }));
+        warnings.extend(counters.loss.map(|noticed| {
+            format!(
+                "on {} the store was found to lack changes that its index had seen, as after a lost store.sqlite-wal; restore a \
+                 backup or send the latest documents again, and then run `corpusd acknowledge`",
+                time::day(&time::from_millis(noticed))
+            )
+        }));
         if failed_files > 0 {
             warnings.push(format!(
                 "files that could not be read match nothing: {failed_files}; `corpusd failed` lists them"
@@ -39,7 +45,7 @@ impl Corpus {
         }
         if outdated_documents > 0 {
             warnings
-                .push(format!("documents that an older extractor read: {outdated_documents}; run `corpusd reextract`"));
+                .push(format!("documents that an older extractor read: {outdated_documents}; a daemon reads them again by itself, as does `corpusd reextract`"));
         }
         if roots.len() > LISTED_ROOTS {
             warnings.push(format!("only the largest {LISTED_ROOTS} of {} roots are listed", roots.len()));
@@ -65,6 +71,7 @@ impl Corpus {
             index: Some(index),
             roots: roots.collect(),
             warnings,
+            nodes,
             disk_bytes: self.disk_bytes(),
             ..Default::default()
         })

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Corpus;
+use super::adding::Label;
 use crate::api::{self, Stage, check_submission_request::Content};
-use crate::archive::ingest::distinct_name;
+use crate::archive::ingest::{distinct_name, role_of, validate_metadata};
 use crate::check::web;
 use crate::check::{self, Named};
 use crate::error::{Error, Reason, Result};
@@ -32,15 +33,40 @@ pub(super) struct Text {
     pub name: String,
     /// Its path in an archive.
     pub member: String,
+    /// What a member's name says of it.
+    pub role: api::Role,
     pub extracted: Result<Arc<Extracted>>,
 }
 
 impl Corpus {
-    /// Fails for a wrong request. Content that cannot be read gives a text with its error.
-    pub(super) fn read_submission(&self, mut request: api::CheckSubmissionRequest, task: &Task) -> Result<Submitted> {
+    /// Refuses a request that is sure to fail, before any work is done.
+    pub fn validate_check(&self, request: &api::CheckSubmissionRequest) -> Result<()> {
         if request.options.as_ref().is_some_and(|options| options.web) {
             web::provider_of(&self.config.web)?;
         }
+        let (order_id, author_id) = (request.order_id.clone(), request.author_id.clone());
+        validate_metadata(&api::Metadata { order_id, author_id, ..Default::default() })?;
+        let name = match (&request.content, &request.add) {
+            (None, _) => return Err(Error::invalid("there is nothing to check; set text, file or document_id")),
+            (Some(Content::DocumentId(_)), Some(_)) => {
+                return Err(Error::invalid("a document named by document_id is stored already; leave add out"));
+            }
+            (Some(Content::DocumentId(_)), None) => "",
+            _ if request.only_older => {
+                return Err(Error::invalid("only_older needs document_id; or set options.sources.before"));
+            }
+            (Some(Content::File(file)), _) => &file.name,
+            _ => "",
+        };
+        let label = |add: &api::AddAfterCheck| {
+            Label { key: &add.key, name, metadata: add.metadata.clone().unwrap_or_default(), ..Label::default() }
+                .validate()
+        };
+        request.add.as_ref().map_or(Ok(()), label)
+    }
+
+    /// For a valid request. Content that cannot be read gives a text with its error.
+    pub(super) fn read_submission(&self, mut request: api::CheckSubmissionRequest, task: &Task) -> Result<Submitted> {
         task.enter(Stage::Extracting)?;
         let template = |file: api::File| {
             let name = if file.name.is_empty() { "template".to_owned() } else { file.name.clone() };
@@ -55,14 +81,14 @@ impl Corpus {
         let mut submitted = Submitted { request, name, texts, is_archive: false, skipped, original, stored, templates };
         match content {
             Some(Content::DocumentId(id)) => self.read_stored(&mut submitted, id)?,
-            _ if submitted.request.only_older => {
-                return Err(Error::invalid("only_older needs document_id; or set options.sources.before"));
-            }
             Some(Content::Text(text)) => {
                 submitted.push("", extract::plain(text, &self.config.limits).map_err(|error| error.about("the text")))
             }
             Some(Content::File(file)) => self.read_file(&mut submitted, file, task)?,
-            None => return Err(Error::invalid("there is nothing to check; set text, file or document_id")),
+            None => {}
+        }
+        for text in submitted.texts.iter_mut().filter(|text| !text.member.is_empty()) {
+            text.role = role_of(&text.member, "", &self.config.ingest);
         }
         Ok(submitted)
     }
@@ -80,7 +106,10 @@ impl Corpus {
             let about = if member.path.is_empty() { name.clone() } else { format!("{name}/{}", member.path) };
             match member.outcome {
                 Outcome::Read(extracted) => submitted.push(&member.path, Ok(extracted)),
-                Outcome::Skipped(_) if !member.path.is_empty() => submitted.skipped.push(member.path),
+                Outcome::Skipped(error) if !member.path.is_empty() => {
+                    submitted.push(&member.path, Err(error.about(about)));
+                    submitted.skipped.push(member.path);
+                }
                 Outcome::Skipped(error) | Outcome::Failed(error) => {
                     submitted.push(&member.path, Err(error.about(about)))
                 }
@@ -91,8 +120,8 @@ impl Corpus {
             }
             Ok(())
         })?;
-        if submitted.texts.is_empty() {
-            submitted.is_archive = false;
+        if submitted.texts.len() == submitted.skipped.len() {
+            (submitted.is_archive, submitted.texts) = (false, Vec::new());
             submitted.push(
                 "",
                 Err(Error::new(
@@ -107,9 +136,6 @@ impl Corpus {
     }
 
     fn read_stored(&self, submitted: &mut Submitted, id: String) -> Result<()> {
-        if submitted.request.add.is_some() {
-            return Err(Error::invalid("a document named by document_id is stored already; leave add out"));
-        }
         let store = self.store.read()?.frozen()?;
         let (Some((document, _)), Some(extracted)) = (store.document(&id)?, store.extracted(&id)?) else {
             return Err(Error::new(Reason::NotFound, "there is no such document; list the documents to see their ids")
@@ -136,7 +162,12 @@ impl Submitted {
     fn push(&mut self, member: &str, extracted: Result<Extracted>) {
         let name =
             [self.name.as_str(), member].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
-        self.texts.push(Text { name, member: member.to_owned(), extracted: extracted.map(Arc::new) });
+        self.texts.push(Text {
+            name,
+            member: member.to_owned(),
+            role: api::Role::Unspecified,
+            extracted: extracted.map(Arc::new),
+        });
     }
 
     /// The metadata that it would be stored with.
@@ -146,6 +177,11 @@ impl Submitted {
         api::Metadata {
             order_id: or(&given.order_id, &self.request.order_id),
             author_id: or(&given.author_id, &self.request.author_id),
+            role: if given.role == 0 && self.request.add.is_some() {
+                api::Role::Deliverable.into()
+            } else {
+                given.role
+            },
             ..given
         }
     }

@@ -21,7 +21,6 @@ impl Corpus {
         let extracted = self.extractor.read_page(url.as_str(), &page.content_type, &page.bytes, task)?;
         let key = if request.key.is_empty() { url.as_str() } else { &request.key };
         let label = Label { key, name: url.as_str(), url: url.as_str(), metadata, ..Label::default() };
-        let (document, change) = self.add(&label, extracted, Some(&page.bytes))?;
-        Ok(api::AddDocumentResponse { document: Some(document), change: change.into(), members: Vec::new() })
+        self.add(&label, extracted, Some(&page.bytes), task)
     }
 }

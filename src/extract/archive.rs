@@ -73,6 +73,8 @@ struct Walk<'a> {
     packed: u64,
     expanded: u64,
     bombs: u32,
+    /// How many of the paths are those of system files, which are passed over.
+    junk: usize,
     paths: HashSet<String>,
 }
 
@@ -85,9 +87,11 @@ pub fn walk(
     each: &mut dyn FnMut(Member) -> Result<()>,
 ) -> Result<()> {
     let packed = bytes.len() as u64;
-    let mut walk = Walk { limits, task, read, each, packed, expanded: 0, bombs: 0, paths: HashSet::new() };
+    let mut walk = Walk { limits, task, read, each, packed, expanded: 0, bombs: 0, junk: 0, paths: HashSet::new() };
     let error = match walk.archive(&Place { folder: "", name, depth: 1 }, packing, bytes) {
-        Ok(()) if walk.paths.is_empty() => Error::new(Reason::Empty, "the archive is empty; pack the files again"),
+        Ok(()) if walk.paths.len() == walk.junk => {
+            Error::new(Reason::Empty, "the archive is empty; pack the files again")
+        }
         Ok(()) => return Ok(()),
         Err(Stop::Caller(error)) => return Err(error),
         Err(Stop::Broken(error) | Stop::Limit(error)) => error,
@@ -187,20 +191,20 @@ impl Walk<'_> {
         self.task.proceed().map_err(Stop::Caller)?;
         self.count(1)?;
         let path = self.new_path(at.folder, name);
-        let outcome = if name.split(['/', '\\']).any(is_junk) {
-            Outcome::Skipped(Error::new(Reason::UnsupportedFormat, "it is a system or lock file, not a document"))
-        } else {
-            match content.and_then(|bytes| Ok((sniff::kind(name, &bytes)?, bytes))) {
-                Ok((Kind::Archive(packing), bytes)) => {
-                    let inner = Place { folder: &format!("{path}/"), name, depth: at.depth + 1 };
-                    match self.archive(&inner, packing, &bytes) {
-                        Err(Stop::Broken(error)) => Outcome::Failed(error),
-                        other => return other,
-                    }
+        if name.split(['/', '\\']).any(is_junk) {
+            self.junk += 1;
+            return Ok(());
+        }
+        let outcome = match content.and_then(|bytes| Ok((sniff::kind(name, &bytes)?, bytes))) {
+            Ok((Kind::Archive(packing), bytes)) => {
+                let inner = Place { folder: &format!("{path}/"), name, depth: at.depth + 1 };
+                match self.archive(&inner, packing, &bytes) {
+                    Err(Stop::Broken(error)) => Outcome::Failed(error),
+                    other => return other,
                 }
-                Ok((kind, bytes)) => (self.read)(kind, &bytes).map_err(Stop::Caller)?,
-                Err(error) => Outcome::refused(error),
             }
+            Ok((kind, bytes)) => (self.read)(kind, &bytes).map_err(Stop::Caller)?,
+            Err(error) => Outcome::refused(error),
         };
         (self.each)(Member { path, modified, outcome }).map_err(Stop::Caller)
     }

@@ -97,23 +97,38 @@ impl Extractor {
         each: &mut dyn FnMut(Member) -> Result<()>,
     ) -> Result<()> {
         task.proceed()?;
-        let among_others = |kind: Kind, bytes: &[u8]| match kind {
-            Kind::Data => Ok(Outcome::Skipped(Error::new(Reason::UnsupportedFormat, "it is data, not a document"))),
-            Kind::Document(FileType::Image) => {
-                let message = "it is a picture; if it is a scan, send it on its own or in a PDF";
-                Ok(Outcome::Skipped(Error::new(Reason::UnsupportedFormat, message)))
+        let among_others = |kind: Kind, bytes: &[u8]| match (kind, ocr) {
+            (Kind::Data, Ocr::Later) => {
+                Ok(Outcome::Skipped(Error::new(Reason::UnsupportedFormat, "it is data, not a document")))
             }
+            // Most pictures among documents are photographs, and no failure of the whole.
+            (Kind::Document(FileType::Image), _) => Ok(match self.document(kind, bytes, "", ocr, task)? {
+                Outcome::Failed(error) if matches!(error.reason, Reason::NoText | Reason::ToolMissing) => {
+                    Outcome::Skipped(error)
+                }
+                outcome => outcome,
+            }),
             _ => self.document(kind, bytes, "", ocr, task),
         };
         let outcome = match self.kind(name, bytes) {
             Ok(Kind::Archive(packing)) => {
                 return archive::walk((name, packing, bytes), &self.limits, task, &among_others, each);
             }
-            Ok(kind) if ocr == Ocr::Later => among_others(kind, bytes)?,
-            Ok(kind) => self.document(kind, bytes, "", ocr, task)?,
+            Ok(kind) => among_others(kind, bytes)?,
             Err(error) => Outcome::refused(error),
         };
         each(Member { path: String::new(), modified: None, outcome })
+    }
+
+    /// The paths that [`Self::read`] would give, without reading any document.
+    pub fn list(&self, name: &str, bytes: &[u8], task: &Task) -> Result<Vec<String>> {
+        let Ok(Kind::Archive(packing)) = self.kind(name, bytes) else { return Ok(vec![String::new()]) };
+        let mut paths = Vec::new();
+        archive::walk((name, packing, bytes), &self.limits, task, &|_, _| Ok(Outcome::NeedsOcr), &mut |member| {
+            paths.extend(matches!(member.outcome, Outcome::NeedsOcr).then_some(member.path));
+            Ok(())
+        })?;
+        Ok(paths)
     }
 
     /// Reads a single document. The message of an error names the file.

@@ -14,6 +14,7 @@ impl api::DocumentFilter {
         let date = metadata.date.as_ref().map(time::to_millis);
         allows(&self.order_ids, &metadata.order_id)
             && allows(&self.author_ids, &metadata.author_id)
+            && allows(&self.customer_ids, &metadata.customer_id)
             && allows(&self.roles, &metadata.role)
             && (self.labels.is_empty() || metadata.labels.iter().any(|label| self.labels.contains(label)))
             && self.since.as_ref().is_none_or(|since| date.is_some_and(|date| date >= time::to_millis(since)))

@@ -7,6 +7,7 @@ mod machine;
 pub mod numerals;
 pub mod paging;
 pub mod parallel;
+mod reports;
 mod span;
 mod task;
 pub mod time;
@@ -14,7 +15,7 @@ pub mod time;
 pub use extracted::*;
 pub use machine::{cores, create_private, random_id};
 pub use span::ByteSpan;
-pub use task::Task;
+pub use task::{Actor, Task};
 
 /// One distinct text in the store and the index. Ids grow and are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

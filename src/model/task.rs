@@ -13,6 +13,27 @@ pub struct Task {
     cancelled: Arc<AtomicBool>,
     deadline: Option<Instant>,
     observer: Option<Arc<dyn Fn(Stage) + Send + Sync>>,
+    actor: Actor,
+}
+
+/// Who the history says did the work. The default is corpusd itself.
+#[derive(Clone, Default)]
+pub struct Actor {
+    pub caller: Option<Arc<str>>,
+    pub on_behalf_of: Option<Arc<str>>,
+}
+
+impl Actor {
+    /// The name of background work.
+    pub const DAEMON: &str = "corpusd";
+
+    pub fn named(caller: &str) -> Self {
+        Self { caller: Some(caller.into()), on_behalf_of: None }
+    }
+
+    pub fn name(&self) -> &str {
+        self.caller.as_deref().unwrap_or(Self::DAEMON)
+    }
 }
 
 impl Task {
@@ -23,6 +44,14 @@ impl Task {
 
     pub fn observed(self, observer: impl Fn(Stage) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    pub fn by(self, actor: Actor) -> Self {
+        Self { actor, ..self }
+    }
+
+    pub fn actor(&self) -> &Actor {
+        &self.actor
     }
 
     pub fn deadline(&self) -> Option<Instant> {

@@ -3,4 +3,6 @@
 pub mod console;
 pub mod daemon;
 pub mod grpc;
+mod json;
 pub mod service;
+mod sites;

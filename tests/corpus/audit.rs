@@ -18,8 +18,9 @@ fn an_audit_shows_who_recycled_text_and_can_be_resumed() {
     );
     ingest(&scratch, &["archive"]);
     let daemon = scratch.serve(&[]);
-    let audit =
-        |resume_token: &str| drain(daemon.admin().audit(api::AuditRequest { resume_token: resume_token.into() }));
+    let audit = |resume_token: &str| {
+        drain(daemon.admin().audit(api::AuditRequest { resume_token: resume_token.into(), ..Default::default() }))
+    };
     assert_eq!(reason(&audit("").unwrap_err()), "WRONG_STATE", "nothing is a deliverable yet");
     ingest(&scratch, &["archive", "--manifest", "m.csv"]);
 

@@ -149,7 +149,7 @@ fn wrong_requests_are_refused_and_store_nothing() {
         assert_eq!(reason(&wait(daemon.corpus().add_document(request)).unwrap_err()), expected);
     }
     daemon.add("without an order", &essay(1));
-    let everything = api::DeleteDocumentsRequest { target: Some(Target::OrderId(String::new())) };
+    let everything = api::DeleteDocumentsRequest { target: Some(Target::OrderId(String::new())), ..Default::default() };
     assert_eq!(reason(&wait(daemon.corpus().delete_documents(everything)).unwrap_err()), "INVALID_ARGUMENT");
     let page = api::ListDocumentsRequest { page_token: "?".into(), ..Default::default() };
     assert_eq!(reason(&wait(daemon.corpus().list_documents(page)).unwrap_err()), "INVALID_ARGUMENT");

@@ -127,7 +127,7 @@ fn write_the_fixture_of_this_format() {
     let job = submit(&daemon, "tides.txt");
     report_of(&daemon, &job);
     let review = Some(api::Review { note: NOTE.into(), ..Default::default() });
-    call(daemon.jobs().review_job(api::ReviewJobRequest { id: job.id, review }));
+    call(daemon.jobs().review_job(api::ReviewJobRequest { id: job.id, review, ..Default::default() }));
     daemon.stop();
 
     let daemon = scratch.serve(&["--set", "jobs.workers=0"]);

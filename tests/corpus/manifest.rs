@@ -25,6 +25,7 @@ fn every_form_gives_the_same_metadata() {
         role: role.into(),
         date: Some(pbjson_types::Timestamp { seconds, nanos: 0 }),
         labels: labels.iter().map(|&label| label.into()).collect(),
+        ..Default::default()
     };
     let expected = [
         expected("1042", "zoë", api::Role::Deliverable, 1_710_979_200, &["urgent", "law"]),

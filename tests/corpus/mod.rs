@@ -68,7 +68,8 @@ fn matches(scratch: &Scratch, text: &str) -> Vec<String> {
 
 #[track_caller]
 fn delete(daemon: &Daemon, target: Target) -> u32 {
-    call(daemon.corpus().delete_documents(api::DeleteDocumentsRequest { target: Some(target) })).deleted
+    call(daemon.corpus().delete_documents(api::DeleteDocumentsRequest { target: Some(target), ..Default::default() }))
+        .deleted
 }
 
 /// The index's status once no rebuild is under way.

@@ -6,16 +6,22 @@ use std::process::Command;
 use axum::http::uri::PathAndQuery;
 use corpusd::api;
 use prost::Message;
+use serde_json::json;
 use tonic::Code;
 
-use super::requests::{http, refused, serving, text, with_header};
+use super::requests::{Http, certify, http, refused, serving, text, with_header};
 use crate::support::{Daemon, Output, Prose, Scratch, call, drain, have, reason, wait};
 
 const CHECK: &str = "check-token-0123456789";
 const ADMIN: &str = "admin-token-0123456789";
 
+const WRITE: &str = "write-token-0123456789";
+
 fn tokens() -> String {
-    format!("[server]\ncheck_tokens = ['{CHECK}']\nadmin_tokens = ['{ADMIN}']\n")
+    format!(
+        "[server]\ncheck_tokens = ['{CHECK}']\nadmin_tokens = ['{ADMIN}']\n\
+             callers = [{{name = 'orders', token = '{WRITE}', scope = 'write'}}]\n"
+    )
 }
 
 fn bearing<T>(token: &str, message: T) -> tonic::Request<T> {
@@ -23,7 +29,7 @@ fn bearing<T>(token: &str, message: T) -> tonic::Request<T> {
 }
 
 /// The path of every method in the API's definition, so that a new one cannot be forgotten here.
-fn methods() -> Vec<String> {
+pub fn methods() -> Vec<String> {
     let definitions = [
         ("CorpusService", include_str!("../../proto/corpusd/v1/corpus_service.proto")),
         ("JobService", include_str!("../../proto/corpusd/v1/job_service.proto")),
@@ -57,6 +63,10 @@ fn every_method_needs_a_token_of_its_scope() {
         let changes =
             ["AdminService", "AddDocument", "UpdateDocument", "Delete"].iter().any(|part| path.contains(part));
         assert_eq!(knock(&daemon, &path, CHECK) == Code::PermissionDenied, changes, "{path}");
+        let beyond_writing = path.contains("AdminService") || path.contains("Delete");
+        assert_eq!(knock(&daemon, &path, WRITE) == Code::PermissionDenied, beyond_writing, "{path}");
+        let over_json = |token| Http::to(&daemon).bearing(token).json(&path, json!({})).status;
+        assert_eq!((over_json("some-other-token-0123"), over_json(CHECK) == 403), (401, changes), "{path}");
         let barred = [Code::Unauthenticated, Code::PermissionDenied, Code::Unimplemented];
         assert!(!barred.contains(&knock(&daemon, &path, ADMIN)), "{path}");
     }
@@ -83,7 +93,7 @@ fn a_check_token_cannot_store_through_a_check() {
     refused(daemon.corpus().check_batch(bearing(CHECK, batch)), denied, why);
     refused(daemon.jobs().submit_job(bearing(CHECK, job)), denied, why);
     assert_eq!(scratch.status().documents, 0, "the socket needs no token");
-    assert_eq!(call(daemon.corpus().check_submission(bearing(ADMIN, storing))).added.len(), 1);
+    assert_eq!(call(daemon.corpus().check_submission(bearing(WRITE, storing))).added.len(), 1);
 }
 
 #[test]
@@ -99,7 +109,7 @@ fn a_web_page_cannot_call_grpc() {
     let daemon = scratch.serve(&[]);
     daemon.add("kept", &Prose::new(2).text(100));
     let target = Some(api::delete_documents_request::Target::Key("kept".into()));
-    let message = api::DeleteDocumentsRequest { target }.encode_to_vec();
+    let message = api::DeleteDocumentsRequest { target, ..Default::default() }.encode_to_vec();
     let frame = [&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat();
     for kind in ["text/plain", "application/grpc"] {
         let line = "POST /corpusd.v1.CorpusService/DeleteDocuments";
@@ -132,14 +142,6 @@ fn a_remote_caller_stays_inside_the_configured_folders() {
     assert_eq!(call(daemon.admin().backup(backup(full("backups/named.db")))).documents, 1);
     scratch.ok(&["ingest", "archive-private"]);
     assert_eq!(daemon.status().documents, 2, "the operator is not confined");
-}
-
-/// Writes a self-signed certificate for 127.0.0.1, and its key.
-fn certify(scratch: &Scratch, certificate: &str, key: &str) {
-    let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test \
-        -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
-    let arguments = arguments.split_whitespace().chain(["-out", certificate, "-keyout", key]);
-    Output::of(Command::new("openssl").args(arguments).current_dir(scratch.root())).exits(0);
 }
 
 #[test]

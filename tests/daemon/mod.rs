@@ -2,10 +2,13 @@
 
 mod access;
 mod api_calls;
+mod callers;
 mod checking;
 mod commands;
+mod json;
 mod lifecycle;
 mod limits;
 mod requests;
 mod settings;
 mod socket;
+mod standards;

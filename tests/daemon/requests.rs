@@ -2,9 +2,11 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::process::Command;
 
 use corpusd::api;
 use corpusd::api::check_submission_request::Content;
+use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Response, Status};
@@ -12,7 +14,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::support::{Daemon, call, reason, wait};
+use crate::support::{Daemon, Output, Scratch, call, reason, wait};
 
 pub fn text(text: &str) -> api::CheckSubmissionRequest {
     api::CheckSubmissionRequest { content: Some(Content::Text(text.to_owned())), ..Default::default() }
@@ -77,4 +79,89 @@ impl OpenUpload {
         drop(self.pieces);
         self.caller.join().unwrap().map(|response| response.into_inner().upload_id)
     }
+}
+
+/// Writes a self-signed certificate for 127.0.0.1, and its key.
+pub fn certify(scratch: &Scratch, certificate: &str, key: &str) {
+    let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test \
+        -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
+    let arguments = arguments.split_whitespace().chain(["-out", certificate, "-keyout", key]);
+    Output::of(Command::new("openssl").args(arguments).current_dir(scratch.root())).exits(0);
+}
+
+/// A caller of the JSON routes.
+#[derive(Clone)]
+pub struct Http<'a> {
+    daemon: &'a Daemon,
+    headers: Vec<(&'static str, String)>,
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub status: u16,
+    pub text: String,
+    /// Null unless the body is JSON.
+    pub json: Value,
+}
+
+impl<'a> Http<'a> {
+    pub fn to(daemon: &'a Daemon) -> Self {
+        Self { daemon, headers: Vec::new() }
+    }
+
+    pub fn with(&self, name: &'static str, value: &str) -> Self {
+        Self { headers: [&self.headers[..], &[(name, value.to_owned())]].concat(), ..*self }
+    }
+
+    pub fn bearing(&self, token: &str) -> Self {
+        self.with("authorization", &format!("Bearer {token}"))
+    }
+
+    /// A path without its first slash is taken to lie in `corpusd.v1`.
+    pub fn send(&self, verb: &str, path: &str, body: &[u8]) -> Answer {
+        let package = if path.starts_with('/') { "" } else { "/corpusd.v1." };
+        let request = ureq::http::Request::builder().method(verb).uri(format!("{}{package}{path}", self.daemon.url));
+        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        let agent = ureq::Agent::config_builder().proxy(None).http_status_as_error(false).max_redirects(0).build();
+        let mut response = agent.new_agent().run(request.body(body).unwrap()).unwrap();
+        let text = String::from_utf8_lossy(&response.body_mut().read_to_vec().unwrap()).into_owned();
+        Answer { status: response.status().as_u16(), json: serde_json::from_str(&text).unwrap_or_default(), text }
+    }
+
+    pub fn get(&self, path: &str) -> Answer {
+        self.send("GET", path, b"")
+    }
+
+    pub fn json(&self, path: &str, request: Value) -> Answer {
+        self.with("content-type", "application/json").send("POST", path, request.to_string().as_bytes())
+    }
+
+    /// The answer of a call that must succeed.
+    #[track_caller]
+    pub fn ok(&self, path: &str, request: Value) -> Value {
+        let answer = self.json(path, request);
+        assert_eq!(answer.status, 200, "{}", answer.text);
+        answer.json
+    }
+
+    /// Queues a check, and returns its job's id once it is done.
+    #[track_caller]
+    pub fn job(&self, check: Value) -> String {
+        let id = self.ok("JobService/SubmitJob", serde_json::json!({"check": check}))["job"]["id"].clone();
+        let done = || self.ok("JobService/GetJob", serde_json::json!({"id": id}))["job"]["state"] == "JOB_STATE_DONE";
+        crate::support::until("the job to be done", done);
+        id.as_str().unwrap().to_owned()
+    }
+}
+
+impl Answer {
+    pub fn refusal(&self) -> (u16, &str) {
+        (self.status, self.json["reason"].as_str().unwrap_or_default())
+    }
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }

@@ -73,7 +73,13 @@ fn the_data_folder_comes_from_the_flag_the_environment_or_the_file_and_can_hold_
 /// The example with every "#key = value" line switched on.
 fn uncommented() -> String {
     let switch_on = |line: &'static str| line.strip_prefix('#').filter(|rest| rest.starts_with(char::is_lowercase));
-    EXAMPLE.lines().map(|line| switch_on(line).unwrap_or(line)).collect::<Vec<_>>().join("\n")
+    let (before, rest) = EXAMPLE.split_once("#[[server.callers]]").unwrap();
+    before
+        .lines()
+        .chain(rest.lines().skip(4))
+        .map(|line| switch_on(line).unwrap_or(line))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[test]
@@ -95,6 +101,8 @@ fn the_example_settings_load_and_hold_every_key() {
     let keys = |table: &toml::Table| table.keys().cloned().collect::<std::collections::BTreeSet<_>>();
     assert_eq!(Vec::from_iter(keys(&example)), known(""));
     for (name, section) in example.iter().filter_map(|(name, value)| Some((name, value.as_table()?))) {
-        assert_eq!(Vec::from_iter(keys(section)), known(&format!("{name}.")), "[{name}]");
+        let mut known = known(&format!("{name}."));
+        known.retain(|key| key != "callers");
+        assert_eq!(Vec::from_iter(keys(section)), known, "[{name}]");
     }
 }

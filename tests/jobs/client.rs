@@ -75,7 +75,9 @@ impl Daemon {
 
     #[track_caller]
     pub fn delete(&self, target: api::delete_documents_request::Target) {
-        call(self.corpus().delete_documents(api::DeleteDocumentsRequest { target: Some(target) }));
+        call(
+            self.corpus().delete_documents(api::DeleteDocumentsRequest { target: Some(target), ..Default::default() }),
+        );
     }
 }
 

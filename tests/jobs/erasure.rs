@@ -164,7 +164,7 @@ fn a_deleted_author_is_named_in_no_job() {
         submit(text(&essay)),
     ];
     let review = Some(api::Review { note: named("note"), verdict: 1, ..Default::default() });
-    call(daemon.jobs().review_job(api::ReviewJobRequest { id: ids[0].clone(), review }));
+    call(daemon.jobs().review_job(api::ReviewJobRequest { id: ids[0].clone(), review, ..Default::default() }));
     assert!(ids.iter().all(|id| holds_marker(&daemon, id)));
 
     daemon.delete(Target::AuthorId(named("author")));

@@ -6,7 +6,11 @@ use super::client::{Gate, HELD, edit_store, file, request, text};
 use crate::support::{Daemon, Prose, Scratch, call, reason, wait, zip};
 
 fn review(daemon: &Daemon, id: &str, review: api::Review) -> Result<Vec<api::Review>, String> {
-    let answer = wait(daemon.jobs().review_job(api::ReviewJobRequest { id: id.to_owned(), review: Some(review) }));
+    let answer = wait(daemon.jobs().review_job(api::ReviewJobRequest {
+        id: id.to_owned(),
+        review: Some(review),
+        ..Default::default()
+    }));
     answer.map(|answer| answer.into_inner().job.unwrap().reviews).map_err(|status| reason(&status))
 }
 

@@ -102,7 +102,12 @@ fn an_explanation_says_why_a_text_was_or_was_not_found() {
     scratch.run(&["ingest", "archive", "--role", "deliverable"]).exits(1);
     let daemon = scratch.serve(&[]);
     let explain = |text: &str, document: &str, order: &str| {
-        let request = api::ExplainMatchRequest { text: text.into(), document: document.into(), order_id: order.into() };
+        let request = api::ExplainMatchRequest {
+            text: text.into(),
+            document: document.into(),
+            order_id: order.into(),
+            ..Default::default()
+        };
         call(daemon.corpus().explain_match(request))
     };
     let found = explain(&sentence, "7/draft.txt", "");

@@ -12,12 +12,37 @@ use super::Daemon;
 pub struct Scratch {
     root: PathBuf,
     _folder: tempfile::TempDir,
+    /// The settings of its own part of a PostgreSQL database, if it has one.
+    store: String,
 }
 
 impl Scratch {
+    /// With `CORPUSD_TEST_STORE=postgres`, its store is in PostgreSQL.
     pub fn new() -> Self {
+        if std::env::var("CORPUSD_TEST_STORE").is_ok_and(|engine| engine == "postgres") {
+            return Self::on_postgres().expect("set CORPUSD_TEST_POSTGRES");
+        }
+        Self::on_sqlite()
+    }
+
+    pub fn on_sqlite() -> Self {
         let folder = tempfile::Builder::new().prefix("corpusd-test-").tempdir().unwrap();
-        Self { root: folder.path().canonicalize().unwrap(), _folder: folder }
+        Self { root: folder.path().canonicalize().unwrap(), _folder: folder, store: String::new() }
+    }
+
+    /// With an empty schema in the database that `CORPUSD_TEST_POSTGRES` names, if it names one.
+    pub fn on_postgres() -> Option<Self> {
+        let url = std::env::var("CORPUSD_TEST_POSTGRES").ok();
+        assert!(url.is_some() || std::env::var_os("CORPUSD_TEST_ALL").is_none(), "set CORPUSD_TEST_POSTGRES");
+        let (url, schema) = (url?, format!("test_{}", fastrand::u64(..)));
+        postgres::Client::connect(&url, postgres::NoTls)
+            .unwrap()
+            .batch_execute(&format!("CREATE SCHEMA {schema}"))
+            .unwrap();
+        let store = format!("\n[store]\nurl = '{url}?options=-csearch_path%3D{schema}'\nlease_seconds = 4\n");
+        let scratch = Self { store, ..Self::on_sqlite() };
+        scratch.config("");
+        Some(scratch)
     }
 
     pub fn root(&self) -> &Path {
@@ -47,7 +72,7 @@ impl Scratch {
 
     /// Sets the TOML settings of every later command and daemon.
     pub fn config(&self, toml: &str) {
-        self.write("test-settings.toml", toml);
+        self.write("test-settings.toml", format!("{toml}{}", self.store));
     }
 
     /// The binary, ready to run in this folder and untouched by the caller's own settings.

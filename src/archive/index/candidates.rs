@@ -122,6 +122,18 @@ impl Snapshot {
         Ok(found)
     }
 
+    /// Whether it holds a text, and yet not the first, middle and last runs of these words in it.
+    pub fn lacks_words(&self, text: TextId, words: &Words) -> Result<bool> {
+        let (keys, mut finder) = (self.layout.fingerprint_keys(words.terms()), self.finder(KeyField::Fingerprints));
+        for &(_, key) in [keys.first(), keys.get(keys.len() / 2), keys.last()].into_iter().flatten() {
+            let holders = finder.holders(key, u32::MAX, |check| check == key.check)?;
+            if !holders.iter().any(|&slot| self.text_at(slot) == Some(text)) {
+                return self.contains(text);
+            }
+        }
+        Ok(false)
+    }
+
     /// For each region of `words`, the texts that share rare words and word pairs close together there, best first.
     pub fn rewrite_candidates(&self, words: &Words, task: &Task) -> Result<Vec<Vec<Candidate>>> {
         let texts = self.texts() + IMAGINED_TEXTS;

@@ -109,6 +109,12 @@ impl Index {
         Ok(self.index.load_metas().map_err(|e| failure(&self.folder, e))?.payload)
     }
 
+    /// The same, without opening the index.
+    pub fn checkpoint_in(folder: &Path) -> Option<String> {
+        let meta: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("meta.json")).ok()?).ok()?;
+        Some(meta.get("payload")?.as_str()?.to_owned())
+    }
+
     /// Reads every file, and names those whose checksum is wrong.
     pub fn verify_files(&self) -> Result<Vec<String>> {
         let damaged = self.index.validate_checksum().map_err(|e| failure(&self.folder, e))?;

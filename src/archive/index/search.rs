@@ -1,6 +1,6 @@
 //! Full-text search over the stems.
 
-use tantivy::collector::TopDocs;
+use tantivy::collector::{Count, TopDocs};
 use tantivy::query::{BooleanQuery, Occur, PhraseQuery, TermQuery};
 use tantivy::schema::IndexRecordOption;
 
@@ -17,15 +17,20 @@ const MOST_WORDS: usize = 1_000;
 pub struct Query {
     pub wanted: Vec<Vec<Term>>,
     unwanted: Vec<Vec<Term>>,
+    /// The wanted phrases that were in quotation marks. The index finds any form of their words, and the text decides.
+    pub exact: Vec<Vec<Term>>,
 }
 
 impl Query {
     pub fn parse(text: &str) -> Result<Self> {
-        let mut query = Self { wanted: Vec::new(), unwanted: Vec::new() };
+        let mut query = Self { wanted: Vec::new(), unwanted: Vec::new(), exact: Vec::new() };
         let mut negate_phrase = false;
         for (number, part) in text.split(['"', '“', '”']).enumerate() {
             if number % 2 == 1 {
                 query.add(part, negate_phrase);
+                query.exact.extend(
+                    Some(Words::of_text(part).terms().to_vec()).filter(|terms| !negate_phrase && !terms.is_empty()),
+                );
                 continue;
             }
             for word in part.split_whitespace() {
@@ -42,6 +47,11 @@ impl Query {
         Ok(query)
     }
 
+    pub fn is_exactly_in(&self, words: &Words) -> bool {
+        let same = |place: &[Term], phrase: &[Term]| place.iter().zip(phrase).all(|(a, b)| a.word == b.word);
+        self.exact.iter().all(|phrase| words.terms().windows(phrase.len()).any(|place| same(place, phrase)))
+    }
+
     fn add(&mut self, phrase: &str, negated: bool) {
         let terms = Words::of_text(phrase).terms().to_vec();
         if !terms.is_empty() {
@@ -51,8 +61,7 @@ impl Query {
 }
 
 impl Snapshot {
-    /// The best `most` texts and their BM25 scores.
-    pub fn search(&self, query: &Query, most: usize) -> Result<Vec<(TextId, f32)>> {
+    fn clauses(&self, query: &Query) -> BooleanQuery {
         let clause = |occur: Occur, phrase: &[Term]| -> (Occur, Box<dyn tantivy::query::Query>) {
             let stem = |term: &Term| packed::stems(std::iter::once(term.root));
             let term = |term| tantivy::Term::from_field_text(self.layout.stems, &stem(term));
@@ -63,9 +72,17 @@ impl Snapshot {
         };
         let wanted = query.wanted.iter().map(|phrase| clause(Occur::Must, phrase));
         let unwanted = query.unwanted.iter().map(|phrase| clause(Occur::MustNot, phrase));
+        BooleanQuery::new(wanted.chain(unwanted).collect())
+    }
+
+    pub fn count(&self, query: &Query) -> Result<usize> {
+        self.searcher.search(&self.clauses(query), &Count).map_err(unreadable)
+    }
+
+    /// The best `most` texts and their BM25 scores.
+    pub fn search(&self, query: &Query, most: usize) -> Result<Vec<(TextId, f32)>> {
         let best = TopDocs::with_limit(most.min(self.texts() as usize).max(1)).order_by_score();
-        let hits =
-            self.searcher.search(&BooleanQuery::new(wanted.chain(unwanted).collect()), &best).map_err(unreadable)?;
+        let hits = self.searcher.search(&self.clauses(query), &best).map_err(unreadable)?;
         Ok(hits
             .iter()
             .filter_map(|(score, at)| Some((self.text_in(at.segment_ord as usize, at.doc_id)?, *score)))

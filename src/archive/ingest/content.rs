@@ -13,6 +13,11 @@ pub struct Content {
     pub words: Words,
     /// The size of the text, by which a batch's memory is judged.
     pub(super) bytes: usize,
+    pub storable: Storable,
+}
+
+/// The part that the store needs, which is far smaller than the words.
+pub struct Storable {
     text: PackedText,
     format: Format,
     properties: Properties,
@@ -23,15 +28,12 @@ impl Content {
         let words = Words::of(&extracted);
         let sketch = duplicates::sketch(&text::shingles(&words)).map(Vec::from).unwrap_or_default();
         let text = PackedText::new(&extracted, words.len(), sketch)?;
-        Ok(Self {
-            words,
-            bytes: extracted.text.len(),
-            text,
-            format: extracted.format,
-            properties: extracted.properties,
-        })
+        let storable = Storable { text, format: extracted.format, properties: extracted.properties };
+        Ok(Self { words, bytes: extracted.text.len(), storable })
     }
+}
 
+impl Storable {
     /// Stores the text, and gives a record that holds it and is otherwise blank or like `old`.
     pub fn record(&self, changes: &mut Changes, old: Option<&Record>) -> Result<Record> {
         let text = changes.keep_text(&self.text)?;

@@ -5,15 +5,45 @@ use std::path::Path;
 use regex::{Regex, RegexBuilder};
 
 use super::dates;
-use super::metadata::role_named;
+use super::roles::role_stated;
 use crate::api::Metadata;
+use crate::config::IngestSettings;
 use crate::error::{Error, Result};
 use crate::model::time;
 
-const NAMES: [&str; 5] = ["order", "author", "role", "date", "label"];
+const NAMES: [&str; 6] = ["order", "author", "customer", "role", "date", "label"];
 const LONGEST_PATTERN: usize = 1024;
 
-pub(super) struct PathLayout {
+/// Patterns, of which the first that fits a path is used.
+pub(super) struct Layouts(Vec<PathLayout>);
+
+impl Layouts {
+    /// `own` has a root's patterns, one a line. Without any, those of the settings apply.
+    pub fn parse(own: &str, settings: &IngestSettings) -> Result<Self> {
+        let patterns = own.lines().chain(settings.layout.iter().map(String::as_str).filter(|_| own.is_empty()));
+        patterns.map(PathLayout::parse).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn infer(&self, root: &Path, file: &Path, member: &str) -> Option<Metadata> {
+        self.0.iter().find_map(|layout| layout.infer(root, file, member))
+    }
+}
+
+/// A pattern for a path that has a folder such as "Order 10020 - C041", if that number is not its order.
+pub(super) fn suggestion(path: &str, order: &str) -> Option<String> {
+    let (folders, _) = path.rsplit_once('/')?;
+    folders.split('/').enumerate().find_map(|(depth, folder)| {
+        let (word, rest) = folder.split_at(folder.find(|c: char| c.is_ascii_digit())?);
+        let (number, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len()));
+        let gap: String = rest.chars().take_while(|c| !c.is_alphanumeric()).collect();
+        let named = word.trim_end_matches([' ', '_', '-', '#']).eq_ignore_ascii_case("order");
+        let is_own = number == order || (folder == order && rest.is_empty());
+        let rest = if rest.is_empty() { String::new() } else { format!("{gap}*") };
+        (named && !is_own).then(|| format!("{}{word}{{order}}{rest}/**", "*/".repeat(depth)))
+    })
+}
+
+struct PathLayout {
     regex: Regex,
     /// The placeholder of each group.
     names: Vec<&'static str>,
@@ -22,7 +52,8 @@ pub(super) struct PathLayout {
 impl PathLayout {
     pub fn parse(pattern: &str) -> Result<Self> {
         let wrong = |problem: &str| {
-            let usage = "use {order}, {author}, {role}, {date}, {label}, * and **, as in \"{author}/{order}/**\"";
+            let usage =
+                "use {order}, {author}, {customer}, {role}, {date}, {label}, * and **, as in \"{author}/{order}/**\"";
             Error::invalid(format!("the layout {problem}; {usage}"))
         };
         if pattern.len() > LONGEST_PATTERN {
@@ -81,7 +112,8 @@ impl PathLayout {
             match *name {
                 "order" => metadata.order_id = value.to_owned(),
                 "author" => metadata.author_id = value.to_owned(),
-                "role" => metadata.role = role_named(value).unwrap_or_default().into(),
+                "customer" => metadata.customer_id = value.to_owned(),
+                "role" => metadata.role = role_stated(value).unwrap_or_default().into(),
                 "date" => metadata.date = dates::parse(value, None).ok().map(time::from_millis),
                 _ => metadata.labels.push(value.to_owned()),
             }
@@ -90,8 +122,8 @@ impl PathLayout {
     }
 }
 
-fn archive_stem(name: &str) -> Option<&str> {
-    [".zip", ".tar.gz", ".tgz", ".tar"].iter().find_map(|ending| {
+pub(super) fn archive_stem(name: &str) -> Option<&str> {
+    [".zip", ".tar.gz", ".tgz", ".tar", ".7z"].iter().find_map(|ending| {
         let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
         end.eq_ignore_ascii_case(ending).then_some(stem)
     })

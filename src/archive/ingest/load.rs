@@ -22,19 +22,19 @@ const PIECE_BYTES: usize = 1024;
 
 impl Ingester<'_> {
     /// Scans wait until everything else is stored and searchable.
-    pub(super) fn load(&self, scans: &[Scan], items: Vec<Item>, tally: &mut Tally) -> Result<()> {
-        let waiting = self.round(scans, &items, Ocr::Later, tally)?;
-        self.round(scans, &waiting, Ocr::Now, tally).map(drop)
+    pub(super) fn load(&self, scans: &[Scan], items: Vec<Item>, erasures: u64, tally: &mut Tally) -> Result<()> {
+        let waiting = self.round(scans, &items, Ocr::Later, erasures, tally)?;
+        self.round(scans, &waiting, Ocr::Now, erasures, tally).map(drop)
     }
 
     /// Gives the files that wait for OCR.
-    fn round(&self, scans: &[Scan], items: &[Item], ocr: Ocr, tally: &mut Tally) -> Result<Vec<Item>> {
+    fn round(&self, scans: &[Scan], items: &[Item], ocr: Ocr, erasures: u64, tally: &mut Tally) -> Result<Vec<Item>> {
         if items.is_empty() {
             return Ok(Vec::new());
         }
         let stage = if ocr == Ocr::Now { "reading scans" } else { "reading files" };
         let (queue, next) = (Queue::new(), AtomicUsize::new(0));
-        let mut recorder = Recorder::new(scans, items, tally);
+        let mut recorder = Recorder::new(scans, items, tally, erasures);
         let loaded = thread::scope(|scope| {
             let batches = queue.consumer();
             for _ in 0..cores().min(items.len()) {
@@ -53,18 +53,19 @@ impl Ingester<'_> {
                 // Ids then follow the order of the paths, whichever thread was faster.
                 batch.sort_by_key(|piece: &Piece| piece.item);
                 done += batch.iter().filter(|piece| piece.last).count();
-                let words = self.store.change(|changes| recorder.record(changes, batch))?;
+                let words = self.store.change(self.task, |changes| recorder.record(changes, batch))?;
                 fail::fail_point!("ingest-after-batch");
                 if bulk.is_none() && (words.len() >= BULK_TEXTS || items.len() >= 10 * BULK_TEXTS) {
                     bulk = Some(pool(cores())?);
                 }
-                self.indexer.absorb(Help { words: Some(&words), pool: bulk.as_ref() })?;
+                self.indexer.absorb(Help { words: Some(&words), pool: bulk.as_ref(), frozen: None })?;
                 self.report(stage, done, items.len());
             }
             self.task.proceed()
         });
         // What was stored before a failure has to match too.
         let published = self.indexer.publish(Help::default());
+        let published = self.store.require_all().and(published);
         loaded.and(published).map(|()| recorder.waiting)
     }
 

@@ -1,4 +1,4 @@
-//! The CSV manifest: a row of metadata for each path, as a spreadsheet saves it.
+//! The CSV manifest: a row of metadata for each path, or the order system's export with a row for each order.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -8,7 +8,8 @@ use csv::{ReaderBuilder, StringRecord};
 use unicode_normalization::UnicodeNormalization;
 
 use super::dates::{self, Convention, Unclear};
-use super::metadata::{role_named, validate_metadata};
+use super::metadata::validate_metadata;
+use super::roles::role_stated;
 use crate::api::Metadata;
 use crate::error::{Error, Reason, Result};
 use crate::extract;
@@ -23,6 +24,7 @@ enum Column {
     Path,
     Order,
     Author,
+    Customer,
     Role,
     Date,
     Labels,
@@ -36,7 +38,8 @@ impl Column {
             "order" | "orderid" | "orderno" | "ordernumber" => Some(Self::Order),
             "author" | "authorid" | "writer" | "writerid" => Some(Self::Author),
             "role" => Some(Self::Role),
-            "date" => Some(Self::Date),
+            "customer" | "customerid" | "client" | "clientid" => Some(Self::Customer),
+            "date" | "delivered" | "deliveredat" | "deliveredon" | "deliverydate" | "datedelivered" => Some(Self::Date),
             "labels" | "label" | "tags" => Some(Self::Labels),
             _ => None,
         }
@@ -54,6 +57,8 @@ pub struct Manifest {
     /// By the path in lower case, since spreadsheets and Windows do not keep to case.
     rows: HashMap<String, Vec<Row>>,
     ignored_columns: Vec<String>,
+    /// It has no paths, and its rows are filed under their order ids.
+    pub(super) is_export: bool,
 }
 
 impl Manifest {
@@ -74,7 +79,7 @@ impl Manifest {
             candidates.into_iter().find(|(_, record)| is_header(record)).map(|(at, header)| (separator, at, header))
         };
         let (separator, at, header) = SEPARATORS.into_iter().find_map(header_of).ok_or(
-            "no row of headings was found; it needs a column named path, and one or more of order, author, role, date and labels",
+            "no row of headings was found; it needs a column named path or order, and one or more of order, author, customer, role, date and labels",
         )?;
         let columns: Vec<Option<Column>> = header.iter().map(Column::named).collect();
         if let Some((twice, _)) = header
@@ -85,7 +90,8 @@ impl Manifest {
         {
             return Err(format!("two columns mean {twice:?}; remove or rename one"));
         }
-        let table = Table { columns };
+        let is_export = !columns.contains(&Some(Column::Path));
+        let table = Table { columns, key: if is_export { Column::Order } else { Column::Path } };
         let body = || records(&text, separator).skip(at + 1).filter(|record| !is_header(record));
         let convention = body().find_map(|record| dates::convention(table.cell(&record, Column::Date)));
         let mut rows: HashMap<String, Vec<Row>> = HashMap::new();
@@ -109,13 +115,26 @@ impl Manifest {
             }
         }
         let ignored = header.iter().filter(|heading| !heading.trim().is_empty() && Column::named(heading).is_none());
-        Ok(Self { rows, ignored_columns: ignored.map(|heading| format!("{:?}", heading.trim())).collect() })
+        Ok(Self { rows, is_export, ignored_columns: ignored.map(|heading| format!("{:?}", heading.trim())).collect() })
+    }
+
+    /// What an export says of each order.
+    pub(super) fn orders(&self) -> impl Iterator<Item = &Metadata> {
+        self.rows.values().flatten().filter(|_| self.is_export).map(|row| &row.metadata)
+    }
+
+    pub(super) fn order(&self, id: &str) -> Option<&Metadata> {
+        let alike = self.rows.get(&id.to_lowercase()).filter(|_| self.is_export)?;
+        alike.iter().find(|row| row.path == id).map(|row| &row.metadata)
     }
 
     /// The row that names a document, or else the nearest archive or folder that holds it.
     ///
     /// A row's path may start below the root, at the root's own name, or at the top of the file system.
     pub(super) fn row(&self, root: &Path, file: &Path, member: &str) -> Option<&Metadata> {
+        if self.is_export {
+            return None;
+        }
         let below = tidy(&format!("{}/{member}", file.to_string_lossy()));
         let (name, root) = (root.file_name().unwrap_or_default().to_string_lossy(), root.to_string_lossy());
         let row = Path::new(&below).ancestors().find_map(|path| {
@@ -131,14 +150,14 @@ impl Manifest {
 
     /// What an operator should know once every file has been looked up.
     pub(super) fn warnings(&self) -> Vec<String> {
-        let unused = || self.rows.values().flatten().filter(|row| !row.used.load(Ordering::Relaxed));
+        let unused = || self.rows.values().flatten().filter(|row| !self.is_export && !row.used.load(Ordering::Relaxed));
         let rows = unused().min_by_key(|row| row.line).map(|Row { line, path, .. }| {
             format!("manifest rows that named no ingested file: {}, such as line {line} ({path:?})", unused().count())
         });
         let columns = (!self.ignored_columns.is_empty()).then(|| {
             let ignored = self.ignored_columns.join(", ");
             format!(
-                "manifest columns that were not read: {ignored}; only path, order, author, role, date and labels are"
+                "manifest columns that were not read: {ignored}; only path, order, author, customer, role, date and labels are"
             )
         });
         let empty = self.rows.is_empty().then(|| "the manifest has no rows below its headings".to_owned());
@@ -167,7 +186,8 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
 
 fn is_header(record: &StringRecord) -> bool {
     let columns = || record.iter().filter_map(Column::named);
-    columns().any(|column| column == Column::Path) && columns().any(|column| column != Column::Path)
+    let is_keyed_by = |key| columns().any(|column| column == key) && columns().any(|column| column != key);
+    is_keyed_by(Column::Path) || is_keyed_by(Column::Order)
 }
 
 /// One spelling of a path: forward slashes, composed accents, and no empty or "." parts.
@@ -177,6 +197,8 @@ fn tidy(path: &str) -> String {
 
 struct Table {
     columns: Vec<Option<Column>>,
+    /// The column that a row is known by.
+    key: Column,
 }
 
 impl Table {
@@ -190,7 +212,7 @@ impl Table {
 
     fn row(&self, record: &StringRecord, line: u64, convention: Option<Convention>) -> Result<Option<Row>, String> {
         let cell = |column| self.cell(record, column);
-        if record.iter().all(|cell| cell.trim().is_empty()) || cell(Column::Path).starts_with("# ") {
+        if record.iter().all(|cell| cell.trim().is_empty()) || cell(self.key).starts_with("# ") {
             return Ok(None);
         }
         if record.iter().skip(self.columns.len()).any(|cell| !cell.trim().is_empty()) {
@@ -202,7 +224,7 @@ impl Table {
         if self.columns.iter().flatten().any(|&column| column != Column::Labels && cell(column).contains('\n')) {
             return Err("a cell runs over several lines; look for a quotation mark that is not closed".into());
         }
-        let role = role_named(cell(Column::Role)).ok_or_else(|| {
+        let role = role_stated(cell(Column::Role)).ok_or_else(|| {
             format!("{:?} is not a role; use deliverable, material, template or nothing", cell(Column::Role))
         })?;
         let date = Some(cell(Column::Date)).filter(|date| !date.is_empty()).map(|date| {
@@ -218,14 +240,16 @@ impl Table {
         let metadata = Metadata {
             order_id: id(cell(Column::Order))?,
             author_id: id(cell(Column::Author))?,
+            customer_id: id(cell(Column::Customer))?,
             role: role.into(),
             date: date.transpose()?,
             labels: labels.map(str::to_owned).collect(),
         };
         validate_metadata(&metadata).map_err(|error| error.message)?;
-        match tidy(cell(Column::Path)) {
+        match if self.key == Column::Path { tidy(cell(Column::Path)) } else { metadata.order_id.clone() } {
             path if !path.is_empty() => Ok(Some(Row { line, path, metadata, used: AtomicBool::new(false) })),
             _ if metadata == Metadata::default() => Ok(None),
+            _ if self.key == Column::Order => Err("it has no order id; fill that in, or remove the row".into()),
             _ => Err("it has no path; fill that in, or remove the row".into()),
         }
     }

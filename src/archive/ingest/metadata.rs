@@ -1,13 +1,12 @@
-//! Settles a document's metadata from its path, the flags, the manifest and updates.
+//! Sets and validates the fields of a document's metadata.
 //!
 //! Each field remembers the rank of whoever set it, and gives way only to the same rank or a higher one.
 //! So a later scan, which has no manifest, never undoes what a manifest or an operator said.
 
-use std::path::Path;
-
-use super::{Manifest, PathLayout, Tally};
+use super::roles::role_of;
 use crate::api::{Metadata, Role};
-use crate::archive::store::Record;
+use crate::archive::store::{Field, Rank, Record};
+use crate::config::IngestSettings;
 use crate::error::{Error, Result};
 use crate::model::time;
 
@@ -15,26 +14,8 @@ use crate::model::time;
 const LONGEST_VALUE: usize = 1024;
 const MOST_LABELS: usize = 100;
 
-/// The numbers are stored: each is the place of the field's rank in [`Record::ranks`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Field {
-    Order = 0,
-    Author = 1,
-    Role = 2,
-    Date = 3,
-    Labels = 4,
-}
-
-/// Stored as two bits for each field.
-#[derive(Clone, Copy)]
-enum Rank {
-    Inferred = 0,
-    Flag = 1,
-    Stated = 2,
-}
-
 impl Field {
-    const ALL: [Self; 5] = [Self::Order, Self::Author, Self::Role, Self::Date, Self::Labels];
+    pub(super) const ALL: [Self; 6] = [Self::Order, Self::Author, Self::Role, Self::Date, Self::Labels, Self::Customer];
 
     /// The fields that an update mask names; without a mask, those that are set.
     pub fn masked(mask: &[String], metadata: &Metadata) -> Result<Vec<Self>> {
@@ -47,12 +28,13 @@ impl Field {
                 "*" | "metadata" => fields.extend(Self::ALL),
                 "order_id" => fields.push(Self::Order),
                 "author_id" => fields.push(Self::Author),
+                "customer_id" => fields.push(Self::Customer),
                 "role" => fields.push(Self::Role),
                 "date" => fields.push(Self::Date),
                 "labels" => fields.push(Self::Labels),
                 _ => {
                     return Err(Error::invalid(format!(
-                        "update_mask names {path:?}; use order_id, author_id, role, date or labels"
+                        "update_mask names {path:?}; use order_id, author_id, customer_id, role, date or labels"
                     )));
                 }
             }
@@ -60,29 +42,28 @@ impl Field {
         Ok(fields)
     }
 
-    fn set_in(metadata: &Metadata) -> impl Iterator<Item = Self> {
+    pub(super) fn set_in(metadata: &Metadata) -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().filter(|field| match field {
             Self::Order => !metadata.order_id.is_empty(),
             Self::Author => !metadata.author_id.is_empty(),
+            Self::Customer => !metadata.customer_id.is_empty(),
             Self::Role => metadata.role != 0,
             Self::Date => metadata.date.is_some(),
             Self::Labels => !metadata.labels.is_empty(),
         })
     }
 
-    fn rank(self, record: &Record) -> u32 {
-        record.ranks >> (2 * self as u32) & 3
-    }
-
-    fn assign(self, record: &mut Record, from: &Metadata, rank: Rank) {
-        if (rank as u32) < self.rank(record) {
+    pub(super) fn assign(self, record: &mut Record, from: &Metadata, rank: Rank) {
+        if rank < record.rank(self) {
             return;
         }
-        record.ranks = record.ranks & !(3 << (2 * self as u32)) | (rank as u32) << (2 * self as u32);
+        record.set_rank(self, rank);
+        record.first_date.take_if(|_| self == Self::Date && rank > Rank::Inferred);
         let to = &mut record.metadata;
         match self {
             Self::Order => to.order_id.clone_from(&from.order_id),
             Self::Author => to.author_id.clone_from(&from.author_id),
+            Self::Customer => to.customer_id.clone_from(&from.customer_id),
             Self::Role => to.role = from.role,
             // Every document has a date, so it cannot be cleared.
             Self::Date => to.date = from.date.map(|date| time::from_millis(time::to_millis(&date))).or(to.date),
@@ -92,9 +73,9 @@ impl Field {
 }
 
 pub fn validate_metadata(metadata: &Metadata) -> Result<()> {
-    let values = [&metadata.order_id, &metadata.author_id].into_iter().chain(&metadata.labels);
+    let values = [&metadata.order_id, &metadata.author_id, &metadata.customer_id].into_iter().chain(&metadata.labels);
     let problem = if values.into_iter().any(|value| value.len() > LONGEST_VALUE) {
-        format!("an order id, author id or label is over {LONGEST_VALUE} bytes; use a shorter one")
+        format!("an id or a label is over {LONGEST_VALUE} bytes; use a shorter one")
     } else if metadata.labels.len() > MOST_LABELS {
         format!("a document can have {MOST_LABELS} labels at most")
     } else if Role::try_from(metadata.role).is_err() {
@@ -118,63 +99,36 @@ pub fn restate_metadata(old: &Record, metadata: &Metadata, fields: &[Field]) -> 
     new
 }
 
-/// The role that a folder's name or a manifest's cell stands for.
-pub(super) fn role_named(name: &str) -> Option<Role> {
-    let name = name.to_lowercase().replace(['_', '-'], " ");
-    let name = name.strip_prefix("role ").unwrap_or(&name);
-    match name.strip_suffix('s').unwrap_or(name) {
-        "deliverable" | "final" | "draft" => Some(Role::Deliverable),
-        "material" | "attached material" | "attachment" => Some(Role::Material),
-        "template" | "brief" => Some(Role::Template),
-        "" | "unknown" | "unspecified" => Some(Role::Unspecified),
-        _ => None,
+/// Gives a document with no role the one that its name says.
+///
+/// Where one role was given to many files, a name that says they are not the writer's wins over "deliverable".
+pub fn infer_role(record: &mut Record, settings: &IngestSettings) {
+    let named = role_of(&record.path, &record.metadata.order_id, settings);
+    let one_of_many = (record.root.is_some() || !record.member.is_empty()) && record.rank(Field::Role) <= Rank::Flag;
+    let applies = match record.metadata.role() {
+        Role::Unspecified => record.rank(Field::Role) == Rank::Inferred,
+        Role::Deliverable => one_of_many && matches!(named, Role::Material | Role::Template),
+        _ => false,
+    };
+    if applies {
+        record.metadata.set_role(named);
     }
 }
 
-/// Where one scan gets metadata from.
-pub(super) struct Rules<'a> {
-    layout: PathLayout,
-    flags: Metadata,
-    flag_rank: Rank,
-    manifest: Option<&'a Manifest>,
-}
-
-impl<'a> Rules<'a> {
-    pub fn given(layout: PathLayout, flags: &Metadata, manifest: Option<&'a Manifest>) -> Self {
-        Self { layout, flags: flags.clone(), flag_rank: Rank::Flag, manifest }
-    }
-
-    /// Flags of an earlier ingest serve new files, and override nothing that was set since.
-    pub fn remembered(layout: PathLayout, flags: Metadata) -> Self {
-        Self { layout, flags, flag_rank: Rank::Inferred, manifest: None }
-    }
-
-    pub fn stated(&self, root: &Path, file: &Path, member: &str) -> Option<&'a Metadata> {
-        self.manifest?.row(root, file, member)
-    }
-
-    /// Labels a record. `modified` is the file's time, when that should become its date.
-    pub fn apply(&self, root: &Path, file: &Path, record: &mut Record, modified: Option<i64>, tally: &mut Tally) {
-        let inferred = self.layout.infer(root, file, &record.member);
-        if inferred.is_none() {
-            tally.misfits.get_or_insert_with(|| (0, record.path.clone())).0 += 1;
-        }
-        let mut inferred = inferred.unwrap_or_default();
-        inferred.date = inferred.date.or(modified.map(time::from_millis));
-        for field in Field::ALL {
-            field.assign(record, &inferred, Rank::Inferred);
-        }
-        // Remembered flags take the rank of flags once they are set, so that the layout cannot undo them.
-        for field in Field::set_in(&self.flags) {
-            if field.rank(record) <= self.flag_rank as u32 {
-                field.assign(record, &self.flags, Rank::Flag);
+/// Gives a document what the export says of its order. The writer and the date are not those of a reading.
+pub fn apply_facts(record: &mut Record, facts: Option<&Metadata>) {
+    let (is_work, none) = (record.metadata.is_work(), Metadata::default());
+    for field in [Field::Author, Field::Date, Field::Labels, Field::Customer] {
+        let is_set = |metadata: &Metadata| Field::set_in(metadata).any(|set| set == field);
+        let sent = record.root.is_none() && record.rank(field) == Rank::Inferred && is_set(&record.metadata);
+        let applies = is_work || matches!(field, Field::Labels | Field::Customer);
+        match facts.filter(|facts| applies && !sent && is_set(facts)) {
+            Some(facts) => field.assign(record, facts, Rank::Export),
+            None if record.rank(field) == Rank::Export => {
+                record.set_rank(field, Rank::Inferred);
+                field.assign(record, &none, Rank::Inferred);
             }
-        }
-        if let Some(stated) = self.stated(root, file, &record.member) {
-            Field::set_in(stated).for_each(|field| field.assign(record, stated, Rank::Stated));
-        }
-        if Field::Order.rank(record) == Rank::Inferred as u32 && !inferred.order_id.is_empty() {
-            tally.orders.insert(inferred.order_id);
+            None => {}
         }
     }
 }

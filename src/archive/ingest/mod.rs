@@ -1,29 +1,40 @@
 //! Brings files into the store: finds what changed under a root, reads it in parallel, and records the outcomes.
 
+mod buried;
 mod claims;
 mod content;
 mod dates;
+mod erase;
+mod export;
 mod layout;
 mod load;
 mod manifest;
 mod metadata;
 mod plan;
+mod preview;
 mod queue;
 mod record;
 mod revisit;
+mod roles;
+mod rules;
 mod tally;
+mod upgrade;
 mod walk;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use claims::Claim;
 pub use claims::Claims;
-pub use content::{Content, distinct_name};
-use layout::PathLayout;
+pub use content::{Content, Storable, distinct_name};
+pub use erase::{Receipt, erase};
+use layout::Layouts;
 pub use manifest::Manifest;
-use metadata::Rules;
-pub use metadata::{Field, restate_metadata, validate_metadata};
+pub use metadata::{apply_facts, infer_role, restate_metadata, validate_metadata};
+pub use roles::role_of;
+use rules::Rules;
 use tally::Tally;
+pub use upgrade::upgrade;
 
 use crate::api;
 use crate::archive::reindex::Indexer;
@@ -37,9 +48,11 @@ use crate::model::{Task, time};
 pub struct Instructions {
     pub paths: Vec<PathBuf>,
     pub flags: api::Metadata,
+    /// One pattern a line.
     pub layout: String,
     pub manifest: Option<Manifest>,
     pub restore_deleted: bool,
+    pub dry_run: bool,
 }
 
 /// One call's view of the corpus.
@@ -62,6 +75,8 @@ struct Scan<'a> {
     rules: Rules<'a>,
     reread: Reread,
     restore_deleted: bool,
+    /// Nothing may be stored.
+    dry: bool,
 }
 
 /// Which files are read although they have not changed.
@@ -94,11 +109,11 @@ impl Scan<'_> {
 
 impl<'a> Ingester<'a> {
     pub fn ingest(&self, asked: &Instructions) -> Result<api::IngestSummary> {
-        if asked.paths.is_empty() {
+        if asked.paths.is_empty() && !asked.manifest.as_ref().is_some_and(|manifest| manifest.is_export) {
             return Err(Error::invalid("name at least one file, folder or archive"));
         }
         validate_metadata(&asked.flags)?;
-        PathLayout::parse(if asked.layout.is_empty() { &self.config.ingest.layout } else { &asked.layout })?;
+        Layouts::parse(&asked.layout, &self.config.ingest)?;
         let mut tally = Tally::default();
         let mut paths = Vec::new();
         for path in &asked.paths {
@@ -109,27 +124,44 @@ impl<'a> Ingester<'a> {
             match self.resolve(path) {
                 Ok(path) => paths.push(path),
                 Err(error) => {
-                    self.note_if_root_is_gone(path)?;
+                    if !asked.dry_run {
+                        self.note_if_root_is_gone(path)?;
+                    }
                     tally.stray(&path.to_string_lossy(), true, error);
                 }
             }
         }
-        let _claim = self.claims.take(self.roots_over(&paths)?, self.task)?;
+        let _claim = self.claim(self.roots_over(&paths)?)?;
+        let export = asked.manifest.as_ref().filter(|manifest| manifest.is_export);
+        if let Some(export) = export.filter(|_| !asked.dry_run) {
+            self.take_export(export, &mut tally)?;
+        }
         let mut scans = Vec::new();
-        for (mut root, scopes) in self.place(paths)? {
+        for (mut root, scopes) in self.place(paths, asked.dry_run)? {
             let whole = scopes.iter().any(|scope| scope.as_os_str().is_empty());
             if !asked.layout.is_empty() {
                 root.layout.clone_from(&asked.layout);
             }
-            let rules = Rules::given(self.layout_of(&root)?, &asked.flags, asked.manifest.as_ref());
             if whole {
                 root.defaults = asked.flags.clone();
             }
-            scans.push(Scan { root, scopes, rules, reread: Reread::Mendable, restore_deleted: asked.restore_deleted });
+            let mut scan = self.remembered(root, scopes, Reread::Mendable)?;
+            let (flags, exported) = (asked.flags.clone(), scan.rules.exported || export.is_some());
+            scan.rules = Rules { flags, remembered: false, manifest: asked.manifest.as_ref(), exported, ..scan.rules };
+            scans.push(Scan { restore_deleted: asked.restore_deleted, dry: asked.dry_run, ..scan });
         }
-        self.run(&mut scans, &mut tally)?;
+        if asked.dry_run {
+            scans.iter().try_for_each(|scan| self.preview(scan, &mut tally))?;
+        } else {
+            self.run(&mut scans, &mut tally)?;
+        }
+        export.map_or(Ok(()), |export| self.count_unjoined(export, &mut tally))?;
         if !asked.layout.is_empty() {
-            tally.warn_of_misfits(&asked.layout);
+            tally.warn_of_misfits(&asked.layout.replace('\n', " or "));
+        } else if let Some((order, layout)) = &tally.suggestion {
+            tally.warnings.push(format!(
+                "{order:?} was taken for an order id; if it is not one, ingest with --layout '{layout}'"
+            ));
         }
         tally.warnings.extend(asked.manifest.iter().flat_map(Manifest::warnings));
         Ok(tally.summary())
@@ -143,9 +175,9 @@ impl<'a> Ingester<'a> {
                 return Err(Error::new(Reason::RootUnavailable, error.message).about(root.display()));
             }
         };
-        let _claim = self.claims.take(self.roots_over(std::slice::from_ref(&real))?, self.task)?;
+        let _claim = self.claim(self.roots_over(std::slice::from_ref(&real))?)?;
         let mut scans = Vec::new();
-        for (known, place) in self.place(vec![real.clone()])? {
+        for (known, place) in self.place(vec![real.clone()], false)? {
             let below =
                 changed.iter().filter_map(|path| path.strip_prefix(root).or_else(|_| path.strip_prefix(&real)).ok());
             let scopes = below.flat_map(|below| place.iter().map(move |place| place.iter().chain(below).collect()));
@@ -158,22 +190,25 @@ impl<'a> Ingester<'a> {
 
     /// A scan with the layout and flags that the root was last ingested with.
     fn remembered(&self, root: Root, scopes: Vec<PathBuf>, reread: Reread) -> Result<Scan<'a>> {
-        let rules = Rules::remembered(self.layout_of(&root)?, root.defaults.clone());
-        Ok(Scan { root, scopes, rules, reread, restore_deleted: false })
+        let (settings, flags, exported) =
+            (&self.config.ingest, root.defaults.clone(), self.store.read()?.has_orders()?);
+        let layouts = Layouts::parse(&root.layout, settings)?;
+        let rules = Rules { layouts, flags, remembered: true, manifest: None, settings, exported };
+        Ok(Scan { root, scopes, rules, reread, restore_deleted: false, dry: false })
     }
 
-    fn layout_of(&self, root: &Root) -> Result<PathLayout> {
-        PathLayout::parse(if root.layout.is_empty() { &self.config.ingest.layout } else { &root.layout })
+    fn claim(&self, roots: Vec<PathBuf>) -> Result<Claim<'a>> {
+        self.claims.take(roots, self.store, self.task)
     }
 
     fn run(&self, scans: &mut [Scan], tally: &mut Tally) -> Result<()> {
-        let mut items = Vec::new();
+        let (mut items, erasures) = (Vec::new(), self.store.read()?.counters()?.erasures);
         for (number, scan) in scans.iter_mut().enumerate() {
             self.plan(number, scan, &mut items, tally)?;
         }
         // Before the long part, so that the layout is remembered even if that is interrupted.
         self.save_roots(scans)?;
-        self.load(scans, items, tally)?;
+        self.load(scans, items, erasures, tally)?;
         for scan in scans.iter_mut().filter(|scan| scan.is_whole() && !scan.root.unavailable) {
             scan.root.scanned = Some(time::now_millis());
             tally.missing += self.store.read()?.count_missing_in(scan.root.id)?;
@@ -182,7 +217,7 @@ impl<'a> Ingester<'a> {
     }
 
     fn save_roots(&self, scans: &[Scan]) -> Result<()> {
-        self.store.change(|changes| scans.iter().try_for_each(|scan| changes.save_root(&scan.root)))
+        self.store.change(self.task, |changes| scans.iter().try_for_each(|scan| changes.save_root(&scan.root)))
     }
 
     /// One spelling for each place, so that a link or a ".." never makes a second root of the same files.
@@ -199,7 +234,9 @@ impl<'a> Ingester<'a> {
 
     fn note_if_root_is_gone(&self, path: &Path) -> Result<()> {
         let root = self.store.read()?.roots()?.into_iter().find(|root| root.path == path && !root.unavailable);
-        root.map_or(Ok(()), |root| self.store.change(|changes| changes.save_root(&Root { unavailable: true, ..root })))
+        root.map_or(Ok(()), |root| {
+            self.store.change(self.task, |changes| changes.save_root(&Root { unavailable: true, ..root }))
+        })
     }
 
     /// For each path the known root that holds it, or else the path itself.
@@ -215,13 +252,14 @@ impl<'a> Ingester<'a> {
     }
 
     /// Sorts paths into their roots. A path outside all known roots becomes one.
-    fn place(&self, paths: Vec<PathBuf>) -> Result<Vec<(Root, Vec<PathBuf>)>> {
+    fn place(&self, paths: Vec<PathBuf>, dry: bool) -> Result<Vec<(Root, Vec<PathBuf>)>> {
         let known = self.known_roots()?;
         let mut placed: BTreeMap<PathBuf, (Root, Vec<PathBuf>)> = BTreeMap::new();
-        self.store.change(|changes| {
+        self.store.change(self.task, |changes| {
             for path in outermost(paths) {
                 let root = match path.ancestors().find_map(|above| known.get(above)) {
                     Some(root) => root.clone(),
+                    None if dry => Root::unregistered(&path),
                     None => changes.add_root(&path)?,
                 };
                 let scope = path.strip_prefix(&root.path).unwrap_or(&path).to_owned();

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::buried::Barred;
+use super::rules::Facts;
 use super::walk::Seen;
 use super::{Ingester, Reread, Scan, Tally};
 use crate::api::Change;
@@ -20,6 +22,7 @@ pub(super) struct Item {
     pub file: Option<FileId>,
     /// In the OCR round: the members that waited for it.
     pub only: Option<HashSet<String>>,
+    pub barred: Barred,
 }
 
 /// A change that follows from the listing alone.
@@ -53,19 +56,29 @@ impl Ingester<'_> {
         // Nothing is known about what lies in a folder that cannot be listed.
         let unlisted: HashSet<PathBuf> =
             seen.iter().filter(|seen| seen.stamp == Stamp::UNREAD).map(|seen| seen.path.clone()).collect();
+        let (buried, barred_orders) = (self.buried(scan, &seen, &known)?, reader.barred_orders()?);
         let mut notes = Vec::new();
-        for seen in seen {
+        for (at, seen) in seen.into_iter().enumerate() {
             self.task.proceed()?;
+            let restored = scan.restore_deleted && buried.contains_key(&at);
+            let barred = Barred::by(buried.get(&at).filter(|_| !restored).into_iter().flatten());
+            let is_new = !known.contains_key(&seen.path) && !scan.restore_deleted && !barred_orders.is_empty();
+            if barred.whole || (is_new && barred_orders.contains(&scan.rules.order(&scan.root.path, &seen.path, ""))) {
+                tally.barred(scan, &seen.path, "");
+                continue;
+            }
             let row = known.remove(&seen.path);
             notes.extend(row.as_ref().filter(|row| row.missing).map(|row| Note::Back(row.id)));
             let settled = match &row {
-                Some(row) if row.stamp == seen.stamp && seen.stamp != Stamp::UNREAD => {
+                Some(row) if row.stamp == seen.stamp && seen.stamp != Stamp::UNREAD && !restored => {
                     settle(&reader, scan, row, &mut notes, tally)?
                 }
                 _ => false,
             };
-            if !settled {
-                items.push(Item { scan: number, seen, file: row.map(|row| row.id), only: None });
+            if settled {
+                (0..barred.members()).for_each(|_| tally.barred(scan, &seen.path, ""));
+            } else {
+                items.push(Item { scan: number, seen, file: row.map(|row| row.id), only: None, barred });
             }
         }
         drop(reader);
@@ -77,14 +90,16 @@ impl Ingester<'_> {
 
     fn apply(&self, scan: &Scan, notes: &[Note]) -> Result<()> {
         self.task.proceed()?;
-        self.store.change(|changes| {
+        self.store.change(self.task, |changes| {
             for note in notes {
                 match note {
                     Note::Gone(file) => changes.set_missing(scan.root.id, *file, true)?,
                     Note::Back(file) => changes.set_missing(scan.root.id, *file, false)?,
                     Note::Relabel(file, path) => {
                         for old in changes.records(Target::File(*file))? {
-                            changes.save(Some(&old), relabelled(scan, path, &old, &mut Tally::default()))?;
+                            let new =
+                                relabelled(scan, path, &old, &|order| changes.order(order), &mut Tally::default())?;
+                            changes.save(Some(&old), new)?;
                         }
                     }
                 }
@@ -101,15 +116,12 @@ fn settle(reader: &StoreReader, scan: &Scan, row: &FileRow, notes: &mut Vec<Note
         matches!(problem.error.reason, Reason::ToolMissing | Reason::FileUnreadable)
             || (problem.error.reason == Reason::TooLarge && problem.member.is_empty())
     };
-    if scan.reread == Reread::Everything
-        || (scan.reread == Reread::Mendable && problems.iter().any(mendable))
-        || (scan.restore_deleted && problems.iter().any(|problem| problem.error.reason == Reason::Deleted))
-    {
+    if scan.reread == Reread::Everything || (scan.reread == Reread::Mendable && problems.iter().any(mendable)) {
         return Ok(false);
     }
     let mut stale = false;
     for old in reader.records(Target::File(row.id))? {
-        let new = relabelled(scan, &row.path, &old, tally);
+        let new = relabelled(scan, &row.path, &old, &|order| reader.order(order), tally)?;
         stale |= new != old;
         if !old.member_missing && !problems.iter().any(|problem| problem.member == old.member) {
             tally.count(if new.metadata == old.metadata { Change::Unchanged } else { Change::Updated });
@@ -122,8 +134,9 @@ fn settle(reader: &StoreReader, scan: &Scan, row: &FileRow, notes: &mut Vec<Note
     Ok(true)
 }
 
-fn relabelled(scan: &Scan, file: &Path, old: &Record, tally: &mut Tally) -> Record {
+fn relabelled(scan: &Scan, file: &Path, old: &Record, facts: Facts, tally: &mut Tally) -> Result<Record> {
     let mut new = old.clone();
-    scan.rules.apply(&scan.root.path, file, &mut new, None, tally);
-    new
+    let labelled = scan.rules.apply(&scan.root.path, file, &mut new, None, facts)?;
+    tally.labelled(&new, labelled);
+    Ok(new)
 }

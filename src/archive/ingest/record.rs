@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::buried::Barred;
 use super::plan::Item;
 use super::walk::{Refusal, Seen};
 use super::{Content, Reread, Scan, Tally};
-use crate::archive::store::{Changes, FileId, Marks, Problem, Record, Stamp, Target};
+use crate::archive::store::{
+    Changes, Field, FileId, Marks, Problem, Rank, Record, Stamp, Target, Tombstone, name_hash,
+};
 use crate::error::Result;
 use crate::matching::text::Words;
-use crate::model::TextId;
+use crate::model::{TextId, time};
 
 /// A plain file, or one step through an archive.
 pub(super) struct Piece {
@@ -41,6 +44,11 @@ pub(super) struct Recorder<'a> {
     unfinished: HashMap<usize, Reading>,
     /// The files for the OCR round.
     pub waiting: Vec<Item>,
+    /// The count of erasures when the batch before was recorded, or before the scan was planned.
+    erasures: u64,
+    barred_orders: HashSet<String>,
+    /// The tombstones by place, once an erasure has overtaken the scan.
+    buried: HashMap<i64, Vec<Tombstone>>,
 }
 
 /// A file that is being recorded.
@@ -54,16 +62,31 @@ struct Reading {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(scans: &'a [Scan], items: &'a [Item], tally: &'a mut Tally) -> Self {
-        Self { scans, items, tally, unfinished: HashMap::new(), waiting: Vec::new() }
+    pub fn new(scans: &'a [Scan], items: &'a [Item], tally: &'a mut Tally, erasures: u64) -> Self {
+        let (unfinished, waiting, barred_orders, buried) = Default::default();
+        Self { scans, items, tally, unfinished, waiting, erasures, barred_orders, buried }
     }
 
     /// Gives the words of the stored texts, for the index.
     pub fn record(&mut self, changes: &mut Changes, batch: Vec<Piece>) -> Result<HashMap<TextId, Words>> {
         let mut words = HashMap::with_capacity(batch.len());
+        changes.defer();
+        self.barred_orders = changes.barred_orders()?;
+        if std::mem::replace(&mut self.erasures, changes.count_erasures()?) != self.erasures {
+            self.buried.clear();
+            changes.tombstones()?.into_iter().for_each(|stone| self.buried.entry(stone.place).or_default().push(stone));
+        }
         for piece in batch {
             let item = &self.items[piece.item];
             let scan = &self.scans[item.scan];
+            let place = || name_hash(scan.absolute(&item.seen.path).as_os_str().as_encoded_bytes());
+            let since = Barred::by(
+                (!self.buried.is_empty()).then(place).and_then(|at| self.buried.get(&at)).into_iter().flatten(),
+            );
+            if since.whole {
+                continue;
+            }
+            let piece = Piece { part: piece.part.filter(|part| !since.covers(&part.member)), ..piece };
             let marks = Marks { digest: piece.digest as i64, identity: item.seen.identity };
             // The stamp is stored last, so that a file which a crash interrupted is read again.
             let whole = piece.last && !matches!(piece.part, Some(Part { holding: Holding::NeedsOcr, .. }));
@@ -90,6 +113,7 @@ impl<'a> Recorder<'a> {
                     seen,
                     file: Some(reading.file),
                     only: Some(reading.need_ocr),
+                    barred: item.barred.clone(),
                 });
             } else if !stamped {
                 changes.save_file(reading.file, &item.seen.path, item.seen.stamp, marks)?;
@@ -111,11 +135,17 @@ impl<'a> Recorder<'a> {
         let mut old = None;
         if !reading.new {
             reading.members.insert(member.clone());
-            if let Some(deletion) = changes.deletion(file, &member)? {
-                self.tally.problem(scan, &item.seen.path, &Problem { path, ..deletion });
-                return Ok(None);
-            }
             old = changes.records(Target::Member(file, &member))?.pop();
+        }
+        let order = (old.is_none() && !self.barred_orders.is_empty())
+            .then(|| scan.rules.order(&scan.root.path, &item.seen.path, &member));
+        let erased_order = order.filter(|order| self.barred_orders.contains(order));
+        if let Some(order) = erased_order.as_ref().filter(|_| scan.restore_deleted) {
+            changes.allow_order(order)?;
+        } else if erased_order.is_some() || item.barred.covers(&member) {
+            self.tally.barred(scan, &item.seen.path, &member);
+            // A tombstone lets `--restore-deleted` find it, and keeps the name of a plain file out of the store.
+            return if item.barred.covers(&member) { Ok(None) } else { changes.bury(file, &member).map(|()| None) };
         }
         let content = match holding {
             Holding::Document(content) => content,
@@ -131,13 +161,18 @@ impl<'a> Recorder<'a> {
                 return changes.note_problem(&problem).map(|()| None);
             }
         };
-        let mut new = content.record(changes, old.as_ref())?;
+        let mut new = content.storable.record(changes, old.as_ref())?;
         (new.root, new.file, new.member, new.path) = (Some(scan.root.id), Some(file), member, path);
         new.member_missing = false;
         // Touching or copying a file must not make its text younger than the texts that copied it.
         let rewritten = old.as_ref().is_none_or(|old| old.text != new.text && scan.reread != Reread::Everything);
         let date = rewritten.then(|| modified.unwrap_or(item.seen.stamp.modified.div_euclid(1_000_000)));
-        scan.rules.apply(&scan.root.path, &item.seen.path, &mut new, date, self.tally);
+        if rewritten && new.rank(Field::Date) == Rank::Inferred {
+            new.first_date = new.first_date.or(new.metadata.date.as_ref().map(time::to_millis));
+        }
+        let labelled =
+            scan.rules.apply(&scan.root.path, &item.seen.path, &mut new, date, &|order| changes.order(order))?;
+        self.tally.labelled(&new, labelled);
         let text = new.text;
         self.tally.count(changes.save(old.as_ref(), new)?.1);
         Ok(Some((text, content.words)))
@@ -147,17 +182,17 @@ impl<'a> Recorder<'a> {
 fn begin(changes: &mut Changes, scan: &Scan, item: &Item, stamp: Stamp, marks: Marks) -> Result<Reading> {
     let (root, path) = (scan.root.id, &item.seen.path);
     let known = match item.file {
-        Some(file) => Some(file),
-        None => changes.moved_file(root, item.seen.stamp, marks)?,
+        Some(file) if changes.has_file(file, root)? => Some(file),
+        _ => changes.moved_file(root, item.seen.stamp, marks)?,
     };
     let file = match known {
         None => changes.add_file(root, path, stamp, marks)?,
         Some(file) => {
-            if item.file.is_none() {
+            if item.file != Some(file) {
                 changes.set_missing(root, file, false)?;
             }
             if item.only.is_none() {
-                changes.clear_problems(file, scan.restore_deleted)?;
+                changes.clear_problems(file)?;
             }
             changes.save_file(file, path, stamp, marks)?;
             file

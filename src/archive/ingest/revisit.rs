@@ -17,12 +17,15 @@ impl Ingester<'_> {
     }
 
     pub fn retry(&self) -> Result<api::IngestSummary> {
-        self.revisit(Reread::Everything, |reader, root| reader.failed_files(root.id)).map(Tally::summary)
+        self.revisit(Reread::Everything, |reader, root| reader.unread_files(root.id)).map(Tally::summary)
     }
 
     /// Reads again what an extractor older than `version` read.
     pub fn reextract(&self, version: u32) -> Result<api::IngestSummary> {
-        let mut tally = self.revisit(Reread::Everything, |reader, root| reader.files_read_before(root.id, version))?;
+        let mut tally = self.revisit(Reread::Everything, |reader, root| {
+            // A newer reader may also know a type that the older one did not.
+            Ok([reader.files_read_before(root.id, version)?, reader.unread_files(root.id)?].concat())
+        })?;
         let uploads = self.store.read()?.uploads_read_before(version)?;
         let read = uploads.iter().enumerate().try_for_each(|(done, &id)| {
             self.report("reading uploads", done, uploads.len());
@@ -40,7 +43,7 @@ impl Ingester<'_> {
     fn revisit(&self, reread: Reread, scopes: impl Fn(&StoreReader, &Root) -> Result<Vec<PathBuf>>) -> Result<Tally> {
         let roots = || self.store.read()?.roots();
         let claimed: BTreeSet<PathBuf> = roots()?.into_iter().map(|root| root.path).collect();
-        let _claim = self.claims.take(claimed.iter().cloned().collect(), self.task)?;
+        let _claim = self.claim(claimed.iter().cloned().collect())?;
         let mut scans = Vec::new();
         for root in roots()?.into_iter().filter(|root| claimed.contains(&root.path)) {
             let scopes = outermost(scopes(&self.store.read()?, &root)?);
@@ -70,10 +73,10 @@ impl Ingester<'_> {
             }
             Err(error) => return Err(error),
         };
-        self.store.change(|changes| {
+        self.store.change(self.task, |changes| {
             // A caller may have replaced or deleted it meanwhile.
             if let Some(current) = changes.records(Target::Id(id))?.pop().filter(|current| current.text == old.text) {
-                let new = content.record(changes, Some(&current))?;
+                let new = content.storable.record(changes, Some(&current))?;
                 tally.count(changes.save(Some(&current), new)?.1);
             }
             Ok(())
@@ -99,7 +102,7 @@ impl Ingester<'_> {
             let roots = self.store.read()?.roots()?.into_iter();
             Ok(roots.filter(|root| only.as_ref().is_none_or(|only| root.path == *only)).collect())
         };
-        let _claim = self.claims.take(chosen()?.into_iter().map(|root| root.path).collect(), self.task)?;
+        let _claim = self.claim(chosen()?.into_iter().map(|root| root.path).collect())?;
         let roots = chosen()?;
         if let Some(only) = only.as_ref().filter(|_| roots.is_empty()) {
             return Err(Error::new(Reason::NotFound, "it is not an ingested root; `corpusd status` lists them")
@@ -121,11 +124,11 @@ impl Ingester<'_> {
         }
         // A file may have come back or moved since the last scan.
         self.run(&mut scans, &mut Tally::default())?;
-        self.store.change(|changes| {
+        self.store.change(self.task, |changes| {
             let mut deleted = 0;
             for scan in scans.iter().filter(|scan| !scan.root.unavailable) {
                 let missing = changes.records(Target::Missing(scan.root.id))?;
-                changes.erase(&missing, false)?;
+                changes.erase(&missing)?;
                 missing.iter().filter_map(|record| record.file).try_for_each(|file| changes.reconsider_file(file))?;
                 deleted += missing.len() as u32;
             }

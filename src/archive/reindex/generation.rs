@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -9,7 +10,7 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use crate::archive::index::{Index, Load, Recipe, Writer};
-use crate::archive::store::{Position, Store};
+use crate::archive::store::{Mark, Position, Store, StoreReader};
 use crate::error::{Error, Reason, Result};
 use crate::matching::text::Words;
 use crate::model::TextId;
@@ -33,12 +34,25 @@ pub struct Help<'a> {
     pub words: Option<&'a HashMap<TextId, Words>>,
     /// Without it the calling thread does all the work.
     pub pool: Option<&'a ThreadPool>,
+    /// The state of the store to read, in place of the newest.
+    pub frozen: Option<&'a Mutex<StoreReader>>,
+}
+
+impl Help<'_> {
+    fn read<T>(&self, store: &Store, read: impl FnOnce(&StoreReader) -> Result<T>) -> Result<T> {
+        match self.frozen {
+            Some(reader) => read(&reader.lock()),
+            None => read(&store.read()?),
+        }
+    }
 }
 
 pub(super) struct Generation {
     pub number: u32,
     pub index: Index,
     feed: Mutex<Feed>,
+    /// The newest text that snapshots hold.
+    visible: AtomicU64,
 }
 
 struct Feed {
@@ -59,9 +73,9 @@ impl Generation {
 
     pub fn open(folder: &Path, number: u32, store: &Store) -> Result<Self> {
         let index = Index::open(folder)?;
-        let head = store.read()?.position()?;
-        match index.checkpoint()?.map_or(Some(Position::default()), |checkpoint| parse(&checkpoint)) {
-            Some(at) if at.text <= head.text && at.removal <= head.removal => Ok(Self::at(number, index, at)),
+        let at = index.checkpoint()?.map_or(Some(Position::default()), |checkpoint| parse(&checkpoint));
+        match at {
+            Some(at) if lineage(at, &store.read()?)? == Lineage::Own => Ok(Self::at(number, index, at)),
             _ => Err(Error::new(Reason::IndexUnavailable, "the index was built from another state of the store")),
         }
     }
@@ -70,7 +84,11 @@ impl Generation {
         let (writer, load, load_asked) = (None, Load::Trickle, Instant::now());
         let feed =
             Feed { writer, load, load_asked, fed: at, committed: at, uncommitted_texts: 0, uncommitted_since: None };
-        Self { number, index, feed: Mutex::new(feed) }
+        Self { number, index, feed: Mutex::new(feed), visible: AtomicU64::new(at.text) }
+    }
+
+    pub fn visible(&self) -> u64 {
+        self.visible.load(Ordering::Acquire)
     }
 
     /// How far it has been fed, committed or not.
@@ -82,16 +100,16 @@ impl Generation {
     /// `None` when nothing was left to do.
     pub fn step(&self, store: &Store, head: Position, help: Help) -> Result<Option<usize>> {
         self.with_feed(|feed| {
-            if feed.fed.text >= head.text && feed.fed.removal >= head.removal {
+            if feed.fed.text >= head.text && feed.fed.removal >= head.removal && feed.fed.mark >= head.mark {
                 return Ok(None);
             }
-            let arrivals = store.read()?.arrivals(feed.fed, head, STEP)?;
+            let arrivals = help.read(store, |reader| reader.arrivals(feed.fed, head, STEP))?;
             let writer = feed.writer(&self.index)?;
             let add = |&id: &TextId| match help.words.and_then(|words| words.get(&id)) {
                 Some(words) => writer.add(self.index.entry(id, words)),
                 None => {
                     // A text that is gone by now has its removal later in the log.
-                    let text = store.read()?.text(id)?;
+                    let text = help.read(store, |reader| reader.text(id))?;
                     text.map_or(Ok(()), |text| writer.add(self.index.entry(id, &Words::of(&text))))
                 }
             };
@@ -113,7 +131,7 @@ impl Generation {
 
     /// Feeds it everything that the store holds now.
     pub fn catch_up(&self, store: &Store, help: Help) -> Result<()> {
-        let head = store.read()?.position()?;
+        let head = help.read(store, StoreReader::position)?;
         while self.step(store, head, help)?.is_some() {}
         Ok(())
     }
@@ -178,8 +196,11 @@ impl Generation {
             let on_disk = self.index.checkpoint().ok().flatten().and_then(|checkpoint| parse(&checkpoint));
             feed.committed = on_disk.unwrap_or(feed.committed);
             (feed.fed, feed.uncommitted_texts, feed.uncommitted_since) = (feed.committed, 0, None);
-            let _ = self.index.reload();
+            if self.index.reload().is_err() {
+                return result;
+            }
         }
+        self.visible.store(feed.committed.text, Ordering::Release);
         result
     }
 }
@@ -194,7 +215,7 @@ impl Feed {
         for id in store.read()?.removals(self.fed, head)? {
             self.writer(index)?.remove(id);
         }
-        self.fed.removal = self.fed.removal.max(head.removal);
+        (self.fed.removal, self.fed.mark) = (self.fed.removal.max(head.removal), self.fed.mark.max(head.mark));
         Ok(())
     }
 
@@ -203,7 +224,8 @@ impl Feed {
             return Ok(());
         }
         fail::fail_point!("index-before-commit");
-        let checkpoint = format!("{} {}", self.fed.text, self.fed.removal);
+        let Position { text, removal, mark: Mark { sequence, corpus, random } } = self.fed;
+        let checkpoint = format!("{text} {removal} {sequence} {corpus} {random}");
         self.writer(index)?.commit(&checkpoint)?;
         (self.committed, self.uncommitted_texts, self.uncommitted_since) = (self.fed, 0, None);
         index.reload()
@@ -215,7 +237,30 @@ impl Feed {
     }
 }
 
-fn parse(checkpoint: &str) -> Option<Position> {
-    let (text, removal) = checkpoint.split_once(' ')?;
-    Some(Position { text: text.parse().ok()?, removal: removal.parse().ok()? })
+/// An index that release 1.0.0 last wrote has no mark.
+pub(super) fn parse(checkpoint: &str) -> Option<Position> {
+    let numbers: Vec<i64> = checkpoint.split(' ').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    let (&[text, removal], rest) = numbers.split_first_chunk()?;
+    let mark = rest.first_chunk().map(|&[sequence, corpus, random]| Mark { sequence: sequence as u64, corpus, random });
+    Some(Position { text: text as u64, removal: removal as u64, mark: mark.unwrap_or_default() })
+}
+
+/// What a store is to an index that has reached some position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lineage {
+    Own,
+    /// It is the same corpus, and lacks changes that the index has seen.
+    Behind,
+    Foreign,
+}
+
+pub(super) fn lineage(at: Position, store: &StoreReader) -> Result<Lineage> {
+    let (head, marked) = (store.position()?, at.mark != Mark::default());
+    Ok(if marked && at.mark.corpus != head.mark.corpus {
+        Lineage::Foreign
+    } else if at.text > head.text || at.removal > head.removal || (marked && !store.has_passed(at.mark)?) {
+        Lineage::Behind
+    } else {
+        Lineage::Own
+    })
 }

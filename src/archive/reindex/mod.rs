@@ -7,8 +7,10 @@
 //! `state` is only ever held for a moment.
 
 mod generation;
+mod node;
 mod rebuild;
 mod upkeep;
+mod verify;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -16,14 +18,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use generation::Generation;
 pub use generation::Help;
+use generation::{Generation, Lineage};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rebuild::Rebuild;
 
 use crate::api;
-use crate::archive::index::{Load, Recipe, SCHEMA_VERSION, Snapshot};
-use crate::archive::store::{GenerationRow, GenerationState, Store};
+use crate::archive::index::{Index, Load, Recipe, SCHEMA_VERSION, Snapshot};
+use crate::archive::store::{GenerationRow, GenerationState, Store, StoreReader};
 use crate::config::Config;
 use crate::error::{Error, Reason, Result};
 use crate::model::parallel::pool;
@@ -61,6 +63,8 @@ struct State {
     /// Why the serving generation lags behind the store.
     feed_error: Option<Error>,
     last_used: Option<Instant>,
+    /// On a shared store: until when the last word from the database counts as fresh.
+    in_touch_until: Option<Instant>,
     upkeep_due: bool,
     closed: bool,
 }
@@ -81,6 +85,7 @@ impl Indexer {
             state: Mutex::default(),
             changed: Condvar::new(),
         });
+        indexer.notice_loss()?;
         let reason = indexer.open_serving()?;
         let mut unfinished = indexer.row(GenerationState::Building)?;
         let outdated = |row: &mut GenerationRow| {
@@ -96,8 +101,29 @@ impl Indexer {
             // A full disk must not keep the old generation from serving.
             indexer.state.lock().rebuild_error = Some(error);
         }
+        if indexer.store.is_shared() {
+            indexer.join_nodes(data, Duration::from_secs(config.store.lease_seconds.into()))?;
+        }
         indexer.start_upkeep()?;
         Ok(indexer)
+    }
+
+    /// Whether a data folder holds any generation.
+    pub fn exists(data: &Path) -> bool {
+        fs::read_dir(data.join(FOLDER)).is_ok_and(|mut generations| generations.next().is_some())
+    }
+
+    /// Looks at every generation's folder, since a store that is behind may not name the newest.
+    fn notice_loss(&self) -> Result<()> {
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            if let Some(at) = Index::checkpoint_in(&entry.path()).and_then(|checkpoint| generation::parse(&checkpoint))
+                && generation::lineage(at, &self.store.read()?)? == Lineage::Behind
+            {
+                tracing::error!("the store lacks changes that the index has seen");
+                return self.store.note_loss();
+            }
+        }
+        Ok(())
     }
 
     /// Gives the reason to rebuild, if there is one.
@@ -130,21 +156,54 @@ impl Indexer {
 
     /// Brings a generation up to date, however far behind it is.
     fn replay(&self, generation: &Generation) -> Result<()> {
-        let behind = self.store.read()?.count_arrivals(generation.position())? as usize;
+        let behind = self.store.read()?.count_arrivals(generation.position().text)? as usize;
         let pool = (behind >= BULK_TEXTS).then(|| pool(cores())).transpose()?;
         if pool.is_some() {
             tracing::info!(generation = generation.number, texts = behind, "bringing the index up to date");
             generation.prepare_for(Load::Bulk)?;
         }
-        generation.catch_up(&self.store, Help { words: None, pool: pool.as_ref() })?;
+        generation.catch_up(&self.store, Help { pool: pool.as_ref(), ..Help::default() })?;
         generation.commit()
     }
 
-    pub fn ready(&self) -> bool {
+    fn has_index(&self) -> bool {
         self.state.lock().serving.is_some()
     }
 
-    pub fn snapshot(&self) -> Result<Snapshot> {
+    /// Whether checks can be answered. It asks nothing of the store.
+    pub fn ready(&self) -> bool {
+        let state = self.state.lock();
+        let in_touch = state.in_touch_until.is_some_and(|until| Instant::now() < until) && state.feed_error.is_none();
+        state.serving.is_some() && (in_touch || !self.store.is_shared())
+    }
+
+    /// One state of the store, and an index that holds every text which has been acknowledged in it.
+    pub fn view(&self) -> Result<(Snapshot, StoreReader)> {
+        // In this order: an index that is the newer of the two could have lost a text, and know nothing of its successor.
+        let serving = self.serving()?;
+        let (visible, snapshot) = (serving.visible(), serving.index.snapshot());
+        let reader = self.store.read()?.frozen()?;
+        if visible >= reader.counters()?.required_text {
+            return Ok((snapshot, reader));
+        }
+        drop(reader);
+        let mut view = None;
+        let caught_up = self.feed(|serving| {
+            let reader = Mutex::new(self.store.read()?.frozen()?);
+            if serving.visible() < reader.lock().counters()?.required_text {
+                serving.catch_up(&self.store, Help { frozen: Some(&reader), ..Help::default() })?;
+                serving.commit()?;
+            }
+            view = Some((serving.index.snapshot(), reader.into_inner()));
+            Ok(())
+        });
+        let behind =
+            |cause: String| Error::new(Reason::IndexUnavailable, format!("the index cannot catch up: {cause}"));
+        caught_up.map_err(|error| behind(error.message))?;
+        view.ok_or_else(|| behind("it is being rebuilt; try again when `corpusd status` shows it ready".to_owned()))
+    }
+
+    fn serving(&self) -> Result<Arc<Generation>> {
         let mut state = self.state.lock();
         state.last_used = Some(Instant::now());
         let Some(serving) = state.serving.clone() else {
@@ -156,8 +215,7 @@ impl Indexer {
             };
             return Err(Error::new(Reason::IndexUnavailable, message));
         };
-        drop(state);
-        Ok(serving.index.snapshot())
+        Ok(serving)
     }
 
     /// Makes everything in the store searchable. Calls that wait together share one commit.
@@ -209,42 +267,12 @@ impl Indexer {
                 format!("the index does not follow the settings ({difference}); run `corpusd reindex`")
             }),
             state.rebuild_error.as_ref().map(|error| format!("the last rebuild failed: {error}")),
-            state.feed_error.as_ref().map(|error| format!("the newest documents do not match yet: {error}")),
+            state
+                .feed_error
+                .as_ref()
+                .map(|error| format!("the index cannot catch up, so checks may be refused: {error}")),
         ];
         Ok((status, warnings.into_iter().flatten().collect()))
-    }
-
-    /// What is wrong between the serving generation and the store.
-    pub fn verify(&self) -> Result<Vec<String>> {
-        let feeding = self.feeding.lock();
-        let Some(serving) = self.state.lock().serving.clone() else {
-            return Ok(vec!["there is no index yet; `corpusd reindex` builds it".to_owned()]);
-        };
-        // The index is brought to exactly the state that the reader sees, whatever is written meanwhile.
-        let reader = self.store.read()?.frozen()?;
-        let head = reader.position()?;
-        while serving.step(&self.store, head, Help::default())?.is_some() {}
-        serving.commit()?;
-        let indexed = serving.index.snapshot().text_ids();
-        drop(feeding);
-        let mut problems = serving.index.verify_files().unwrap_or_else(|error| vec![error.message]);
-        match indexed {
-            Err(error) => problems.push(error.message),
-            Ok(mut indexed) => {
-                indexed.sort_unstable();
-                let mut stored = reader.arrivals(Default::default(), head, u32::MAX)?;
-                let extra = indexed.iter().filter(|id| stored.binary_search(id).is_err()).count();
-                let twice = indexed.windows(2).filter(|pair| pair[0] == pair[1]).count();
-                stored.retain(|id| indexed.binary_search(id).is_err());
-                let newest = self.store.read()?;
-                let deleted_since = newest.removals(head, newest.position()?)?;
-                stored.retain(|id| !deleted_since.contains(id));
-                let counts = [(stored.len(), "lacks"), (extra, "still holds"), (twice, "repeats")];
-                let wrong = counts.into_iter().filter(|(count, _)| *count > 0);
-                problems.extend(wrong.map(|(count, verb)| format!("the index {verb} {count} texts")));
-            }
-        }
-        Ok(problems.into_iter().map(|problem| format!("{problem}; run `corpusd reindex`")).collect())
     }
 
     /// Pauses a rebuild, finishes erasing, and waits for merges.
@@ -257,10 +285,13 @@ impl Indexer {
         if let Err(error) = self.erase().and(self.feed(Generation::rest)) {
             tracing::warn!(%error, "the index was not closed cleanly; the next start goes on from its last commit");
         }
+        if self.store.is_shared() {
+            let _ = self.store.leave();
+        }
     }
 
     fn row(&self, state: GenerationState) -> Result<Option<GenerationRow>> {
-        Ok(self.store.read()?.generations()?.into_iter().find(|row| row.state == state))
+        Ok(self.store.generations()?.into_iter().find(|row| row.state == state))
     }
 
     fn path_of(&self, number: u32) -> PathBuf {

@@ -116,7 +116,7 @@ impl Indexer {
             if rebuild.stop.load(Relaxed) {
                 return generation.commit();
             }
-            match generation.step(&self.store, head, Help { words: None, pool: Some(&pool) })? {
+            match generation.step(&self.store, head, Help { pool: Some(&pool), ..Help::default() })? {
                 Some(count) => {
                     indexed += count;
                     let done = rebuild.done.fetch_add(count as u32, Relaxed) + count as u32;
@@ -146,7 +146,7 @@ impl Indexer {
         self.replay(generation)?;
         let feeding = self.feeding.lock();
         self.replay(generation)?;
-        self.store.serve_generation(generation.number, self.ready() && self.rollback_millis > 0, declined)?;
+        self.store.serve_generation(generation.number, self.has_index() && self.rollback_millis > 0, declined)?;
         fail::fail_point!("rebuild-after-swap");
         let previous = {
             let mut state = self.state.lock();
@@ -167,7 +167,7 @@ impl Indexer {
         if self.row(GenerationState::Building)?.is_none() {
             return Ok(false);
         }
-        if !self.ready() {
+        if !self.has_index() {
             let message = "there is no other index to serve from, so this rebuild has to finish; wait for it";
             return Err(Error::new(Reason::WrongState, message));
         }

@@ -6,7 +6,7 @@ use std::{fs, thread};
 
 use super::{Generation, Help, Indexer};
 use crate::archive::store::GenerationState;
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::model::parallel::{no_thread, yield_to_other_work};
 use crate::model::time;
 
@@ -60,7 +60,7 @@ impl Indexer {
             self.publish(Help::default())?;
         }
         self.feed(Generation::rest_after_load)?;
-        if !self.ready() {
+        if !self.has_index() {
             self.start_rebuild("the index is missing or damaged")?;
         }
         if !self.erase()? {
@@ -95,9 +95,8 @@ impl Indexer {
     /// Takes deleted text out of the store's log and of every generation. False if a reader holds the log.
     pub(super) fn erase(&self) -> Result<bool> {
         let _erasing = self.erasing.lock();
-        let reader = self.store.read()?;
-        let erasures = reader.counters()?.erasures;
-        let mut rows = reader.generations()?;
+        let erasures = self.store.read()?.counters()?.erasures;
+        let mut rows = self.store.generations()?;
         rows.retain(|row| row.erasures < erasures);
         if rows.is_empty() {
             return Ok(true);
@@ -110,14 +109,20 @@ impl Indexer {
             match self.generation(row.number) {
                 Ok(generation) => {
                     drop(control);
+                    // A purge applies the newest removals, which must not pass a view that is being taken.
+                    let feeding = (row.state == GenerationState::Serving).then(|| self.feeding.lock());
                     generation.purge(&self.store)?;
+                    drop(feeding);
                     if row.state == GenerationState::Retired {
                         generation.rest()?;
                     }
                     self.store.note_purged(row.number, erasures)?;
                 }
                 // What cannot be opened cannot be purged, and is of no use.
-                Err(_) => self.store.forget_generation(row.number).and_then(|()| self.sweep())?,
+                Err(error) if error.reason == Reason::IndexUnavailable => {
+                    self.store.forget_generation(row.number).and_then(|()| self.sweep())?;
+                }
+                Err(error) => return Err(error),
             }
         }
         tracing::info!("deleted text has been erased from the index");
@@ -126,7 +131,7 @@ impl Indexer {
 
     /// Drops the previous generation when its time is up, and every folder that the store does not name.
     pub(super) fn sweep(&self) -> Result<()> {
-        let mut rows = self.store.read()?.generations()?;
+        let mut rows = self.store.generations()?;
         let now = time::now_millis();
         for expired in
             rows.extract_if(.., |row| row.state == GenerationState::Retired && row.since + self.rollback_millis <= now)

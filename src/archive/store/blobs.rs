@@ -7,11 +7,10 @@
 use std::cell::RefCell;
 use std::io::Read;
 
-use rusqlite::{Connection, params};
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe;
 
-use super::{damaged, execute, first};
+use super::sql::{Connection, damaged, params};
 use crate::error::{Error, Reason, Result};
 
 /// Higher levels save 3% of the space for twice the time.
@@ -56,26 +55,26 @@ pub(super) fn decompress(stored: &[u8]) -> Result<Vec<u8>> {
 
 pub(super) fn insert(connection: &Connection, compressed: &[u8]) -> Result<BlobId> {
     let sql = "SELECT size, id FROM spare_blobs WHERE size BETWEEN ?1 AND ?1 * 2 ORDER BY size LIMIT 1";
-    let spare = first(connection, sql, [compressed.len()], |row| Ok((row.get::<_, usize>(0)?, row.get(1)?)))?;
-    let Some((size, id)) = spare else {
-        execute(connection, "INSERT INTO blobs (bytes) VALUES (?)", [compressed])?;
-        return Ok(BlobId(connection.last_insert_rowid()));
+    let look = || connection.first(sql, params![compressed.len()], |row| Ok((row.get::<usize>(0)?, row.get(1)?)));
+    let Some((size, id)) = connection.is_sqlite().then(look).transpose()?.flatten() else {
+        return connection.insert("INSERT INTO blobs (bytes) VALUES (?)", "id", params![compressed]).map(BlobId);
     };
     let mut padded = compressed.to_vec();
     padded.resize(size, 0);
-    execute(connection, "UPDATE blobs SET bytes = ? WHERE id = ?", params![padded, id])?;
-    execute(connection, "DELETE FROM spare_blobs WHERE size = ? AND id = ?", params![size, id])?;
+    connection.run("UPDATE blobs SET bytes = ? WHERE id = ?", params![padded, id])?;
+    connection.run("DELETE FROM spare_blobs WHERE size = ? AND id = ?", params![size, id])?;
     Ok(BlobId(id))
 }
 
 pub(super) fn read(connection: &Connection, id: BlobId) -> Result<Option<Vec<u8>>> {
-    first(connection, "SELECT bytes FROM blobs WHERE id = ?", [id.0], |row| {
-        decompress(row.get_ref(0)?.as_blob().map_err(damaged)?)
-    })
+    connection.first("SELECT bytes FROM blobs WHERE id = ?", params![id.0], |row| decompress(row.bytes(0)?))
 }
 
 pub(super) fn erase(connection: &Connection, id: BlobId) -> Result<()> {
-    execute(connection, "UPDATE blobs SET bytes = zeroblob(length(bytes)) WHERE id = ?", [id.0])?;
-    execute(connection, "INSERT INTO spare_blobs SELECT length(bytes), id FROM blobs WHERE id = ?", [id.0])?;
-    Ok(())
+    // PostgreSQL never overwrites a row in place.
+    if !connection.is_sqlite() {
+        return connection.run("DELETE FROM blobs WHERE id = ?", params![id.0]);
+    }
+    connection.run("UPDATE blobs SET bytes = zeroblob(length(bytes)) WHERE id = ?", params![id.0])?;
+    connection.run("INSERT INTO spare_blobs SELECT length(bytes), id FROM blobs WHERE id = ?", params![id.0])
 }

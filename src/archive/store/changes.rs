@@ -2,45 +2,77 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::{Transaction, params};
-
-use super::{
-    DocumentId, JobWriter, Problem, Record, RootId, Store, StoreReader, Target, blobs, damaged, documents, execute,
-    first, value,
-};
-use crate::api::Change;
+use super::sql::{Connection, damaged, params};
+use super::{Deed, DocumentId, Record, RootId, Store, StoreReader, blobs, documents};
+use crate::api::{Action, Change};
 use crate::error::Result;
-use crate::model::time;
+use crate::model::{Actor, Task, TextId, time};
 
 pub struct Changes<'a> {
-    pub(super) connection: &'a Transaction<'a>,
+    pub(super) connection: &'a Connection,
+    pub(super) actor: &'a Actor,
     pub now: i64,
     pub(super) texts: i64,
+    pub(super) last_text: Option<TextId>,
     /// The net change for each root, and under `None` for uploads. Any entry raises the sequence number.
     pub(super) documents: BTreeMap<Option<RootId>, i64>,
-    erased: bool,
+    pub(super) erased: bool,
+    deferred: bool,
+    replaced: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Counters {
+    /// The number of the last change to a document.
+    pub sequence: u64,
     pub erasures: u64,
     pub documents: u32,
     pub texts: u32,
+    /// No check may use an index that ends before this text.
+    pub required_text: u64,
+    pub reindexes: u64,
+    /// When changes were found to be lost, until an operator acknowledges that.
+    pub loss: Option<i64>,
+    pub upgrade_due: bool,
 }
 
 impl Store {
     /// Runs `work` in a transaction, which is on disk when this returns and is undone by an error.
-    pub fn change<T>(&self, work: impl FnOnce(&mut Changes) -> Result<T>) -> Result<T> {
-        self.write(|transaction| {
-            let now = time::now_millis();
+    pub fn change<T>(&self, task: &Task, work: impl FnOnce(&mut Changes) -> Result<T>) -> Result<T> {
+        self.write(|connection| {
+            let (texts, last_text, documents, erased, deferred, replaced) = Default::default();
+            let (actor, now) = (task.actor(), time::now_millis());
             let mut changes =
-                Changes { connection: transaction, now, texts: 0, documents: BTreeMap::new(), erased: false };
+                Changes { connection, actor, now, texts, last_text, documents, erased, deferred, replaced };
             let result = work(&mut changes)?;
             changes.count()?;
             fail::fail_point!("store-before-commit");
             Ok(result)
         })
     }
+
+    /// From here on every check must see all that is stored, deferred texts too.
+    pub fn require_all(&self) -> Result<()> {
+        self.write(|store| store.run("UPDATE counters SET required_text = last_text", params![]))
+    }
+
+    /// Notes that the store lacks changes which an index has seen. Their ids are not given out again.
+    pub fn note_loss(&self) -> Result<()> {
+        self.write(|store| {
+            store.run("UPDATE counters SET loss = ?", params![time::now_millis()])?;
+            skip_document_ids(store)
+        })
+    }
+
+    /// Asks every node to rebuild its index.
+    pub fn ask_for_reindex(&self) -> Result<()> {
+        self.write(|store| store.run("UPDATE counters SET reindexes = reindexes + 1", params![]))
+    }
+}
+
+/// Moves past every id that another history of this corpus can have given out: fewer than one a microsecond.
+pub(super) fn skip_document_ids(connection: &Connection) -> Result<()> {
+    connection.skip_ids("documents", "id", time::now_millis().saturating_mul(1000))
 }
 
 impl Changes<'_> {
@@ -48,18 +80,30 @@ impl Changes<'_> {
         if self.documents.is_empty() && !self.erased {
             return Ok(());
         }
-        for (root, added) in &self.documents {
-            let sql = "UPDATE roots SET documents = documents + ? WHERE id = ?";
-            execute(self.connection, sql, params![added, root.map(|root| root.0)])?;
+        for (root, added) in self.documents.iter().filter_map(|(root, added)| Some((root.as_ref()?, added))) {
+            self.connection.run("UPDATE roots SET documents = documents + ? WHERE id = ?", params![added, root.0])?;
         }
-        let sql = "UPDATE counters
-                   SET sequence = sequence + 1, erasures = erasures + ?, documents = documents + ?, texts = texts + ?";
-        execute(self.connection, sql, params![self.erased, self.documents.values().sum::<i64>(), self.texts])?;
-        Ok(())
+        let sql = "UPDATE counters SET sequence = sequence + 1, erasures = erasures + ?1, documents = documents + ?2,
+                   texts = texts + ?3, last_text = coalesce(?4, last_text),
+                   required_text = CASE WHEN ?5 != 0 THEN coalesce(?4, last_text) ELSE required_text END";
+        let (documents, required) = (self.documents.values().sum::<i64>(), self.replaced || !self.deferred);
+        self.connection
+            .run(sql, params![self.erased, documents, self.texts, self.last_text.map(|id| id.0), required])?;
+        self.connection.run("INSERT INTO marks SELECT sequence, ? FROM counters", params![fastrand::i64(..)])
     }
 
     pub(super) fn touch(&mut self, root: Option<RootId>, added: i64) {
         *self.documents.entry(root).or_default() += added;
+    }
+
+    /// Lets checks go on without the new texts until [`Store::require_all`], unless one replaces an older text.
+    pub fn defer(&mut self) {
+        self.deferred = true;
+    }
+
+    /// The number of the last change before this one.
+    pub fn sequence(&self) -> Result<u64> {
+        self.connection.value("SELECT sequence FROM counters", params![])
     }
 
     /// Stores `new` in place of `old`, and erases what only `old` held.
@@ -67,7 +111,9 @@ impl Changes<'_> {
         let Some(old) = old else {
             (new.created, new.updated) = (self.now, self.now);
             self.touch(new.root, 1);
-            return Ok((documents::insert(self.connection, &new)?, Change::Added));
+            new.id = documents::insert(self.connection, &new)?;
+            self.note(Deed::on_document(Action::Add, &new))?;
+            return Ok((new.id, Change::Added));
         };
         (new.id, new.created, new.updated) = (old.id, old.created, old.updated);
         if new == *old {
@@ -75,8 +121,11 @@ impl Changes<'_> {
         }
         let visible = new.text != old.text || new.path != old.path || new.metadata != old.metadata;
         if visible {
-            new.updated = self.now;
+            new.updated = self.now.max(old.updated + 1);
+            self.note(Deed::on_document(Action::Update, &new))?;
+            self.forget_reuse(old.id)?;
         }
+        self.replaced |= new.text != old.text;
         documents::update(self.connection, &new)?;
         self.touch(new.root, 0);
         self.release_text(old.text)?;
@@ -92,50 +141,33 @@ impl Changes<'_> {
         Ok(())
     }
 
-    /// Erases documents, with their texts and their traces in stored reports.
-    ///
-    /// With `bar_return`, scans pass over their files from now on.
-    pub fn erase(&mut self, records: &[Record], bar_return: bool) -> Result<()> {
-        for record in records {
-            execute(self.connection, "DELETE FROM documents WHERE id = ?", [record.id.0])?;
-            self.touch(record.root, -1);
-            self.release_text(record.text)?;
-            if let Some(original) = record.original {
-                blobs::erase(self.connection, original)?;
-            }
-            if let Some(file) = record.file.filter(|_| bar_return) {
-                self.note_problem(&Problem::deleted(file, record))?;
-            }
-        }
-        if records.is_empty() {
-            return Ok(());
-        }
-        self.erased = true;
-        let ids: Vec<String> = records.iter().map(|record| record.id.to_string()).collect();
-        JobWriter::new(self.connection).erase_documents(&ids)
+    /// False if there was no loss to acknowledge.
+    pub fn acknowledge_loss(&self) -> Result<bool> {
+        let lost = self.connection.execute("UPDATE counters SET loss = NULL WHERE loss IS NOT NULL", params![])? > 0;
+        if lost { self.note(Deed::new(Action::Acknowledge)).map(|()| true) } else { Ok(false) }
     }
 
-    /// Erases the jobs of an order or author, which hold submissions that were never stored as documents.
-    pub fn erase_jobs(&mut self, target: Target) -> Result<()> {
-        self.erased |= matches!(target, Target::Order(_) | Target::Author(_));
-        match target {
-            Target::Order(order) => JobWriter::new(self.connection).erase_order(order),
-            Target::Author(author) => JobWriter::new(self.connection).erase_author(author),
-            _ => Ok(()),
-        }
+    pub fn end_upgrade(&self) -> Result<()> {
+        self.connection.run("UPDATE counters SET upgrade_due = 0", params![])
     }
 }
 
 impl StoreReader {
-    /// The number of the last change to a document.
-    pub fn sequence(&self) -> Result<u64> {
-        value(self.connection(), "SELECT sequence FROM counters", [])
-    }
-
     pub fn counters(&self) -> Result<Counters> {
-        first(self.connection(), "SELECT erasures, documents, texts FROM counters", [], |row| {
-            Ok(Counters { erasures: row.get(0)?, documents: row.get(1)?, texts: row.get(2)? })
-        })?
-        .ok_or_else(|| damaged("its counters are gone"))
+        let sql =
+            "SELECT sequence, erasures, documents, texts, required_text, reindexes, loss, upgrade_due FROM counters";
+        let counters = self.connection().first(sql, params![], |row| {
+            Ok(Counters {
+                sequence: row.get(0)?,
+                erasures: row.get(1)?,
+                documents: row.get(2)?,
+                texts: row.get(3)?,
+                required_text: row.get(4)?,
+                reindexes: row.get(5)?,
+                loss: row.get(6)?,
+                upgrade_due: row.get(7)?,
+            })
+        });
+        counters?.ok_or_else(|| damaged("its counters are gone"))
     }
 }

@@ -1,11 +1,12 @@
 //! The documents table: who holds each text, and what is known about them.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use rusqlite::{Connection, Row, ToSql, params};
-
 use super::blobs::{self, BlobId};
-use super::{Changes, DocumentId, FileId, Record, RootId, StoreReader, all, damaged, execute, first, value};
+use super::paths::typed_path;
+use super::sql::{Connection, Params, Row, damaged, params};
+use super::{Changes, DocumentId, Field, FileId, Rank, Record, RootId, StoreReader};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::model::{Extracted, Task, TextId, time};
@@ -20,9 +21,12 @@ pub enum Target<'a> {
     Request(&'a str),
     Order(&'a str),
     Author(&'a str),
+    Customer(&'a str),
     File(FileId),
     Member(FileId, &'a str),
     Missing(RootId),
+    /// A page of all documents, in the order of their ids.
+    After(DocumentId),
 }
 
 /// A place in the order that an audit follows: order id, author id and document id.
@@ -31,7 +35,8 @@ pub type AuditPlace = (String, String, String);
 macro_rules! columns {
     () => {
         "d.id, d.text, d.root, d.file, d.member, d.path, d.key, d.request, d.url, d.fetched, d.order_id, d.author_id, \
-         d.role, d.date, d.labels, d.ranks, d.about, d.extractor, d.original, d.missing, d.created, d.updated"
+         d.role, d.date, d.labels, d.ranks, d.about, d.extractor, d.original, d.missing, d.created, d.updated, \
+         d.customer_id, d.first_date"
     };
 }
 
@@ -47,24 +52,24 @@ macro_rules! documents_where {
             "SELECT ",
             columns!(),
             ", t.hash, t.words, t.partial, r.path \
-             FROM documents d CROSS JOIN texts t ON t.id = d.text LEFT JOIN roots r ON r.id = d.root WHERE ",
+             FROM documents d JOIN texts t ON t.id = d.text LEFT JOIN roots r ON r.id = d.root WHERE ",
             $condition
         )
     };
 }
 
 fn record(row: &Row) -> Result<Record> {
-    let labels = match row.get_ref(14)?.as_str().map_err(damaged)? {
+    let labels = match row.get::<String>(14)?.as_str() {
         "" => Vec::new(),
         json => serde_json::from_str(json).map_err(damaged)?,
     };
-    let (format, properties) = postcard::from_bytes(row.get_ref(16)?.as_blob().map_err(damaged)?).map_err(damaged)?;
+    let (format, properties) = postcard::from_bytes(row.bytes(16)?).map_err(damaged)?;
     let missing: u8 = row.get(19)?;
     Ok(Record {
         id: DocumentId(row.get(0)?),
         text: TextId(row.get(1)?),
-        root: row.get::<_, Option<i64>>(2)?.map(RootId),
-        file: row.get::<_, Option<i64>>(3)?.map(FileId),
+        root: row.get::<Option<i64>>(2)?.map(RootId),
+        file: row.get::<Option<i64>>(3)?.map(FileId),
         member: row.get(4)?,
         path: row.get(5)?,
         key: row.get(6)?,
@@ -77,12 +82,14 @@ fn record(row: &Row) -> Result<Record> {
             role: row.get(12)?,
             date: Some(time::from_millis(row.get(13)?)),
             labels,
+            customer_id: row.get(22)?,
         },
+        first_date: row.get(23)?,
         ranks: row.get(15)?,
         format,
         properties,
         extractor: row.get(17)?,
-        original: row.get::<_, Option<i64>>(18)?.map(BlobId),
+        original: row.get::<Option<i64>>(18)?.map(BlobId),
         file_missing: missing & 1 != 0,
         member_missing: missing & 2 != 0,
         created: row.get(20)?,
@@ -93,11 +100,16 @@ fn record(row: &Row) -> Result<Record> {
 fn document(row: &Row) -> Result<(api::Document, TextId)> {
     let record = record(row)?;
     let mut content_hash = String::with_capacity(32);
-    for byte in row.get_ref(22)?.as_blob().map_err(damaged)? {
+    for byte in row.bytes(24)? {
         let _ = write!(content_hash, "{byte:02x}");
     }
-    let root = row.get_ref(25)?.as_blob_or_null().map_err(damaged)?.unwrap_or_default();
+    let root = row.bytes(27).unwrap_or_default();
     let document = api::Document {
+        date_stated: record.root.is_none() || record.rank(Field::Date) >= Rank::Export,
+        first_date: record
+            .metadata
+            .date
+            .map(|date| record.first_date.map_or(date, |first| time::from_millis(first.min(time::to_millis(&date))))),
         id: record.id.to_string(),
         path: record.path,
         root: String::from_utf8_lossy(root).into_owned(),
@@ -105,7 +117,7 @@ fn document(row: &Row) -> Result<(api::Document, TextId)> {
         origin: if record.root.is_some() { api::Origin::File } else { api::Origin::Upload }.into(),
         metadata: Some(record.metadata),
         format: record.format.name().to_owned(),
-        words: row.get(23)?,
+        words: row.get(25)?,
         content_hash,
         missing: record.file_missing || record.member_missing,
         create_time: Some(time::from_millis(record.created)),
@@ -113,12 +125,13 @@ fn document(row: &Row) -> Result<(api::Document, TextId)> {
         properties: record.properties.to_api(),
         url: record.url,
         fetch_time: record.fetched.map(time::from_millis),
-        partial: row.get(24)?,
+        partial: row.get(26)?,
     };
     Ok((document, record.text))
 }
 
-fn write(connection: &Connection, sql: &str, id: Option<i64>, record: &Record) -> Result<()> {
+/// Gives `write` the record's values, and its id last.
+fn with_values<T>(record: &Record, write: impl FnOnce(Params) -> Result<T>) -> Result<T> {
     let unencodable = |cause: String| Error::new(Reason::Internal, format!("a document could not be encoded: {cause}"));
     let metadata = &record.metadata;
     let labels = match metadata.labels.is_empty() {
@@ -126,8 +139,7 @@ fn write(connection: &Connection, sql: &str, id: Option<i64>, record: &Record) -
         false => serde_json::to_string(&metadata.labels).map_err(|cause| unencodable(cause.to_string()))?,
     };
     let about = postcard::to_stdvec(&(record.format, &record.properties));
-    let values = params![
-        id,
+    write(params![
         record.text.0,
         record.root.map(|root| root.0),
         record.file.map(|file| file.0),
@@ -149,44 +161,64 @@ fn write(connection: &Connection, sql: &str, id: Option<i64>, record: &Record) -
         u8::from(record.file_missing) | u8::from(record.member_missing) << 1,
         record.created,
         record.updated,
-    ];
-    execute(connection, sql, values).map(drop)
+        metadata.customer_id,
+        record.first_date,
+        record.id.0,
+    ])
 }
 
 pub(super) fn insert(connection: &Connection, record: &Record) -> Result<DocumentId> {
-    let sql = "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    write(connection, sql, None, record)?;
-    Ok(DocumentId(connection.last_insert_rowid()))
+    let sql = "INSERT INTO documents (text, root, file, member, path, key, request, url, fetched, order_id, author_id,
+               role, date, labels, ranks, about, extractor, original, missing, created, updated, customer_id, first_date)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    with_values(record, |values| connection.insert(sql, "id", &values[..values.len() - 1])).map(DocumentId)
 }
 
 pub(super) fn update(connection: &Connection, record: &Record) -> Result<()> {
-    let sql = "UPDATE documents SET text = ?2, root = ?3, file = ?4, member = ?5, path = ?6, key = ?7, request = ?8,
-               url = ?9, fetched = ?10, order_id = ?11, author_id = ?12, role = ?13, date = ?14, labels = ?15,
-               ranks = ?16, about = ?17, extractor = ?18, original = ?19, missing = ?20, created = ?21, updated = ?22
-               WHERE id = ?1";
-    write(connection, sql, Some(record.id.0), record)
+    let sql = "UPDATE documents SET text = ?, root = ?, file = ?, member = ?, path = ?, key = ?, request = ?, url = ?,
+               fetched = ?, order_id = ?, author_id = ?, role = ?, date = ?, labels = ?, ranks = ?, about = ?,
+               extractor = ?, original = ?, missing = ?, created = ?, updated = ?, customer_id = ?, first_date = ?
+               WHERE id = ?";
+    with_values(record, |values| connection.run(sql, values))
 }
 
 fn records(connection: &Connection, target: Target) -> Result<Vec<Record>> {
-    let select = |sql, values: &[&dyn ToSql]| all(connection, sql, values, record);
+    let select = |sql, values: Params| connection.all(sql, values, record);
     match target {
-        Target::Id(id) => select(records_where!("id = ?"), &[&id.0]),
-        Target::Key(key) => select(records_where!("key = ?"), &[&key]),
+        Target::Id(id) => select(records_where!("id = ?"), params![id.0]),
+        Target::Key(key) => select(records_where!("key = ?"), params![key]),
         Target::MembersOfKey(key) => {
             // '0' follows '/', so the range holds the keys that start with "KEY/".
-            select(records_where!("key > ?1 || '/' AND key < ?1 || '0' AND key = ?1 || '/' || member"), &[&key])
+            let sql = records_where!("key > ?1 AND key < ?2 AND key = ?1 || member");
+            select(sql, params![format!("{key}/"), format!("{key}0")])
         }
-        Target::Request(request) => select(records_where!("request = ?"), &[&request]),
-        Target::Order(order) => select(records_where!("order_id = ?"), &[&order]),
-        Target::Author(author) => select(records_where!("author_id = ? AND author_id != ''"), &[&author]),
-        Target::File(file) => select(records_where!("file = ?"), &[&file.0]),
-        Target::Member(file, member) => select(records_where!("file = ? AND member = ?"), &[&file.0, &member]),
-        Target::Missing(root) => select(records_where!("missing AND root = ?"), &[&root.0]),
+        Target::Request(request) => select(records_where!("request = ?"), params![request]),
+        Target::Order(order) => select(records_where!("order_id = ?"), params![order]),
+        Target::Author(author) => select(records_where!("author_id = ? AND author_id != ''"), params![author]),
+        Target::Customer(id) => select(records_where!("customer_id = ? AND customer_id != ''"), params![id]),
+        Target::File(file) => select(records_where!("file = ?"), params![file.0]),
+        Target::Member(file, member) => select(records_where!("file = ? AND member = ?"), params![file.0, member]),
+        Target::Missing(root) => select(records_where!("missing != 0 AND root = ?"), params![root.0]),
+        Target::After(id) => select(records_where!("id > ? ORDER BY id LIMIT 2000"), params![id.0]),
     }
 }
 
+/// The upload with a key, or the members of the archive that was uploaded under it.
+pub(super) fn under_key(connection: &Connection, key: &str) -> Result<Vec<Record>> {
+    Ok([records(connection, Target::Key(key))?, records(connection, Target::MembersOfKey(key))?].concat())
+}
+
 fn by_id(connection: &Connection, id: DocumentId) -> Result<Option<(api::Document, TextId)>> {
-    first(connection, documents_where!("d.id = ?"), [id.0], document)
+    connection.first(documents_where!("d.id = ?"), params![id.0], document)
+}
+
+/// Oldest first. Sorting here is cheaper than having SQLite set up a sorter for what is mostly one row.
+fn by_age(mut holders: Vec<(api::Document, TextId)>) -> Vec<(api::Document, TextId)> {
+    holders.sort_by_cached_key(|(holder, text)| {
+        let date = holder.metadata.as_ref().and_then(|metadata| metadata.date.as_ref()).map(time::to_millis);
+        (*text, date, DocumentId::parse(&holder.id))
+    });
+    holders
 }
 
 impl Changes<'_> {
@@ -207,12 +239,23 @@ impl StoreReader {
 
     /// The documents that hold a text, oldest first.
     pub fn holders(&self, text: TextId) -> Result<Vec<api::Document>> {
-        // Sorting here is cheaper than having SQLite set up a sorter for what is mostly one row.
-        let mut holders = all(self.connection(), documents_where!("d.text = ?"), [text.0], |row| {
-            Ok(((row.get::<_, i64>(13)?, row.get::<_, i64>(0)?), document(row)?.0))
-        })?;
-        holders.sort_by_key(|(age, _)| *age);
-        Ok(holders.into_iter().map(|(_, holder)| holder).collect())
+        let holders = self.connection().all(documents_where!("d.text = ?"), params![text.0], document)?;
+        Ok(by_age(holders).into_iter().map(|(holder, _)| holder).collect())
+    }
+
+    /// The same for many texts, in few round trips. They come in the order of the texts.
+    pub fn holders_of(&self, texts: &[TextId]) -> Result<Vec<(api::Document, TextId)>> {
+        let sql = documents_where!("d.text IN (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        let mut holders = Vec::new();
+        for some in texts.chunks(16) {
+            let ids: [u64; 16] = std::array::from_fn(|at| some[at.min(some.len() - 1)].0);
+            holders.extend(self.connection().all(sql, &ids.each_ref().map(|id| id as _), document)?);
+        }
+        Ok(by_age(holders))
+    }
+
+    pub fn under_key(&self, key: &str) -> Result<Vec<Record>> {
+        under_key(self.connection(), key)
     }
 
     pub fn document(&self, id: &str) -> Result<Option<(api::Document, TextId)>> {
@@ -220,18 +263,26 @@ impl StoreReader {
     }
 
     pub fn document_by_key(&self, key: &str) -> Result<Option<(api::Document, TextId)>> {
-        first(self.connection(), documents_where!("d.key = ?"), [key], document)
+        self.connection().first(documents_where!("d.key = ?"), params![key], document)
     }
 
-    /// The document that a person means by an id, a key, or a path with or without its root.
-    pub fn find(&self, name: &str) -> Result<Option<(api::Document, TextId)>> {
+    /// The documents that a person may mean by an id, a key, an order, or the end of a path in any letter case.
+    pub fn find(&self, name: &str) -> Result<Vec<(api::Document, TextId)>> {
         if let Some(found) = self.document(name)?.or(self.document_by_key(name)?) {
-            return Ok(Some(found));
+            return Ok(vec![found]);
         }
         let sql = documents_where!(
-            "d.path = substr(?1, -length(d.path)) AND ?1 IN (d.path, CAST(r.path AS TEXT), r.path || '/' || d.path)"
+            "(d.path != '' AND substr(?1, length(?1) - length(d.path)) = '/' || lower(d.path))
+             OR substr('/' || lower(d.path), length(d.path) - length(?1) + 2) = ?1 OR d.order_id = ?2 ORDER BY d.id LIMIT 50"
         );
-        first(self.connection(), sql, [name], document)
+        let typed = typed_path(name);
+        let mut found = self.connection().all(sql, params![typed, name], document)?;
+        let in_full = |known: &api::Document| typed_path(&format!("{}/{}", known.root, known.path));
+        found.retain(|(known, _)| {
+            let order = known.metadata.as_ref().map(|metadata| metadata.order_id.as_str());
+            in_full(known).ends_with(&typed) || typed_path(&known.root) == typed || order == Some(name)
+        });
+        Ok(found)
     }
 
     /// A document's text, with its own format and properties.
@@ -258,52 +309,62 @@ impl StoreReader {
         limit: usize,
         task: &Task,
     ) -> Result<Vec<api::Document>> {
-        let (sql, ids) = match (filter.order_ids.is_empty(), filter.author_ids.is_empty()) {
-            (false, _) => (
-                documents_where!("+d.id > ? AND order_id IN (SELECT value FROM json_each(?)) ORDER BY +d.id"),
-                &filter.order_ids,
-            ),
-            (_, false) if !filter.author_ids.iter().any(String::is_empty) => (
-                documents_where!(
-                    "+d.id > ? AND author_id != '' AND author_id IN (SELECT value FROM json_each(?)) ORDER BY +d.id"
-                ),
-                &filter.author_ids,
-            ),
-            _ => (documents_where!("d.id > ? AND ? IS NOT NULL ORDER BY d.id"), &filter.order_ids),
-        };
-        let ids = serde_json::Value::from(ids.clone()).to_string();
-        let mut statement = self.connection().prepare_cached(sql)?;
         let mut documents = Vec::new();
-        for found in statement.query_and_then(params![after.0, ids], document)? {
-            task.proceed()?;
-            documents.extend(Some(found?.0).filter(|document| filter.selects(document)));
-            if documents.len() == limit {
-                break;
+        let named =
+            [("order_id", &filter.order_ids), ("author_id", &filter.author_ids), ("customer_id", &filter.customer_ids)];
+        if let Some((column, values)) = named.iter().find(|(_, ids)| !ids.is_empty() && !ids.contains(&String::new())) {
+            let (sql, mut ids) =
+                (format!("SELECT id FROM documents WHERE {column} = ? AND {column} != ''"), BTreeSet::new());
+            for value in *values {
+                ids.extend(self.connection().column::<i64>(&sql, params![value])?);
             }
+            for &id in ids.range(after.0.saturating_add(1)..) {
+                task.proceed()?;
+                let found = by_id(self.connection(), DocumentId(id))?;
+                documents.extend(found.map(|found| found.0).filter(|document| filter.selects(document)));
+                if documents.len() == limit {
+                    break;
+                }
+            }
+            return Ok(documents);
         }
+        let mut after = Some(after);
+        while let Some(last) = after.filter(|_| documents.len() < limit) {
+            task.proceed()?;
+            let sql = documents_where!("d.id > ? ORDER BY d.id LIMIT ?");
+            let page = self.connection().all(sql, params![last.0, limit.max(100)], document)?;
+            after = page.last().and_then(|(last, _)| DocumentId::parse(&last.id));
+            documents.extend(page.into_iter().map(|found| found.0).filter(|document| filter.selects(document)));
+        }
+        documents.truncate(limit);
         Ok(documents)
     }
 
-    /// The ids of the deliverables after a place, by order and author.
-    pub fn deliverables(&self, after: &AuditPlace) -> Result<Vec<DocumentId>> {
-        let sql = "SELECT id FROM documents WHERE role = ? AND (order_id, author_id, id) > (?, ?, ?)
-                   ORDER BY order_id, author_id, id";
-        let id = DocumentId::parse(&after.2).unwrap_or_default();
-        let values = params![i32::from(api::Role::Deliverable), after.0, after.1, id.0];
-        all(self.connection(), sql, values, |row| Ok(DocumentId(row.get(0)?)))
+    /// The deliverables and documents of unknown role that the request selects, after a place, by order and author.
+    pub fn works(&self, request: &api::AuditRequest, after: &AuditPlace) -> Result<Vec<DocumentId>> {
+        let sql = "SELECT id, author_id FROM documents WHERE role <= ? AND date >= ?
+                   AND (order_id, author_id, id) > (?, ?, ?) ORDER BY order_id, author_id, id";
+        let (id, since) =
+            (DocumentId::parse(&after.2).unwrap_or_default(), request.since.as_ref().map_or(i64::MIN, time::to_millis));
+        let role = i32::from(api::Role::Deliverable);
+        let values: Params = params![role, since, after.0, after.1, id.0];
+        let all = self.connection().all(sql, values, |row| Ok((DocumentId(row.get(0)?), row.get(1)?)))?;
+        let selected =
+            all.into_iter().filter(|(_, author)| request.author_ids.is_empty() || request.author_ids.contains(author));
+        Ok(selected.map(|(id, _)| id).collect())
     }
 
     /// The uploads that an extractor older than `version` read.
     pub fn uploads_read_before(&self, version: u32) -> Result<Vec<DocumentId>> {
         let sql = "SELECT id FROM documents WHERE extractor < ? AND file IS NULL ORDER BY id";
-        all(self.connection(), sql, [version], |row| Ok(DocumentId(row.get(0)?)))
+        self.connection().all(sql, params![version], |row| Ok(DocumentId(row.get(0)?)))
     }
 
     pub fn count_read_before(&self, version: u32) -> Result<u32> {
-        value(self.connection(), "SELECT count(*) FROM documents WHERE extractor < ?", [version])
+        self.connection().value("SELECT count(*) FROM documents WHERE extractor < ?", params![version])
     }
 
     pub fn count_missing(&self) -> Result<u32> {
-        value(self.connection(), "SELECT count(*) FROM documents INDEXED BY missing_documents WHERE missing", [])
+        self.connection().value("SELECT count(root) FROM documents WHERE missing != 0", params![])
     }
 }

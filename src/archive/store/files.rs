@@ -2,14 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Row, params};
-
 use super::paths::{bytes_of, path_from, range_below};
-use super::{Changes, RootId, StoreReader, all, execute, first, value};
+use super::sql::{Row, params};
+use super::{Changes, FileId, RootId, StoreReader};
 use crate::error::Result;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FileId(pub(super) i64);
 
 /// What the file system says of a file. While it stays the same, the file is not read again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,81 +54,77 @@ impl StoreReader {
     pub fn files(&self, root: RootId, scope: &Path) -> Result<Vec<FileRow>> {
         if scope.as_os_str().is_empty() {
             let sql = "SELECT id, path, size, modified, changed, missing FROM files WHERE root = ?";
-            return all(self.connection(), sql, [root.0], file);
+            return self.connection().all(sql, params![root.0], file);
         }
         let (from, to) = range_below(scope);
         let sql = "SELECT id, path, size, modified, changed, missing FROM files
                    WHERE root = ?1 AND path >= ?2 AND path < ?4 AND (path = ?2 OR path > ?3)";
-        all(self.connection(), sql, params![root.0, bytes_of(scope), from, to], file)
+        self.connection().all(sql, params![root.0, bytes_of(scope), from, to], file)
     }
 
     /// Whether some file of a root was there at the last look.
     pub fn has_present_files(&self, root: RootId) -> Result<bool> {
-        value(self.connection(), "SELECT EXISTS (SELECT 1 FROM files WHERE root = ? AND NOT missing)", [root.0])
+        self.connection().value("SELECT EXISTS (SELECT 1 FROM files WHERE root = ? AND missing = 0)", params![root.0])
     }
 
-    /// The files of a root that hold a failure.
-    pub fn failed_files(&self, root: RootId) -> Result<Vec<PathBuf>> {
-        let sql =
-            "SELECT DISTINCT f.path FROM problems p CROSS JOIN files f ON f.id = p.file WHERE failed AND root = ?";
-        all(self.connection(), sql, [root.0], |row| Ok(path_from(row.get(0)?)))
+    /// The files of a root that could not be read, or that have a member which could not.
+    pub fn unread_files(&self, root: RootId) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT path FROM files WHERE id IN (SELECT file FROM problems) AND root + 0 = ?";
+        self.connection().all(sql, params![root.0], |row| Ok(path_from(row.get(0)?)))
     }
 
     /// The files of a root that an extractor older than `version` read.
     pub fn files_read_before(&self, root: RootId, version: u32) -> Result<Vec<PathBuf>> {
-        let sql = "SELECT DISTINCT f.path FROM documents d CROSS JOIN files f ON f.id = d.file
-                   WHERE extractor < ? AND d.root = ?";
-        all(self.connection(), sql, params![version, root.0], |row| Ok(path_from(row.get(0)?)))
+        let sql =
+            "SELECT path FROM files WHERE id IN (SELECT file FROM documents WHERE extractor < ?) AND root + 0 = ?";
+        self.connection().all(sql, params![version, root.0], |row| Ok(path_from(row.get(0)?)))
     }
 }
 
 impl Changes<'_> {
     pub fn add_file(&self, root: RootId, path: &Path, stamp: Stamp, marks: Marks) -> Result<FileId> {
-        let sql = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)";
-        let Marks { digest, identity } = marks;
-        let values = params![root.0, bytes_of(path), stamp.size, stamp.modified, stamp.changed, digest, identity];
-        execute(self.connection, sql, values)?;
-        Ok(FileId(self.connection.last_insert_rowid()))
+        let sql = "INSERT INTO files (root, path, size, modified, changed, digest, identity, missing)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, 0)";
+        let (Stamp { size, modified, changed }, Marks { digest, identity }) = (stamp, marks);
+        let values = params![root.0, bytes_of(path), size, modified, changed, digest, identity];
+        self.connection.insert(sql, "id", values).map(FileId)
     }
 
     pub fn save_file(&self, id: FileId, path: &Path, stamp: Stamp, marks: Marks) -> Result<()> {
         let sql =
             "UPDATE files SET path = ?, size = ?, modified = ?, changed = ?, digest = ?, identity = ?, missing = 0
                    WHERE id = ?";
-        let Marks { digest, identity } = marks;
-        let values = params![bytes_of(path), stamp.size, stamp.modified, stamp.changed, digest, identity, id.0];
-        execute(self.connection, sql, values).map(drop)
+        let (Stamp { size, modified, changed }, Marks { digest, identity }) = (stamp, marks);
+        self.connection.run(sql, params![bytes_of(path), size, modified, changed, digest, identity, id.0])
+    }
+
+    pub fn has_file(&self, id: FileId, root: RootId) -> Result<bool> {
+        self.connection.value("SELECT EXISTS (SELECT 1 FROM files WHERE id = ? AND root = ?)", params![id.0, root.0])
     }
 
     /// The missing file of a root that this one was before it moved.
     ///
     /// Content and modification time must both agree: an old order's text sent in again is a second document.
-    /// Only a file with a deleted document is followed through an edit, since any other would lose its old text.
     pub fn moved_file(&self, root: RootId, stamp: Stamp, marks: Marks) -> Result<Option<FileId>> {
-        let id = |row: &Row| Ok(FileId(row.get(0)?));
-        let sql = "SELECT id FROM files INDEXED BY missing_files_by_identity
-                   WHERE missing AND identity = ?5 AND root = ?4 AND (digest = ?1 AND modified = ?2 AND size = ?3
-                   OR EXISTS (SELECT 1 FROM problems WHERE file = files.id AND reason = 'DELETED')) LIMIT 1";
-        let values = params![marks.digest, stamp.modified, stamp.size, root.0, marks.identity];
-        if let Some(itself) = first(self.connection, sql, values, id)? {
-            return Ok(Some(itself));
-        }
-        let sql = "SELECT id FROM files INDEXED BY missing_files
-                   WHERE missing AND digest = ? AND modified = ? AND size = ? AND root = ? LIMIT 1";
-        first(self.connection, sql, params![marks.digest, stamp.modified, stamp.size, root.0], id)
+        let sql = "SELECT id, identity FROM files
+                   WHERE missing != 0 AND digest = ? AND modified = ? AND size = ? AND root + 0 = ? LIMIT 1000";
+        let alike = self.connection.all(sql, params![marks.digest, stamp.modified, stamp.size, root.0], |row| {
+            Ok((FileId(row.get(0)?), row.get::<Option<i64>>(1)?))
+        })?;
+        Ok(alike.iter().find(|(_, identity)| *identity == marks.identity).or(alike.first()).map(|(id, _)| *id))
     }
 
     /// Notes that a file is gone, or is back.
     pub fn set_missing(&mut self, root: RootId, id: FileId, missing: bool) -> Result<()> {
-        execute(self.connection, "UPDATE files SET missing = ? WHERE id = ?", params![missing, id.0])?;
-        let sql = "UPDATE documents SET missing = missing & 2 | ? WHERE file = ?";
-        if execute(self.connection, sql, params![missing, id.0])? > 0 {
+        self.connection.run("UPDATE files SET missing = ? WHERE id = ?", params![missing, id.0])?;
+        let sql = "UPDATE documents SET missing = (missing & 2) | ? WHERE file = ?";
+        if self.connection.execute(sql, params![missing, id.0])? > 0 {
             self.touch(Some(root), 0);
         }
         if missing {
             // Its problems go with it, so it has to be read again if it returns.
-            if self.clear_problems(id, false)? > 0 {
-                execute(self.connection, "UPDATE files SET changed = 0 WHERE id = ?", [id.0])?;
+            if self.clear_problems(id)? > 0 {
+                self.connection.run("UPDATE files SET changed = 0 WHERE id = ?", params![id.0])?;
             }
             self.forget_file_if_unused(id)?;
         }
@@ -141,14 +133,14 @@ impl Changes<'_> {
 
     /// Makes the next scan read a file again, or forgets it if it is missing and nothing refers to it.
     pub fn reconsider_file(&self, id: FileId) -> Result<()> {
-        execute(self.connection, "UPDATE files SET changed = 0 WHERE id = ?", [id.0])?;
+        self.connection.run("UPDATE files SET changed = 0 WHERE id = ?", params![id.0])?;
         self.forget_file_if_unused(id)
     }
 
     fn forget_file_if_unused(&self, id: FileId) -> Result<()> {
-        let sql = "DELETE FROM files WHERE id = ?1 AND missing
+        let sql = "DELETE FROM files WHERE id = ?1 AND missing != 0
                    AND NOT EXISTS (SELECT 1 FROM documents WHERE file = ?1)
                    AND NOT EXISTS (SELECT 1 FROM problems WHERE file = ?1)";
-        execute(self.connection, sql, [id.0]).map(drop)
+        self.connection.run(sql, params![id.0])
     }
 }

@@ -1,205 +1,183 @@
-//! The SQLite store: the truth about texts, documents, files, jobs and index generations.
+//! The store: the truth about texts, documents, files, jobs and index generations, in SQLite or PostgreSQL.
 
 mod backup;
 mod blobs;
 mod changes;
 mod documents;
+mod erasures;
 mod files;
 mod generations;
+mod history;
 mod jobs;
+mod nodes;
+mod orders;
 mod paths;
+mod pool;
+mod postgres;
 mod problems;
 mod record;
+mod reuse;
 mod roots;
 mod schedules;
 mod schema;
+mod shared;
+mod sql;
 mod texts;
 mod verify;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 use std::time::Duration;
 
-pub use backup::restore;
+pub use backup::Restored;
 pub use changes::Changes;
 pub use documents::{AuditPlace, Target};
-pub use files::{FileId, FileRow, Marks, Stamp};
+pub use erasures::{Erased, Tombstone, name_hash};
+pub use files::{FileRow, Marks, Stamp};
 pub use generations::{GenerationRow, GenerationState};
-pub use jobs::{DoneJob, JobNumber, JobReader, JobWriter, NewJob};
+pub use history::Deed;
+pub use jobs::{Attempt, DoneJob, JobNumber, JobReader, JobWriter, NewJob, Owner, Sorting};
 use parking_lot::{Mutex, MutexGuard};
+use pool::{BUSY_TIMEOUT, Loan, Pool, Source};
 pub use problems::Problem;
-pub use record::{DocumentId, Record};
-pub use roots::{Root, RootId};
-use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+pub use record::{DocumentId, Field, FileId, Rank, Record, RootId};
+pub use reuse::{Reuse, Stretches};
+pub use roots::Root;
 pub use schedules::ScheduleRecord;
 pub use schema::VERSION;
-pub use texts::{PackedText, Position};
+use sql::{Connection, params};
+pub use texts::{Mark, PackedText, Position};
 
-use crate::api;
+use crate::config::StoreSettings;
 use crate::error::{Error, Reason, Result};
 
 /// The store's name in the data folder.
 pub const FILE: &str = "store.sqlite";
-/// More readers than this are opened for a burst and closed after it.
-const IDLE_READERS: usize = 16;
-/// Only an outside program, such as the sqlite3 shell, can hold a lock for long.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+/// More than all the threads that can read at once.
+const SQLITE_READERS: u32 = 1024;
 /// Emptying the log blocks writes while it waits for readers, so it gives up soon and is tried again.
 const LOG_TIMEOUT: Duration = Duration::from_millis(500);
 
-type Pool = Arc<Mutex<Vec<Connection>>>;
-
 pub struct Store {
-    path: PathBuf,
+    source: Source,
     readers: Pool,
-    writer: Mutex<Connection>,
+    /// Closed after the readers, so that it can fold SQLite's log into the file.
+    writer: Mutex<Box<Connection>>,
+    /// Tells this data folder from the others on a shared store. Empty for SQLite.
+    node: String,
+    /// Tells this process from earlier ones.
+    run: i64,
+    lease_millis: i64,
 }
 
 impl Store {
-    /// Opens or creates the store of a data folder, and migrates it.
-    pub fn open(data: &Path) -> Result<Self> {
+    /// Opens and migrates the store. One that is absent is made, unless `may_create` refuses.
+    pub fn open(data: &Path, settings: &StoreSettings, may_create: &dyn Fn() -> Result<()>) -> Result<Self> {
+        if settings.is_shared() {
+            let source = Source::Postgres(postgres::Address::new(settings)?.into());
+            schema::prepare_postgres(&*source.open()?, may_create)?;
+            return Self::on(source, settings, nodes::id_of(data)?);
+        }
         let path = data.join(FILE);
-        let open = || {
-            let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_CREATE)?;
-            schema::prepare(&mut connection)?;
-            Ok(connection)
-        };
-        let writer = open().map_err(|error: Error| error.about(path.display()))?;
-        Ok(Self { path, readers: Pool::default(), writer: Mutex::new(writer) })
+        if !path.try_exists().map_err(|cause| Error::storage(&path, &cause))? {
+            may_create()?;
+            schema::create_sqlite(&path)?;
+        }
+        Self::in_file(&path).map_err(|error| error.about(path.display()))
+    }
+
+    fn in_file(path: &Path) -> Result<Self> {
+        let settings = StoreSettings { max_connections: SQLITE_READERS, ..StoreSettings::default() };
+        Self::on(Source::Sqlite(path.to_owned()), &settings, String::new())
+    }
+
+    fn on(source: Source, settings: &StoreSettings, node: String) -> Result<Self> {
+        let lease_millis = i64::from(settings.lease_seconds) * 1000;
+        let writer = Mutex::new(schema::writer(&source, lease_millis)?);
+        let readers = Pool::new(source.clone(), settings.max_connections);
+        Ok(Self { source, readers, writer, node, run: fastrand::i64(1..), lease_millis })
+    }
+
+    /// Whether other processes may use it too.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.source, Source::Postgres(_))
     }
 
     pub fn read(&self) -> Result<StoreReader> {
-        let idle = self.readers.lock().pop();
-        let connection = match idle {
-            Some(connection) => connection,
-            None => {
-                let connection = connect(&self.path, OpenFlags::empty())?;
-                connection.pragma_update(None, "query_only", true)?;
-                connection
-            }
-        };
-        Ok(StoreReader { connection: Some(connection), pool: Arc::clone(&self.readers) })
+        Ok(StoreReader { loan: self.readers.lend()?, frozen: false })
     }
 
     /// Runs `work` in a transaction, which is on disk when this returns and is undone by an error.
-    fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+    ///
+    /// Writes take turns on every engine. So ids are committed in their order, and a follower of the log skips none.
+    fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let mut writer = self.writer.lock();
-        let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let result = work(&transaction)?;
-        transaction.commit()?;
+        let begin = if self.is_shared() { "BEGIN; SELECT 1 FROM counters FOR UPDATE" } else { "BEGIN IMMEDIATE" };
+        if let Err(error) = writer.batch(begin) {
+            if error.reason != Reason::StoreUnavailable {
+                let _ = writer.batch("ROLLBACK");
+                return Err(error);
+            }
+            *writer = schema::writer(&self.source, self.lease_millis)?;
+            writer.batch(begin)?;
+        }
+        let undo = Undo(&**writer);
+        let result = work(undo.0)?;
+        writer.batch("COMMIT")?;
+        std::mem::forget(undo);
         // A bulk ingest would otherwise take the lock again before a waiting add could.
         MutexGuard::unlock_fair(writer);
         Ok(result)
     }
 
-    /// Empties the write-ahead log, which holds earlier forms of pages. False if a reader still needs it.
+    /// Empties SQLite's write-ahead log, which holds earlier forms of pages. False if a reader still needs it.
     pub fn empty_log(&self) -> Result<bool> {
+        if self.is_shared() {
+            return Ok(true);
+        }
         let writer = self.writer.lock();
-        writer.busy_timeout(LOG_TIMEOUT)?;
-        let busy = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
-        writer.busy_timeout(BUSY_TIMEOUT)?;
+        let wait = |limit: Duration| writer.batch(&format!("PRAGMA busy_timeout = {}", limit.as_millis()));
+        wait(LOG_TIMEOUT)?;
+        let busy = writer.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", params![]);
+        wait(BUSY_TIMEOUT)?;
         Ok(!busy?)
     }
 }
 
-fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
-    let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection = Connection::open_with_flags(path, flags)?;
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    connection.set_prepared_statement_cache_capacity(96);
-    Ok(connection)
+/// Rolls a transaction back, also after a panic.
+struct Undo<'a>(&'a Connection);
+
+impl Drop for Undo<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.batch("ROLLBACK");
+    }
 }
 
 /// A connection on loan from the pool. Each call sees the newest state, unless it is [`StoreReader::frozen`].
 pub struct StoreReader {
-    connection: Option<Connection>,
-    pool: Pool,
+    loan: Loan,
+    frozen: bool,
 }
 
 impl StoreReader {
     fn connection(&self) -> &Connection {
-        self.connection.as_ref().expect("only drop takes the connection")
+        &**self.loan
     }
 
     /// From here on the reader sees one state of the store.
-    pub fn frozen(self) -> Result<Self> {
-        self.connection().execute_batch("BEGIN")?;
-        self.sequence()?;
+    pub fn frozen(mut self) -> Result<Self> {
+        self.frozen = true;
+        self.connection().batch(match self.connection().is_sqlite() {
+            true => "BEGIN; SELECT 1 FROM counters",
+            false => "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1 FROM counters",
+        })?;
         Ok(self)
     }
 }
 
 impl Drop for StoreReader {
     fn drop(&mut self) {
-        if let Some(connection) = self.connection.take()
-            && (connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok())
-        {
-            let mut pool = self.pool.lock();
-            if pool.len() < IDLE_READERS {
-                pool.push(connection);
-            }
-        }
-    }
-}
-
-/// Runs a cached statement that returns no rows.
-fn execute(connection: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<usize> {
-    Ok(connection.prepare_cached(sql)?.execute(values)?)
-}
-
-/// Every row of a cached query.
-fn all<T>(
-    connection: &Connection,
-    sql: &str,
-    values: impl rusqlite::Params,
-    read: impl FnMut(&rusqlite::Row) -> Result<T>,
-) -> Result<Vec<T>> {
-    connection.prepare_cached(sql)?.query_and_then(values, read)?.collect()
-}
-
-/// The first row of a cached query.
-fn first<T>(
-    connection: &Connection,
-    sql: &str,
-    values: impl rusqlite::Params,
-    read: impl FnMut(&rusqlite::Row) -> Result<T>,
-) -> Result<Option<T>> {
-    connection.prepare_cached(sql)?.query_and_then(values, read)?.next().transpose()
-}
-
-/// The one value of a query that always has a row.
-fn value<T: rusqlite::types::FromSql>(connection: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<T> {
-    Ok(connection.prepare_cached(sql)?.query_row(values, |row| row.get(0))?)
-}
-
-/// The error in a row's `error_reason` and `error_message`.
-fn failure(row: &rusqlite::Row) -> rusqlite::Result<Option<api::Failure>> {
-    let reason: Option<String> = row.get("error_reason")?;
-    let message: Option<String> = row.get("error_message")?;
-    Ok(reason.zip(message).map(|(reason, message)| api::Failure { reason, message }))
-}
-
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::new(Reason::Storage, format!("the store is damaged ({cause}); restore a backup with `corpusd restore`"))
-}
-
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        let cannot_grow =
-            error.sqlite_error().is_some_and(|e| e.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHMSIZE);
-        match error.sqlite_error_code() {
-            code if cannot_grow || code == Some(ErrorCode::DiskFull) => Self::new(
-                Reason::DiskFull,
-                "the disk is full, and this change was not stored; free some space and try again",
-            ),
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(error),
-            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-                Self::new(Reason::DataLocked, "another program has locked the store; close it and try again")
-            }
-            _ => Self::new(
-                Reason::Storage,
-                format!("the store failed ({error}); check that the disk is not full and the data folder is writable"),
-            ),
+        if self.frozen {
+            let _ = self.connection().batch("ROLLBACK");
         }
     }
 }

@@ -17,3 +17,9 @@ pub(super) fn range_below(folder: &Path) -> (Vec<u8>, Vec<u8>) {
     let folder = bytes_of(folder).strip_suffix(b"/").unwrap_or(bytes_of(folder));
     ([folder, b"/"].concat(), [folder, b"0"].concat())
 }
+
+/// One spelling of a path that a person typed: a slash before each part, and no capitals that SQL would fold.
+pub(super) fn typed_path(path: &str) -> String {
+    let parts = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+    parts.flat_map(|part| ["/", part]).collect::<String>().to_ascii_lowercase()
+}

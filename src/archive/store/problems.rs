@@ -1,10 +1,12 @@
-//! Files and archive members that failed, were skipped, or were deleted on purpose.
+//! Files and archive members that failed, or whose type is not read.
 
-use rusqlite::{Row, params};
+use std::path::PathBuf;
 
-use super::{Changes, FileId, Record, RootId, StoreReader, all, execute, first, value};
+use super::paths::{path_from, typed_path};
+use super::sql::{Connection, Row, params};
+use super::{Changes, FileId, RootId, StoreReader};
 use crate::api;
-use crate::error::{Error, Reason, Result};
+use crate::error::{Error, Result};
 use crate::model::time;
 
 #[derive(Clone, Debug)]
@@ -19,15 +21,17 @@ pub struct Problem {
     pub attempted: i64,
 }
 
-impl Problem {
-    /// The mark that keeps a deleted document from returning with the next scan.
-    pub(super) fn deleted(file: FileId, record: &Record) -> Self {
-        let error =
-            Error::new(Reason::Deleted, "it was deleted on purpose; ingest with --restore-deleted to add it again");
-        let (member, path) = (record.member.clone(), record.path.clone());
-        Self { file, member, path, failed: false, error, attempted: time::now_millis() }
-    }
+/// A problem, and where its file lies.
+pub struct PlacedProblem {
+    /// Resumes a list after it.
+    pub number: i64,
+    pub problem: Problem,
+    pub root: PathBuf,
+    pub file: PathBuf,
+    earlier_text: bool,
+}
 
+impl Problem {
     pub fn to_api(&self, root: &str) -> api::FileProblem {
         api::FileProblem {
             root: root.to_owned(),
@@ -35,18 +39,18 @@ impl Problem {
             change: if self.failed { api::Change::Failed } else { api::Change::Skipped }.into(),
             error: Some(self.error.clone().into()),
             attempt_time: Some(time::from_millis(self.attempted)),
+            earlier_text_matches: false,
         }
     }
 }
 
-macro_rules! problems_where {
-    ($condition:literal) => {
-        concat!(
-            "SELECT file, member, p.path, failed, reason, message, attempted, p.id, CAST(r.path AS TEXT) \
-             FROM problems p CROSS JOIN files f ON f.id = file CROSS JOIN roots r ON r.id = f.root WHERE ",
-            $condition
-        )
-    };
+impl PlacedProblem {
+    pub fn to_api(&self) -> api::FileProblem {
+        api::FileProblem {
+            earlier_text_matches: self.earlier_text,
+            ..self.problem.to_api(&self.root.to_string_lossy())
+        }
+    }
 }
 
 fn problem(row: &Row) -> Result<Problem> {
@@ -60,53 +64,64 @@ fn problem(row: &Row) -> Result<Problem> {
     })
 }
 
+fn page(connection: &Connection, after: i64, limit: usize) -> Result<Vec<PlacedProblem>> {
+    let sql = "SELECT p.file, p.member, p.path, failed, reason, message, attempted, p.id, r.path, f.path,
+               EXISTS (SELECT 1 FROM documents d WHERE d.file = p.file AND (p.member = '' OR d.member = p.member))
+               FROM problems p JOIN files f ON f.id = p.file JOIN roots r ON r.id = f.root
+               WHERE p.id > ? ORDER BY p.id LIMIT ?";
+    connection.all(sql, params![after, limit], |row| {
+        let (root, file) = (path_from(row.get(8)?), path_from(row.get(9)?));
+        Ok(PlacedProblem { number: row.get(7)?, problem: problem(row)?, root, file, earlier_text: row.get(10)? })
+    })
+}
+
 impl StoreReader {
     pub fn problems(&self, file: FileId) -> Result<Vec<Problem>> {
-        all(self.connection(), problems_where!("file = ? ORDER BY member"), [file.0], problem)
+        let sql = "SELECT file, member, path, failed, reason, message, attempted FROM problems WHERE file = ? ORDER BY member";
+        self.connection().all(sql, params![file.0], problem)
     }
 
-    /// Why the file at a path, with or without its root, could not be read or was skipped.
+    /// Why the file whose path ends like this could not be read.
     pub fn failure(&self, path: &str) -> Result<Option<Error>> {
-        let sql =
-            problems_where!("reason != 'DELETED' AND ? IN (p.path, CAST(r.path AS TEXT), r.path || '/' || p.path)");
-        first(self.connection(), sql, [path], |row| Ok(problem(row)?.error))
+        let typed = typed_path(path);
+        let is_named = |placed: &PlacedProblem| {
+            let root = placed.root.to_string_lossy();
+            typed_path(&format!("{root}/{}", placed.problem.path)).ends_with(&typed) || typed_path(&root) == typed
+        };
+        let all = if typed.is_empty() { Vec::new() } else { self.failures(0, usize::MAX)? };
+        Ok(all.into_iter().find(is_named).map(|placed| placed.problem.error))
     }
 
-    /// A page of failures, each with the number that resumes the list after it.
-    pub fn failures(&self, after: i64, limit: usize) -> Result<Vec<(i64, api::FileProblem)>> {
-        let sql = problems_where!("failed AND p.id > ? ORDER BY p.id LIMIT ?");
-        all(self.connection(), sql, params![after, limit], |row| {
-            let root = String::from_utf8_lossy(row.get_ref(8)?.as_bytes().unwrap_or_default());
-            Ok((row.get(7)?, problem(row)?.to_api(&root)))
-        })
+    pub fn failures(&self, after: i64, limit: usize) -> Result<Vec<PlacedProblem>> {
+        page(self.connection(), after, limit)
     }
 
     pub fn count_failures(&self) -> Result<u32> {
-        value(self.connection(), "SELECT count(*) FROM problems WHERE failed", [])
+        self.connection().value("SELECT count(*) FROM problems", params![])
     }
 
     pub fn count_missing_in(&self, root: RootId) -> Result<u32> {
-        value(self.connection(), "SELECT count(*) FROM documents WHERE missing AND root = ?", [root.0])
+        self.connection().value("SELECT count(*) FROM documents WHERE missing != 0 AND root = ?", params![root.0])
     }
 }
 
 impl Changes<'_> {
+    pub fn all_problems(&self) -> Result<Vec<PlacedProblem>> {
+        page(self.connection, 0, usize::MAX)
+    }
+
     pub fn note_problem(&self, problem: &Problem) -> Result<()> {
         let Problem { file, member, path, failed, error, attempted } = problem;
-        let sql = "INSERT OR REPLACE INTO problems VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)";
-        let values = params![file.0, member, path, failed, error.reason.code(), error.message, attempted];
-        execute(self.connection, sql, values).map(drop)
+        self.clear_problem(*file, member)?;
+        let sql = "INSERT INTO problems (file, member, path, failed, reason, message, attempted) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        self.connection.run(sql, params![file.0, member, path, failed, error.reason.code(), error.message, attempted])
     }
 
-    /// The mark on a file or member that was deleted on purpose.
-    pub fn deletion(&self, file: FileId, member: &str) -> Result<Option<Problem>> {
-        let sql = problems_where!("file = ? AND member = ? AND reason = 'DELETED'");
-        first(self.connection, sql, params![file.0, member], problem)
+    pub(super) fn clear_problem(&self, file: FileId, member: &str) -> Result<()> {
+        self.connection.run("DELETE FROM problems WHERE file = ? AND member = ?", params![file.0, member])
     }
 
-    /// Forgets a file's failed and skipped members, and with `deletions` its deleted ones too.
-    pub fn clear_problems(&self, file: FileId, deletions: bool) -> Result<usize> {
-        let sql = "DELETE FROM problems WHERE file = ? AND (? OR reason != 'DELETED')";
-        execute(self.connection, sql, params![file.0, deletions])
+    pub fn clear_problems(&self, file: FileId) -> Result<usize> {
+        self.connection.execute("DELETE FROM problems WHERE file = ?", params![file.0])
     }
 }

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use super::blobs::BlobId;
-use super::{FileId, RootId};
 use crate::api;
 use crate::model::{Format, Properties, TextId};
 
@@ -23,6 +22,12 @@ impl fmt::Display for DocumentId {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub(super) i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RootId(pub(super) i64);
+
 /// One row of the table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
@@ -39,7 +44,9 @@ pub struct Record {
     pub fetched: Option<i64>,
     /// Always dated, to the millisecond.
     pub metadata: api::Metadata,
-    /// Who set each field of the metadata; see `ingest::metadata`.
+    /// Its earliest date, if its text was changed later.
+    pub first_date: Option<i64>,
+    /// Who set each field of the metadata.
     pub ranks: u32,
     pub format: Format,
     pub properties: Properties,
@@ -51,7 +58,40 @@ pub struct Record {
     pub updated: i64,
 }
 
+/// The numbers are stored: each is the place of the field's rank in [`Record::ranks`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    Order = 0,
+    Author = 1,
+    Role = 2,
+    Date = 3,
+    Labels = 4,
+    Customer = 5,
+}
+
+/// Who set a field, from the weakest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Inferred,
+    Flag,
+    /// The order system's export.
+    Export,
+    Stated,
+}
+
+/// By the two bits that are stored for each field.
+const RANKS: [Rank; 4] = [Rank::Inferred, Rank::Flag, Rank::Stated, Rank::Export];
+
 impl Record {
+    pub fn rank(&self, field: Field) -> Rank {
+        RANKS[(self.ranks >> (2 * field as u32) & 3) as usize]
+    }
+
+    pub fn set_rank(&mut self, field: Field, rank: Rank) {
+        let bits = RANKS.iter().position(|&stored| stored == rank).unwrap_or(0) as u32;
+        self.ranks = self.ranks & !(3 << (2 * field as u32)) | bits << (2 * field as u32);
+    }
+
     pub fn new(text: TextId) -> Self {
         Self {
             id: DocumentId::default(),
@@ -65,6 +105,7 @@ impl Record {
             url: String::new(),
             fetched: None,
             metadata: api::Metadata::default(),
+            first_date: None,
             ranks: 0,
             format: Format::default(),
             properties: Properties::default(),

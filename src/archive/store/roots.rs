@@ -3,21 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use prost::Message;
-use rusqlite::{Connection, params};
 
 use super::paths::{bytes_of, path_from, range_below};
-use super::{Changes, StoreReader, all, damaged, execute};
+use super::sql::{Connection, damaged, params};
+use super::{Changes, RootId, StoreReader};
 use crate::api;
 use crate::error::Result;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RootId(pub(super) i64);
 
 #[derive(Clone, Debug)]
 pub struct Root {
     pub id: RootId,
     pub path: PathBuf,
-    /// Empty unless an ingest named one.
+    /// One a line. Empty unless an ingest named some.
     pub layout: String,
     /// The metadata flags of the last ingest, for the files that later scans find.
     pub defaults: api::Metadata,
@@ -26,14 +23,21 @@ pub struct Root {
     pub scanned: Option<i64>,
 }
 
+impl Root {
+    pub fn unregistered(path: &Path) -> Self {
+        let (layout, defaults) = Default::default();
+        Self { id: RootId(0), path: path.to_owned(), layout, defaults, documents: 0, unavailable: false, scanned: None }
+    }
+}
+
 fn roots(connection: &Connection) -> Result<Vec<Root>> {
     let sql = "SELECT id, path, layout, defaults, documents, unavailable, scanned FROM roots ORDER BY path";
-    all(connection, sql, [], |row| {
+    connection.all(sql, params![], |row| {
         Ok(Root {
             id: RootId(row.get(0)?),
             path: path_from(row.get(1)?),
             layout: row.get(2)?,
-            defaults: api::Metadata::decode(row.get_ref(3)?.as_blob().map_err(damaged)?).map_err(damaged)?,
+            defaults: api::Metadata::decode(row.bytes(3)?).map_err(damaged)?,
             documents: row.get(4)?,
             unavailable: row.get(5)?,
             scanned: row.get(6)?,
@@ -48,42 +52,46 @@ impl StoreReader {
 }
 
 impl Changes<'_> {
+    pub fn roots(&self) -> Result<Vec<Root>> {
+        roots(self.connection)
+    }
+
     /// Registers a root. Roots inside it become parts of it, so that no file is ever held twice.
     pub fn add_root(&mut self, path: &Path) -> Result<Root> {
-        let sql = "SELECT id, path, documents FROM roots WHERE path > ?1 AND path < ?2";
-        let (from, to) = range_below(path);
-        let inner = all(self.connection, sql, [from, to], |row| {
-            Ok((row.get::<_, i64>(0)?, path_from(row.get(1)?), row.get::<_, i64>(2)?))
-        })?;
-        execute(self.connection, "INSERT INTO roots (path) VALUES (?)", [bytes_of(path)])?;
-        let id = RootId(self.connection.last_insert_rowid());
+        let (store, (from, to)) = (self.connection, range_below(path));
+        let inner = store.all(
+            "SELECT id, path, documents FROM roots WHERE path > ? AND path < ?",
+            params![from, to],
+            |row| Ok((row.get::<i64>(0)?, path_from(row.get(1)?), row.get::<i64>(2)?)),
+        )?;
+        let id = RootId(store.insert("INSERT INTO roots (path) VALUES (?)", "id", params![bytes_of(path)])?);
         for (inner, inner_path, documents) in inner {
             let prefix = inner_path.strip_prefix(path).unwrap_or(&inner_path);
-            for (table, own_root) in
-                [("documents", "root = ?2"), ("problems", "file IN (SELECT id FROM files WHERE root = ?2)")]
-            {
+            let sql = "SELECT id, path FROM files WHERE root = ?";
+            let files = store.all(sql, params![inner], |row| Ok((row.get::<i64>(0)?, path_from(row.get(1)?))))?;
+            let is_file = files.iter().any(|(_, below)| below.as_os_str().is_empty());
+            for table in ["documents", "problems"] {
                 let sql = format!(
-                    "UPDATE {table} SET path = iif(member = '' AND (SELECT path FROM files WHERE id = file) = x'',
-                     ?1, ?1 || '/' || path) WHERE {own_root}"
+                    "UPDATE {table} SET path = CASE WHEN member = '' AND ?3 != 0 THEN ?1 ELSE ?1 || '/' || path END
+                     WHERE file IN (SELECT id FROM files WHERE root = ?2)"
                 );
-                execute(self.connection, &sql, params![prefix.to_string_lossy(), inner])?;
+                store.run(&sql, params![&*prefix.to_string_lossy(), inner, is_file])?;
             }
-            let sql = "UPDATE files SET root = ?1, path = iif(path = x'', ?2, CAST(?2 || '/' || path AS BLOB))
-                       WHERE root = ?3";
-            execute(self.connection, sql, params![id.0, bytes_of(prefix), inner])?;
-            execute(self.connection, "UPDATE documents SET root = ? WHERE root = ?", [id.0, inner])?;
-            execute(self.connection, "DELETE FROM roots WHERE id = ?", [inner])?;
+            for (file, below) in files {
+                let path: PathBuf = prefix.iter().chain(&below).collect();
+                store.run("UPDATE files SET root = ?, path = ? WHERE id = ?", params![id.0, bytes_of(&path), file])?;
+            }
+            store.run("UPDATE documents SET root = ? WHERE root = ?", params![id.0, inner])?;
+            store.run("DELETE FROM roots WHERE id = ?", params![inner])?;
             self.touch(Some(id), documents);
-            self.touch(Some(RootId(inner)), -documents);
         }
-        let (layout, defaults) = Default::default();
-        Ok(Root { id, path: path.to_owned(), layout, defaults, documents: 0, unavailable: false, scanned: None })
+        Ok(Root { id, ..Root::unregistered(path) })
     }
 
     /// Stores everything about a root but its count of documents.
     pub fn save_root(&self, root: &Root) -> Result<()> {
         let sql = "UPDATE roots SET layout = ?, defaults = ?, unavailable = ?, scanned = ? WHERE id = ?";
-        let values = params![root.layout, root.defaults.encode_to_vec(), root.unavailable, root.scanned, root.id.0];
-        execute(self.connection, sql, values).map(drop)
+        self.connection
+            .run(sql, params![root.layout, root.defaults.encode_to_vec(), root.unavailable, root.scanned, root.id.0])
     }
 }

@@ -1,8 +1,7 @@
 //! What each scheduled task last did, so that a run missed during downtime is known to be owed.
 
-use rusqlite::{Row, params};
-
-use super::{Store, execute, failure};
+use super::Store;
+use super::sql::{Row, params};
 use crate::api;
 use crate::error::Result;
 
@@ -14,26 +13,35 @@ pub struct ScheduleRecord {
     pub last_error: Option<api::Failure>,
 }
 
-fn record(row: &Row) -> rusqlite::Result<ScheduleRecord> {
-    Ok(ScheduleRecord { settled: row.get("settled")?, last_run: row.get("last_run")?, last_error: failure(row)? })
+fn record(row: &Row) -> Result<ScheduleRecord> {
+    Ok(ScheduleRecord { settled: row.get(0)?, last_run: row.get(1)?, last_error: row.failure(2)? })
 }
 
 impl Store {
-    /// A task's record. A new or changed rule owes nothing for the time before `now`.
-    pub fn adopt_schedule(&self, task: &str, rule: &str, now: i64) -> Result<ScheduleRecord> {
-        let sql = "INSERT INTO schedules (task, rule, settled) VALUES (?1, ?2, ?3)
-                   ON CONFLICT DO UPDATE SET settled = iif(rule = ?2, min(settled, ?3), ?3), rule = ?2 RETURNING *";
-        self.write(|transaction| Ok(transaction.query_row(sql, params![task, rule, now], record)?))
+    /// A new or changed rule owes nothing for the time before `now`.
+    pub fn adopt_schedule(&self, task: &str, rule: &str, now: i64) -> Result<()> {
+        let sql = "INSERT INTO schedules (task, rule, settled) VALUES (?1, ?2, ?3) ON CONFLICT (task) DO UPDATE SET rule = ?2,
+                   settled = CASE WHEN schedules.rule = ?2 AND schedules.settled < ?3 THEN schedules.settled ELSE ?3 END";
+        self.write(|store| store.run(sql, params![task, rule, now]))
+    }
+
+    pub fn schedule(&self, task: &str) -> Result<Option<ScheduleRecord>> {
+        let sql = "SELECT settled, last_run, error_reason, error_message FROM schedules WHERE task = ?";
+        self.read()?.connection().first(sql, params![task], record)
     }
 
     pub fn save_schedule(&self, task: &str, record: &ScheduleRecord) -> Result<()> {
         let (reason, message) = record.last_error.as_ref().map(|error| (&error.reason, &error.message)).unzip();
         let sql = "UPDATE schedules SET settled = ?, last_run = ?, error_reason = ?, error_message = ? WHERE task = ?";
-        let values = params![record.settled, record.last_run, reason, message, task];
-        self.write(|transaction| execute(transaction, sql, values).map(drop))
+        self.write(|store| store.run(sql, params![record.settled, record.last_run, reason, message, task]))
     }
 
+    /// Another node may have the task in its settings.
     pub fn forget_schedule(&self, task: &str) -> Result<()> {
-        self.write(|transaction| execute(transaction, "DELETE FROM schedules WHERE task = ?", [task]).map(drop))
+        if self.is_shared() {
+            Ok(())
+        } else {
+            self.write(|store| store.run("DELETE FROM schedules WHERE task = ?", params![task]))
+        }
     }
 }

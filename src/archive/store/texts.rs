@@ -1,10 +1,10 @@
 //! The distinct texts, each kept once, and the log of their arrivals and removals.
 
-use rusqlite::{Connection, params};
 use sha2::{Digest, Sha256};
 
 use super::blobs::{self, BlobId};
-use super::{Changes, StoreReader, all, damaged, execute, first, value};
+use super::sql::{damaged, params};
+use super::{Changes, StoreReader};
 use crate::error::{Error, Reason, Result};
 use crate::model::{Extracted, Layout, TextId};
 
@@ -40,14 +40,23 @@ pub(super) fn hash(plain: &[u8]) -> Vec<u8> {
 pub struct Position {
     pub text: u64,
     pub removal: u64,
+    pub mark: Mark,
+}
+
+/// One state of one history of one corpus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mark {
+    pub sequence: u64,
+    pub corpus: i64,
+    pub random: i64,
 }
 
 impl StoreReader {
     /// A text with its layout. The format and properties belong to each holder, and are left at their defaults.
     pub fn text(&self, id: TextId) -> Result<Option<Extracted>> {
         let sql = "SELECT bytes FROM texts JOIN blobs ON blobs.id = body WHERE texts.id = ?";
-        first(self.connection(), sql, [id.0], |row| {
-            let plain = blobs::decompress(row.get_ref(0)?.as_blob().map_err(damaged)?)?;
+        self.connection().first(sql, params![id.0], |row| {
+            let plain = blobs::decompress(row.bytes(0)?)?;
             let (text, layout): (String, Layout) = postcard::from_bytes(&plain).map_err(damaged)?;
             Ok(Extracted { text, layout, ..Extracted::default() })
         })
@@ -55,71 +64,73 @@ impl StoreReader {
 
     /// The end of the log.
     pub fn position(&self) -> Result<Position> {
-        let sql = "SELECT (SELECT seq FROM sqlite_sequence WHERE name = 'texts'), (SELECT max(id) FROM removals)";
-        let read = |row: &rusqlite::Row| {
-            let [text, removal] = [row.get::<_, Option<u64>>(0)?, row.get(1)?].map(Option::unwrap_or_default);
-            Ok(Position { text, removal })
-        };
-        Ok(first(self.connection(), sql, [], read)?.unwrap_or_default())
+        let sql = "SELECT last_text, coalesce((SELECT max(id) FROM removals), 0), c.sequence, corpus,
+                   (SELECT mark FROM marks m WHERE m.sequence = c.sequence) FROM counters c";
+        let position = self.connection().first(sql, params![], |row| {
+            let mark = Mark { sequence: row.get(2)?, corpus: row.get(3)?, random: row.get(4)? };
+            Ok(Position { text: row.get(0)?, removal: row.get(1)?, mark })
+        });
+        position?.ok_or_else(|| damaged("its counters are gone"))
+    }
+
+    /// Whether the store has been in this state.
+    pub fn has_passed(&self, mark: Mark) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM marks WHERE sequence = ? AND mark = ?)";
+        self.connection().value(sql, params![mark.sequence, mark.random])
     }
 
     /// Up to `limit` of the texts that arrived between two positions and are still held, oldest first.
     pub fn arrivals(&self, after: Position, until: Position, limit: u32) -> Result<Vec<TextId>> {
         let sql = "SELECT id FROM texts WHERE id > ? AND id <= ? ORDER BY id LIMIT ?";
-        all(self.connection(), sql, params![after.text, until.text, limit], |row| Ok(TextId(row.get(0)?)))
+        self.connection().all(sql, params![after.text, until.text, limit], |row| Ok(TextId(row.get(0)?)))
     }
 
-    pub fn count_arrivals(&self, after: Position) -> Result<u32> {
-        value(self.connection(), "SELECT count(*) FROM texts WHERE id > ?", [after.text])
+    pub fn count_arrivals(&self, after: u64) -> Result<u32> {
+        self.connection().value("SELECT count(*) FROM texts WHERE id > ?", params![after])
     }
 
     /// The texts that were removed between two positions.
     pub fn removals(&self, after: Position, until: Position) -> Result<Vec<TextId>> {
         let sql = "SELECT text FROM removals WHERE id > ? AND id <= ?";
-        all(self.connection(), sql, [after.removal, until.removal], |row| Ok(TextId(row.get(0)?)))
+        self.connection().all(sql, params![after.removal, until.removal], |row| Ok(TextId(row.get(0)?)))
     }
 
     /// Gives `each` every text's sketch, in the order of their ids.
     pub fn sketches(&self, mut each: impl FnMut(TextId, &[u8])) -> Result<()> {
-        let mut statement = self.connection().prepare_cached("SELECT id, sketch FROM texts ORDER BY id")?;
-        let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            each(TextId(row.get(0)?), row.get_ref(1)?.as_blob().map_err(damaged)?);
-        }
-        Ok(())
+        self.connection().each("SELECT id, sketch FROM texts ORDER BY id", params![], &mut |row| {
+            each(TextId(row.get(0)?), row.bytes(1)?);
+            Ok(())
+        })
     }
 
     /// The texts that several documents hold.
     pub fn shared_texts(&self) -> Result<Vec<TextId>> {
         let sql = "SELECT text FROM documents GROUP BY text HAVING count(*) > 1";
-        all(self.connection(), sql, [], |row| Ok(TextId(row.get(0)?)))
+        self.connection().all(sql, params![], |row| Ok(TextId(row.get(0)?)))
     }
-}
-
-fn find(connection: &Connection, text: &PackedText) -> Result<Option<TextId>> {
-    first(connection, "SELECT id FROM texts WHERE hash = ?", [&text.hash], |row| Ok(TextId(row.get(0)?)))
 }
 
 impl Changes<'_> {
     /// Stores a text unless it is held already. The same transaction must give it a holder.
     pub fn keep_text(&mut self, text: &PackedText) -> Result<TextId> {
-        if let Some(id) = find(self.connection, text)? {
-            return Ok(id);
+        if let Some(id) = self.connection.optional("SELECT id FROM texts WHERE hash = ?", params![text.hash])? {
+            return Ok(TextId(id));
         }
         let body = blobs::insert(self.connection, &text.body)?;
         let sql = "INSERT INTO texts (hash, body, words, partial, sketch) VALUES (?, ?, ?, ?, ?)";
-        execute(self.connection, sql, params![text.hash, body.0, text.words, text.partial, text.sketch])?;
+        let id =
+            self.connection.insert(sql, "id", params![text.hash, body.0, text.words, text.partial, text.sketch])?;
         self.texts += 1;
-        Ok(TextId(self.connection.last_insert_rowid() as u64))
+        Ok(*self.last_text.insert(TextId(id as u64)))
     }
 
     /// Erases a text if no document holds it any more.
     pub(super) fn release_text(&mut self, id: TextId) -> Result<()> {
         let sql = "SELECT body FROM texts WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM documents WHERE text = ?1)";
-        if let Some(body) = first(self.connection, sql, [id.0], |row| Ok(BlobId(row.get(0)?)))? {
-            blobs::erase(self.connection, body)?;
-            execute(self.connection, "DELETE FROM texts WHERE id = ?", [id.0])?;
-            execute(self.connection, "INSERT INTO removals (text) VALUES (?)", [id.0])?;
+        if let Some(body) = self.connection.optional(sql, params![id.0])? {
+            blobs::erase(self.connection, BlobId(body))?;
+            self.connection.run("DELETE FROM texts WHERE id = ?", params![id.0])?;
+            self.connection.run("INSERT INTO removals (text) VALUES (?)", params![id.0])?;
             self.texts -= 1;
         }
         Ok(())

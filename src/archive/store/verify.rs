@@ -1,16 +1,15 @@
 //! Checks the store against itself.
 
-use rusqlite::Connection;
-
-use super::{StoreReader, all, blobs, texts::hash, value};
+use super::sql::{Connection, params};
+use super::{StoreReader, blobs, texts::hash};
 use crate::error::Result;
 use crate::model::Task;
 
 /// Each query counts things that must not exist.
 const RULES: [(&str, &str); 7] = [
-    ("documents have no text", "SELECT count(*) FROM documents WHERE text NOT IN (SELECT id FROM texts)"),
-    ("texts have no document", "SELECT count(*) FROM texts WHERE id NOT IN (SELECT text FROM documents)"),
-    ("texts have no content", "SELECT count(*) FROM texts WHERE body NOT IN (SELECT id FROM blobs)"),
+    ("documents have no text", "SELECT count(*) FROM documents d WHERE NOT EXISTS (SELECT 1 FROM texts t WHERE t.id = d.text)"),
+    ("texts have no document", "SELECT count(*) FROM texts t WHERE NOT EXISTS (SELECT 1 FROM documents d WHERE d.text = t.id)"),
+    ("texts have no content", "SELECT count(*) FROM texts t WHERE NOT EXISTS (SELECT 1 FROM blobs b WHERE b.id = t.body)"),
     (
         "documents have no file",
         "SELECT count(*) FROM documents d
@@ -29,7 +28,7 @@ const RULES: [(&str, &str); 7] = [
     ),
     (
         "roots are miscounted",
-        "SELECT count(*) FROM roots LEFT JOIN (SELECT root, count(*) AS held FROM documents GROUP BY root) ON root = id
+        "SELECT count(*) FROM roots LEFT JOIN (SELECT root, count(*) AS held FROM documents GROUP BY root) AS own ON root = id
          WHERE documents != coalesce(held, 0)",
     ),
 ];
@@ -41,7 +40,7 @@ impl StoreReader {
         if problems.is_empty() {
             for (what, sql) in RULES {
                 task.proceed()?;
-                let count: u64 = value(self.connection(), sql, [])?;
+                let count: u64 = self.connection().value(sql, params![])?;
                 problems.extend((count > 0).then(|| format!("{count} {what}")));
             }
             problems.extend(texts(self.connection(), task)?);
@@ -52,24 +51,28 @@ impl StoreReader {
 
 /// What SQLite finds wrong with its pages and indexes.
 pub(super) fn pages(connection: &Connection) -> Result<Vec<String>> {
-    let mut found = all(connection, "PRAGMA integrity_check(10)", [], |row| Ok(row.get::<_, String>(0)?))?;
+    let check = || connection.column("PRAGMA integrity_check(10)", params![]);
+    let mut found: Vec<String> = connection.is_sqlite().then(check).transpose()?.unwrap_or_default();
     found.retain(|line| line != "ok");
     Ok(found)
 }
 
 /// Reads every text and compares it with its hash.
 pub(super) fn texts(connection: &Connection, task: &Task) -> Result<Option<String>> {
-    let mut statement = connection.prepare("SELECT texts.id, hash, bytes FROM texts JOIN blobs ON blobs.id = body")?;
-    let mut rows = statement.query([])?;
     let mut broken: Vec<i64> = Vec::new();
-    while let Some(row) = rows.next()? {
-        task.proceed()?;
-        let plain = blobs::decompress(row.get_ref(2)?.as_blob().unwrap_or_default());
-        if plain.ok().map(|plain| hash(&plain)) != Some(row.get(1)?) {
-            broken.push(row.get(0)?);
-        }
-    }
+    connection.each(
+        "SELECT texts.id, hash, bytes FROM texts JOIN blobs ON blobs.id = body",
+        params![],
+        &mut |row| {
+            let plain = blobs::decompress(row.bytes(2).unwrap_or_default());
+            if plain.ok().map(|plain| hash(&plain)) != Some(row.get(1)?) {
+                broken.push(row.get(0)?);
+            }
+            task.proceed()
+        },
+    )?;
     let Some(example) = broken.first() else { return Ok(None) };
-    let path: String = value(connection, "SELECT coalesce(min(path), '') FROM documents WHERE text = ?", [example])?;
+    let path: String =
+        connection.value("SELECT coalesce(min(path), '') FROM documents WHERE text = ?", params![example])?;
     Ok(Some(format!("{} texts cannot be read back, such as that of {path:?}", broken.len())))
 }

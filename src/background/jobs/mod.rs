@@ -1,6 +1,7 @@
 //! The durable queue of checks. The store holds every job's state; this holds only what a restart may lose.
 
 mod bell;
+mod links;
 mod priority;
 mod query;
 mod review;
@@ -10,21 +11,21 @@ mod worker;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use self::bell::Bell;
-use crate::api::{self, JobState, Stage};
-use crate::archive::store::{JobNumber, Store};
+use crate::api::{self, Stage};
+use crate::archive::store::{JobNumber, Store, StoreReader};
 use crate::background::threads::Threads;
 use crate::config::JobSettings;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::model::{Task, time};
 
-/// Retention is counted in days, so an hour's delay does no harm.
-const EXPIRY_INTERVAL: Duration = Duration::from_secs(3600);
+/// How often uploads, jobs and the attempts of silent nodes are looked at.
+const TIDY_INTERVAL: Duration = Duration::from_secs(2);
 /// Expired jobs go in small transactions, so that other writes are not held up.
 const EXPIRY_BATCH: usize = 200;
 const DAY_MILLIS: i64 = 86_400_000;
@@ -38,12 +39,12 @@ pub struct Jobs {
     /// Rings at every change of any job.
     bell: Bell,
     threads: Threads,
-    running: Mutex<HashMap<JobNumber, Attempt>>,
+    running: Mutex<HashMap<JobNumber, Running>>,
     /// Why the webhook's last call failed, until one succeeds.
     webhook_problem: Mutex<Option<String>>,
 }
 
-struct Attempt {
+struct Running {
     task: Task,
     stage: Stage,
 }
@@ -69,7 +70,7 @@ impl Jobs {
             self.spawn("job", Self::work)?;
         }
         self.spawn("webhook", |jobs| jobs.call_webhooks())?;
-        self.spawn("job-expiry", |jobs| jobs.expire_regularly())
+        self.spawn("tidy", |jobs| jobs.tidy_regularly())
     }
 
     fn spawn(self: &Arc<Self>, name: &str, body: fn(&Arc<Self>)) -> Result<()> {
@@ -87,8 +88,8 @@ impl Jobs {
 
     /// How many jobs wait, and how many run.
     pub fn counts(&self) -> (u32, u32) {
-        let queued = self.store.read().and_then(|reader| reader.jobs().load(JobState::Queued));
-        (queued.map_or(0, |(jobs, _)| jobs), self.running.lock().len() as u32)
+        let count = |reader: StoreReader| Ok((reader.jobs().queued()?.0, reader.jobs().count_running()?));
+        self.store.read().and_then(count).unwrap_or_default()
     }
 
     pub fn annotate(&self, status: &mut api::GetStatusResponse) {
@@ -120,24 +121,25 @@ impl Jobs {
         }
     }
 
-    fn expire_regularly(&self) {
-        let days = i64::from(self.settings().retention_days);
-        if days == 0 {
-            return;
-        }
-        let mut due = Instant::now();
-        self.repeat(|| {
-            if due <= Instant::now() {
-                let before = time::now_millis() - days * DAY_MILLIS;
-                match self.store.change_jobs(|table| table.expire(before, EXPIRY_BATCH)) {
-                    Ok(EXPIRY_BATCH) => return Duration::ZERO,
-                    Ok(_) => {}
-                    Err(error) => tracing::warn!(%error, "expired jobs could not be removed"),
-                }
-                due = Instant::now() + EXPIRY_INTERVAL;
+    fn tidy_regularly(&self) {
+        while !self.stopping() {
+            self.corpus.uploads.expire();
+            if let Err(error) = self.recover().and_then(|()| self.expire()) {
+                tracing::debug!(%error, "the jobs could not be tidied");
             }
-            due.saturating_duration_since(Instant::now())
-        });
+            std::thread::park_timeout(TIDY_INTERVAL);
+        }
+    }
+
+    fn expire(&self) -> Result<()> {
+        let days = self.settings().retention_days;
+        let before = time::now_millis() - i64::from(days) * DAY_MILLIS;
+        while days > 0 && !self.stopping() && self.store.read()?.jobs().any_ended_before(before)? {
+            for job in self.store.change_jobs(|table| table.expire(before, EXPIRY_BATCH))? {
+                tracing::info!(job, retention_days = days, "a job and its verdicts were removed");
+            }
+        }
+        Ok(())
     }
 }
 

@@ -7,7 +7,8 @@ use prost::Message;
 
 use super::Jobs;
 use crate::api::{self, JobState};
-use crate::archive::store::{JobNumber, JobReader};
+use crate::archive::store::{Deed, JobNumber, JobReader, Sorting};
+use crate::check::report;
 use crate::error::{Error, Reason, Result};
 use crate::model::{Task, paging};
 
@@ -24,11 +25,14 @@ impl Jobs {
     }
 
     pub(super) fn describe(&self, table: &JobReader, number: JobNumber) -> Result<api::Job> {
-        let mut job = table.job(number)?;
+        table.job(number).map(|job| self.with_stage(number, job))
+    }
+
+    fn with_stage(&self, number: JobNumber, mut job: api::Job) -> api::Job {
         if job.state() == JobState::Running {
             job.set_stage(self.running.lock().get(&number).map_or(api::Stage::Extracting, |attempt| attempt.stage));
         }
-        Ok(job)
+        job
     }
 
     pub fn get_job(&self, request: api::GetJobRequest, task: &Task) -> Result<api::GetJobResponse> {
@@ -38,34 +42,50 @@ impl Jobs {
         let number = table.number(&request.id)?;
         let job = self.describe(&table, number)?;
         let result = if job.state() == JobState::Done { table.result(number)? } else { None };
-        Ok(api::GetJobResponse { job: Some(job), result })
+        Ok(api::GetJobResponse { job: Some(job), result, earlier_reviews: table.earlier_reviews(number)? })
+    }
+
+    /// A finished job's report as a file.
+    pub fn render_report(&self, request: &api::RenderReportRequest, task: &Task) -> Result<Vec<u8>> {
+        let job = self.get_job(api::GetJobRequest { id: request.id.clone() }, task)?;
+        let file = report::render(&job, request)?;
+        let format = request.format().as_str_name().trim_start_matches("REPORT_FORMAT_").replace("UNSPECIFIED", "HTML");
+        let detail = if request.for_writer { format + ", the writer's copy" } else { format };
+        self.store.note(task, Deed::on_job(api::Action::Download, &job.job.unwrap_or_default(), detail)).map(|()| file)
+    }
+
+    /// Says why a text does or does not match, in the context of the job that the request names, if it names one.
+    pub fn explain_match(&self, request: api::ExplainMatchRequest, task: &Task) -> Result<api::ExplainMatchResponse> {
+        let reader = self.store.read()?;
+        let (check, _) = super::submit::check_again(&reader.jobs(), reader.jobs().number(&request.job_id)?)?;
+        drop(reader);
+        self.corpus.explain_match(request, Some(check), task)
     }
 
     pub fn list_jobs(&self, request: api::ListJobsRequest, task: &Task) -> Result<api::ListJobsResponse> {
         task.proceed()?;
         let size = paging::size(request.page_size);
-        let before = match request.page_token.as_str() {
-            "" => i64::MAX,
-            token => token.parse().map_err(|_| Error::invalid("page_token is not one that ListJobs gave out"))?,
-        };
-        let reader = self.store.read()?;
-        let mut page = api::ListJobsResponse::default();
-        let mut bytes = 0;
-        for number in reader.jobs().list(&request, JobNumber(before), size + 1)? {
-            if page.jobs.len() == size || bytes > paging::PAGE_BYTES {
-                page.next_page_token = (number.0 + 1).to_string();
+        let after = paging::start(&request.page_token, |token| {
+            let (score, number) = token.split_once(':')?;
+            Some(Some((score.parse().ok()?, JobNumber(number.parse().ok()?))))
+        })?;
+        let reader = self.store.read()?.frozen()?;
+        let places = reader.jobs().list(&request, Sorting::named(&request.order_by)?, after, size + 1)?;
+        let numbers: Vec<JobNumber> = places.iter().take(size).map(|(_, number)| *number).collect();
+        let (mut page, mut bytes) = (api::ListJobsResponse::default(), 0);
+        for (job, &number) in reader.jobs().jobs(&numbers)?.into_iter().zip(&numbers) {
+            bytes += job.encoded_len();
+            page.jobs.push(self.with_stage(number, job));
+            if bytes > paging::PAGE_BYTES {
                 break;
             }
-            match self.describe(&reader.jobs(), number) {
-                Ok(job) => {
-                    bytes += job.encoded_len();
-                    page.jobs.push(job);
-                }
-                // It expired a moment ago.
-                Err(error) if error.reason == Reason::NotFound => {}
-                Err(error) => return Err(error),
-            }
         }
+        if places.len() > page.jobs.len()
+            && let Some((score, number)) = places[..page.jobs.len()].last()
+        {
+            page.next_page_token = format!("{score}:{}", number.0);
+        }
+        page.total = if request.count { reader.jobs().count(&request)? } else { 0 };
         Ok(page)
     }
 

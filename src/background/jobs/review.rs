@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::Jobs;
+use crate::archive::store::{Changes, Deed, JobNumber, JobWriter};
 use crate::error::{Error, Reason, Result};
-use crate::model::{Task, time};
+use crate::model::numerals::count;
+use crate::model::{Actor, Task, time};
 use crate::{api, check};
 
 /// Several pages of notes; reviews travel with every listing of their job.
@@ -22,7 +24,7 @@ impl Jobs {
         };
         let result = result
             .ok_or_else(|| Error::new(Reason::WrongState, "the job has no report; only a done job can be reviewed"))?;
-        let reports = if result.members.is_empty() { result.report.as_slice() } else { &result.members };
+        let reports = result.reports();
         let report = reports.get(review.member as usize).ok_or_else(|| {
             Error::invalid(format!("review.member must be less than {}, the job's number of reports", reports.len()))
         })?;
@@ -30,10 +32,108 @@ impl Jobs {
         review.dismissed_passage_ids.sort_unstable();
         review.dismissed_passage_ids.dedup();
         review.similarity = check::similarity_without(report, &review.dismissed_passage_ids);
-        review.update_time = Some(time::from_millis(time::now_millis()));
-        self.store.change_jobs(|table| table.put_review(number, &review))?;
+        let mut actor = task.actor().clone();
+        if review.reviewer.is_empty() {
+            actor.on_behalf_of.as_deref().unwrap_or_default().clone_into(&mut review.reviewer);
+        }
+        actor.on_behalf_of = Some(review.reviewer.as_str().into());
+        self.store.change_jobs(|table| record(table, number, review, report, request.seen_revision, &actor))?;
         self.changed(number).map(|job| api::ReviewJobResponse { job: Some(job) })
     }
+
+    /// Stores a checked submission as a deliverable, under the key that its job had or would have had.
+    pub fn store_submission(
+        &self,
+        request: api::StoreSubmissionRequest,
+        task: &Task,
+    ) -> Result<api::StoreSubmissionResponse> {
+        let reader = self.store.read()?;
+        let number = reader.jobs().number(&request.id)?;
+        if reader.jobs().job(number)?.state() != api::JobState::Done {
+            return Err(Error::new(Reason::WrongState, "the job is not done; only a checked submission can be stored"));
+        }
+        let mut check = reader.jobs().input(number)?;
+        drop(reader);
+        super::worker::give_key(check.add.get_or_insert_default(), &request.id);
+        // Reading the input again fails if the submission has been erased meanwhile.
+        let link = |changes: &Changes, document: &api::Document| {
+            changes.jobs().input(number).and_then(|_| changes.jobs().link(number, &document.id, true))
+        };
+        Ok(api::StoreSubmissionResponse {
+            document: Some(self.corpus.store_submission(check, request.member, task, &link)?),
+        })
+    }
+}
+
+/// Makes a review stand, and keeps the one before.
+fn record(
+    table: &JobWriter,
+    number: JobNumber,
+    mut review: api::Review,
+    report: &api::Report,
+    seen: Option<u32>,
+    actor: &Actor,
+) -> Result<()> {
+    let job = table.job(number)?;
+    let before = job.reviews.iter().find(|other| other.member == review.member).cloned().unwrap_or_default();
+    if seen.is_some_and(|seen| seen != before.revision) {
+        let who = if before.reviewer.is_empty() { &before.caller } else { &before.reviewer };
+        return Err(Error::new(
+            Reason::WrongState,
+            format!("{who} has reviewed this report in the meantime; look at that review, and save again"),
+        ));
+    }
+    let now = Some(time::from_millis(time::now_millis()));
+    let (judged, dismissed) =
+        (review.verdict != before.verdict, review.dismissed_passage_ids != before.dismissed_passage_ids);
+    (review.revision, review.update_time) = (before.revision + 1, now);
+    // A dismissal alone leaves the verdict signed as it was.
+    if judged || review.note != before.note || before.verdict() == api::Verdict::Unspecified {
+        (review.caller, review.verdict_time) = (actor.name().to_owned(), now.filter(|_| review.verdict != 0));
+    } else {
+        (review.caller, review.reviewer, review.verdict_time) =
+            (before.caller, before.reviewer, before.verdict_time.or(before.update_time));
+    }
+    table.put_review(number, &review, report)?;
+    let logged = table.log_review(number, &review)?;
+    if judged || review.note != before.note {
+        let verdict = review.verdict().as_str_name().trim_start_matches("VERDICT_").to_lowercase();
+        table.note(actor, Deed::on_job(api::Action::Verdict, &job, verdict))?;
+    }
+    if dismissed {
+        table.note(
+            actor,
+            Deed::on_job(api::Action::Dismiss, &job, count(review.dismissed_passage_ids.len(), "passage")),
+        )?;
+    }
+    if judged { table.owe_call(number, Some(logged)) } else { Ok(()) }
+}
+
+/// The first reviews of a recheck: the passages that lie where the earlier reports' dismissals did.
+pub(super) fn carried_over(
+    earlier: &api::Job,
+    then: &api::CheckSubmissionResponse,
+    now: &api::CheckSubmissionResponse,
+) -> Vec<api::Review> {
+    let carry = |review: &api::Review| {
+        let (old, new) = (then.reports().get(review.member as usize)?, now.reports().get(review.member as usize)?);
+        let dismissed =
+            old.passages().filter(|passage| review.dismissed_passage_ids.binary_search(&passage.id).is_ok());
+        let places = check::merged(dismissed.filter_map(|passage| passage.submission).map(api::Span::range));
+        let ids: Vec<u32> =
+            new.passages().filter(|passage| check::lies_in(passage, &places)).map(|passage| passage.id).collect();
+        (!ids.is_empty()).then(|| api::Review {
+            member: review.member,
+            similarity: check::similarity_without(new, &ids),
+            dismissed_passage_ids: ids,
+            caller: review.caller.clone(),
+            reviewer: review.reviewer.clone(),
+            update_time: review.update_time,
+            revision: 1,
+            ..Default::default()
+        })
+    };
+    earlier.reviews.iter().filter_map(carry).collect()
 }
 
 fn validate(review: &api::Review, report: &api::Report) -> Result<()> {

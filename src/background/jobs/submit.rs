@@ -6,8 +6,7 @@ use sha2::{Digest, Sha256};
 use super::{Jobs, priority};
 use crate::api::check_submission_request::Content;
 use crate::api::{self, JobState};
-use crate::archive::store::{JobNumber, JobWriter, NewJob};
-use crate::check::web;
+use crate::archive::store::{JobNumber, JobReader, JobWriter, NewJob};
 use crate::error::{Error, Reason, Result};
 use crate::model::{Task, random_id, time};
 
@@ -20,10 +19,16 @@ struct Draft {
     input: Vec<u8>,
     work: Vec<u8>,
     own_documents: Vec<String>,
+    customer: String,
 }
 
 impl Draft {
-    fn new(job: api::Job, check: &api::CheckSubmissionRequest, own_documents: Vec<String>) -> Result<Self> {
+    fn new(
+        job: api::Job,
+        check: &api::CheckSubmissionRequest,
+        own_documents: Vec<String>,
+        customer: String,
+    ) -> Result<Self> {
         let fields = [
             ("request_id", &job.request_id),
             ("the file's name", &job.name),
@@ -35,14 +40,14 @@ impl Draft {
         }
         let input = check.encode_to_vec();
         let work = Sha256::new().chain_update(&input).chain_update(&job.recheck_of).finalize().to_vec();
-        Ok(Self { job: api::Job { id: random_id()?, ..job }, input, work, own_documents })
+        Ok(Self { job: api::Job { id: random_id()?, ..job }, input, work, own_documents, customer })
     }
 }
 
 impl Jobs {
     pub fn submit_job(&self, request: api::SubmitJobRequest, task: &Task) -> Result<api::SubmitJobResponse> {
         let request_id = request.request_id.clone();
-        let number = match self.draft(request) {
+        let number = match self.draft(request, task) {
             Ok(draft) => {
                 task.proceed()?;
                 self.store.change_jobs(|table| self.enqueue(table, &draft))?
@@ -57,19 +62,16 @@ impl Jobs {
     }
 
     /// Refuses now what is sure to fail later, and makes the check independent of uploads, which expire.
-    fn draft(&self, request: api::SubmitJobRequest) -> Result<Draft> {
+    fn draft(&self, request: api::SubmitJobRequest, task: &Task) -> Result<Draft> {
         let mut check = request.check.unwrap_or_default();
-        let options = check.options.get_or_insert_default();
-        options.include_text = true;
-        if options.web {
-            web::provider_of(&self.corpus.config().web)?;
-        }
-        let mut job = api::Job { request_id: request.request_id, deadline: request.deadline, ..Default::default() };
+        self.corpus.validate_check(&check)?;
+        check.options.get_or_insert_default().include_text = true;
+        let (request_id, caller) = (request.request_id, task.actor().name().to_owned());
+        let mut job = api::Job { request_id, caller, deadline: request.deadline, ..Default::default() };
         let mut defaults = check.add.as_ref().and_then(|add| add.metadata.clone());
         let mut own_documents = Vec::new();
         match &mut check.content {
-            None => return Err(Error::invalid("there is nothing to check; set check.text, file or document_id")),
-            Some(Content::Text(_)) => "text".clone_into(&mut job.name),
+            None | Some(Content::Text(_)) => "text".clone_into(&mut job.name),
             Some(Content::File(file)) => {
                 self.inline(file)?;
                 job.name.clone_from(&file.name);
@@ -87,7 +89,7 @@ impl Jobs {
         let defaults = defaults.unwrap_or_default();
         job.order_id = if check.order_id.is_empty() { defaults.order_id } else { check.order_id.clone() };
         job.author_id = if check.author_id.is_empty() { defaults.author_id } else { check.author_id.clone() };
-        Draft::new(job, &check, own_documents)
+        Draft::new(job, &check, own_documents, defaults.customer_id)
     }
 
     fn inline(&self, file: &mut api::File) -> Result<()> {
@@ -98,7 +100,7 @@ impl Jobs {
     }
 
     fn enqueue(&self, table: &JobWriter, draft: &Draft) -> Result<JobNumber> {
-        let Draft { job, input, work, own_documents } = draft;
+        let Draft { job, input, work, own_documents, customer } = draft;
         if let Some((number, known_work)) = table.by_request(&job.request_id)? {
             // The earlier job's report would pass this text off as checked.
             if known_work != *work {
@@ -107,11 +109,11 @@ impl Jobs {
             return Ok(number);
         }
         let turn = priority::turn(time::now_millis(), job.deadline.as_ref().map(time::to_millis), input.len());
-        let new = NewJob { job, input, work, turn, own_documents };
+        let new = NewJob { job, input, work, turn, own_documents, customer };
         if let Some(number) = table.join(&new)? {
             return Ok(number);
         }
-        let (waiting, bytes) = table.load(JobState::Queued)?;
+        let (waiting, bytes) = table.queued()?;
         let settings = self.settings();
         let limit = if waiting >= settings.max_queued {
             "jobs.max_queued"
@@ -133,21 +135,17 @@ impl Jobs {
             if earlier.end_time.is_none() {
                 return Err(Error::new(Reason::WrongState, "the job has not ended; wait for it, then recheck it"));
             }
-            let mut check = table.input(earlier_number)?;
-            let own_documents = table.own_documents(earlier_number)?;
-            // A recheck needs only the check scope, so it stores nothing; nor may it match what the earlier job stored.
-            if check.add.take().is_some() {
-                check.options.get_or_insert_default().exclude_document_ids.extend_from_slice(&own_documents);
-            }
+            let (check, own_documents) = check_again(table, earlier_number)?;
             let job = api::Job {
                 request_id: request.request_id.clone(),
                 name: earlier.name,
                 order_id: earlier.order_id,
                 author_id: earlier.author_id,
                 recheck_of: earlier.id,
+                caller: task.actor().name().to_owned(),
                 ..Default::default()
             };
-            self.enqueue(table, &Draft::new(job, &check, own_documents)?)
+            self.enqueue(table, &Draft::new(job, &check, own_documents, table.customer(earlier_number)?)?)
         })?;
         self.changed(number).map(|job| api::RecheckJobResponse { job: Some(job) })
     }
@@ -170,4 +168,21 @@ impl Jobs {
         self.bell.ring();
         self.describe(&self.store.read()?.jobs(), number)
     }
+}
+
+/// A job's check, to be run again, and the documents that hold its submission.
+///
+/// Running it again needs only the check scope, so it stores nothing; nor may it match what the job has stored.
+pub(super) fn check_again(table: &JobReader, number: JobNumber) -> Result<(api::CheckSubmissionRequest, Vec<String>)> {
+    let (mut check, own_documents) = (table.input(number)?, table.own_documents(number)?);
+    let known = check.add.take().and_then(|add| add.metadata).unwrap_or_default();
+    for (own, stored) in [(&mut check.order_id, known.order_id), (&mut check.author_id, known.author_id)] {
+        if own.is_empty() {
+            *own = stored;
+        }
+    }
+    let excluded = &mut check.options.get_or_insert_default().exclude_document_ids;
+    let further: Vec<String> = own_documents.iter().filter(|id| !excluded.contains(id)).cloned().collect();
+    excluded.extend(further);
+    Ok((check, own_documents))
 }

@@ -1,16 +1,16 @@
 //! Runs jobs, and decides what becomes of one that fails.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Attempt, Jobs, RETRY_MILLIS, retry_pause};
-use crate::api::{self, JobState, Stage};
-use crate::archive::store::{DoneJob, JobNumber, JobWriter};
+use super::{Jobs, RETRY_MILLIS, Running, retry_pause, review};
+use crate::api::{self, Stage};
+use crate::archive::store::{Attempt, DoneJob, JobWriter};
 use crate::error::{Class, Error, Reason, Result};
-use crate::model::{Task, time};
+use crate::model::{Actor, Task, time};
 
 /// Nothing rings when a pause ends or the index comes back, so an idle worker looks this often.
 const IDLE_PAUSE: Duration = Duration::from_millis(500);
@@ -19,20 +19,19 @@ const MAX_RETRY_MILLIS: i64 = 300_000;
 
 /// A job that was just started.
 struct Claim {
-    number: JobNumber,
+    attempt: Attempt,
     job: api::Job,
     task: Task,
 }
 
 impl Jobs {
-    /// Deals with the jobs that were running when the last daemon died.
+    /// Deals with the jobs whose daemon has died, here or on another node.
     pub(super) fn recover(&self) -> Result<()> {
-        let interrupted = self.store.read()?.jobs().running()?;
         let error = Error::new(Reason::Internal, "the daemon died while this job ran; see the daemon's log");
-        for (number, attempts) in interrupted {
-            self.store.change_jobs(|table| self.retry_or_set_aside(table, number, attempts, &error))?;
-        }
-        Ok(())
+        let abandoned = self.store.abandoned_jobs()?;
+        abandoned
+            .into_iter()
+            .try_for_each(|attempt| self.store.change_jobs(|table| self.retry_or_set_aside(table, attempt, &error)))
     }
 
     pub(super) fn work(self: &Arc<Self>) {
@@ -50,22 +49,17 @@ impl Jobs {
     }
 
     fn claim(&self) -> Result<Option<Claim>> {
-        let store = &self.store;
-        if !self.corpus.ready() || store.read()?.jobs().next()?.is_none() {
-            return Ok(None);
-        }
-        let claimed = store.change_jobs(|table| {
-            let Some(number) = table.next()? else { return Ok(None) };
-            table.begin(number)?;
-            Ok(Some((number, table.job(number)?)))
-        })?;
-        let budget = Duration::from_secs(self.settings().time_budget_seconds.into());
-        Ok(claimed.map(|(number, job)| Claim { number, job, task: Task::default().until(Instant::now() + budget) }))
+        let claimed = if self.corpus.ready() { self.store.begin_job()? } else { None };
+        let end = Instant::now() + Duration::from_secs(self.settings().time_budget_seconds.into());
+        let actor = |job: &api::Job| if job.caller.is_empty() { Actor::default() } else { Actor::named(&job.caller) };
+        Ok(claimed.map(|(attempt, job)| Claim { attempt, task: Task::default().until(end).by(actor(&job)), job }))
     }
 
     fn attempt(self: &Arc<Self>, claim: &Claim) {
         let started = Instant::now();
-        self.running.lock().insert(claim.number, Attempt { task: claim.task.clone(), stage: Stage::Extracting });
+        self.running
+            .lock()
+            .insert(claim.attempt.number, Running { task: claim.task.clone(), stage: Stage::Extracting });
         self.bell.ring();
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.run(claim))).unwrap_or_else(|_| {
             Err(Error::new(Reason::Internal, "the check crashed; please report this, with the daemon's log"))
@@ -81,96 +75,100 @@ impl Jobs {
                 }
             }
         }
-        self.running.lock().remove(&claim.number);
+        self.running.lock().remove(&claim.attempt.number);
         self.bell.ring();
     }
 
     fn run(self: &Arc<Self>, claim: &Claim) -> Result<()> {
-        let &Claim { number, ref job, ref task } = claim;
-        let store = &self.store;
+        let &Claim { attempt, ref job, ref task } = claim;
+        let (store, number) = (&self.store, attempt.number);
         fail::fail_point!("job-started");
         // A stop or a cancellation just after the claim found no attempt to interrupt.
         self.threads.lifetime().proceed()?;
-        if self.has_ended(number)? {
+        if !store.read()?.jobs().stands(attempt)? {
             task.cancel();
         }
         task.proceed()?;
 
         let mut request = store.read()?.jobs().input(number)?;
         if let Some(add) = &mut request.add {
-            // Without a key, a repeated attempt would store the submission twice and match it against itself.
-            if add.key.is_empty() {
-                add.key = format!("job-{}", job.id);
-            }
+            give_key(add, &job.id);
             store.change_jobs(|table| table.will_store(number, &add.key))?;
         }
         let jobs = Arc::clone(self);
         let result =
-            self.corpus.check_submission(request, &task.clone().observed(move |stage| jobs.enter(number, stage)))?;
-        self.enter(number, Stage::Reporting);
+            self.corpus.check_submission(request, &task.clone().observed(move |stage| jobs.enter(attempt, stage)))?;
+        self.enter(attempt, Stage::Reporting);
         fail::fail_point!("job-checked");
-        let new_sources = self.new_sources(&job.recheck_of, &result)?;
-        store.change_jobs(|table| table.finish(number, done(result, new_sources)))
+        let earlier = self.rechecked(job, task)?;
+        let then = earlier.result.unwrap_or_default();
+        let reviews = review::carried_over(&earlier.job.unwrap_or_default(), &then, &result);
+        let new_sources = if job.recheck_of.is_empty() { Vec::new() } else { new_sources(&then, &result) };
+        let reviewed: Vec<_> = reviews
+            .into_iter()
+            .filter_map(|review| Some((result.reports().get(review.member as usize)?.clone(), review)))
+            .collect();
+        let finished = store.change_jobs(|table| {
+            let finished = table.finish(attempt, done(result, new_sources))?;
+            for (report, review) in reviewed.iter().filter(|_| finished) {
+                table.put_review(number, review, report).and_then(|()| table.log_review(number, review))?;
+            }
+            Ok(finished)
+        })?;
+        if finished { Ok(()) } else { Err(Error::new(Reason::Cancelled, "the job has ended, or gone to another node")) }
     }
 
-    fn enter(&self, number: JobNumber, stage: Stage) {
-        // A delete ends a job in the store alone. Its attempt must not go on to store the deleted submission.
-        let ended = self.has_ended(number).unwrap_or_default();
-        if let Some(attempt) = self.running.lock().get_mut(&number) {
-            attempt.stage = stage;
-            if ended {
-                attempt.task.cancel();
+    fn enter(&self, attempt: Attempt, stage: Stage) {
+        // A delete, or another node, ends an attempt in the store alone. It must not go on to store its submission.
+        let stands = self.store.read().and_then(|reader| reader.jobs().stands(attempt)).unwrap_or(true);
+        if let Some(running) = self.running.lock().get_mut(&attempt.number) {
+            running.stage = stage;
+            if !stands {
+                running.task.cancel();
             }
         }
         self.bell.ring();
     }
 
-    fn has_ended(&self, number: JobNumber) -> Result<bool> {
-        Ok(self.store.read()?.jobs().job(number)?.end_time.is_some())
-    }
-
-    /// The sources that count now and did not count in the rechecked job.
-    fn new_sources(&self, recheck_of: &str, result: &api::CheckSubmissionResponse) -> Result<Vec<String>> {
-        if recheck_of.is_empty() {
-            return Ok(Vec::new());
+    /// The job that this one checks again, if there is one and it is still kept.
+    fn rechecked(&self, job: &api::Job, task: &Task) -> Result<api::GetJobResponse> {
+        let earlier =
+            (!job.recheck_of.is_empty()).then(|| self.get_job(api::GetJobRequest { id: job.recheck_of.clone() }, task));
+        match earlier {
+            Some(Err(error)) if error.reason == Reason::NotFound => Ok(api::GetJobResponse::default()),
+            earlier => Ok(earlier.transpose()?.unwrap_or_default()),
         }
-        let reader = self.store.read()?;
-        let earlier = match reader.jobs().number(recheck_of) {
-            Ok(number) => reader.jobs().result(number)?.unwrap_or_default(),
-            Err(error) if error.reason == Reason::NotFound => api::CheckSubmissionResponse::default(),
-            Err(error) => return Err(error),
-        };
-        Ok(source_ids(result).difference(&source_ids(&earlier)).map(|&id| id.to_owned()).collect())
     }
 
     fn settle(&self, table: &JobWriter, claim: &Claim, error: &Error) -> Result<()> {
-        let number = claim.number;
+        let attempt = claim.attempt;
         match (error.reason, error.reason.class()) {
             // The daemon is stopping. A job that its caller cancelled has ended already, and stays so.
-            (Reason::Cancelled, _) => table.requeue(number, 0, false),
-            (Reason::IndexUnavailable | Reason::DiskFull, _) => {
-                table.requeue(number, time::now_millis() + RETRY_MILLIS, false)
+            (Reason::Cancelled, _) => table.requeue(attempt, 0, false),
+            (Reason::IndexUnavailable | Reason::StoreUnavailable | Reason::DiskFull, _) => {
+                table.requeue(attempt, time::now_millis() + RETRY_MILLIS, false)
             }
             (_, Class::Deadline) => {
                 let seconds = self.settings().time_budget_seconds;
                 let message = format!("it ran for over {seconds} s; raise jobs.time_budget_seconds and recheck it");
-                self.retry_or_set_aside(table, number, claim.job.attempts, &Error::new(error.reason, message))
+                self.retry_or_set_aside(table, attempt, &Error::new(error.reason, message))
             }
             (_, Class::Internal | Class::Unavailable | Class::Exhausted) => {
-                self.retry_or_set_aside(table, number, claim.job.attempts, error)
+                self.retry_or_set_aside(table, attempt, error)
             }
             // The fault is in the submission, so another attempt would end the same way.
-            _ => table.end(number, JobState::Failed, Some(error)).map(drop),
+            _ => table.fail(attempt, error),
         }
     }
 
-    fn retry_or_set_aside(&self, table: &JobWriter, number: JobNumber, attempts: u32, error: &Error) -> Result<()> {
+    fn retry_or_set_aside(&self, table: &JobWriter, attempt: Attempt, error: &Error) -> Result<()> {
+        let attempts = attempt.count;
         if attempts < self.settings().max_attempts {
             let pause = retry_pause(attempts, MAX_RETRY_MILLIS);
-            return table.requeue(number, time::now_millis() + pause, true);
+            return table.requeue(attempt, time::now_millis() + pause, true);
         }
         let error = error.clone().about(format!("set aside after attempt {attempts}"));
-        table.end(number, JobState::Failed, Some(&error)).map(drop)
+        table.fail(attempt, &error)
     }
 }
 
@@ -189,7 +187,29 @@ fn done(result: api::CheckSubmissionResponse, new_source_ids: Vec<String>) -> Do
     }
 }
 
-fn source_ids(result: &api::CheckSubmissionResponse) -> BTreeSet<&str> {
-    let sources = result.report.iter().chain(&result.members).flat_map(|report| &report.sources);
-    sources.filter_map(|source| Some(source.document.as_ref()?.id.as_str())).collect()
+/// Without a key, a repeated attempt would store the submission twice and match it against itself.
+pub(super) fn give_key(add: &mut api::AddAfterCheck, job_id: &str) {
+    if add.key.is_empty() {
+        add.key = format!("job-{job_id}");
+    }
+}
+
+/// The sources that count now and did not then. A copy of one that did is not new.
+fn new_sources(then: &api::CheckSubmissionResponse, now: &api::CheckSubmissionResponse) -> Vec<String> {
+    fn sources(result: &api::CheckSubmissionResponse) -> impl Iterator<Item = (&api::Source, &api::Document)> {
+        result
+            .reports()
+            .iter()
+            .flat_map(|report| &report.sources)
+            .filter_map(|source| Some((source, source.document.as_ref()?)))
+    }
+    let known: HashSet<&str> = sources(then).map(|(_, document)| document.id.as_str()).collect();
+    let groups = sources(now)
+        .filter(|(_, document)| known.contains(document.id.as_str()))
+        .map(|(source, _)| source.duplicate_group.as_str());
+    let groups: HashSet<&str> = groups.filter(|group| !group.is_empty()).collect();
+    let new = sources(now).filter(|(source, document)| {
+        !known.contains(document.id.as_str()) && !groups.contains(source.duplicate_group.as_str())
+    });
+    Vec::from_iter(std::collections::BTreeSet::from_iter(new.map(|(_, document)| document.id.clone())))
 }

@@ -7,25 +7,27 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-
 use self::timetable::Timetable;
-use crate::api;
 use crate::archive::store::{ScheduleRecord, Store};
 use crate::background::threads::Threads;
 use crate::config::ScheduleSettings;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::model::{Task, time};
+use crate::{api, extract};
 
 /// A sleep does not follow the wall clock through a suspend or a correction, so none is longer than this.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
+
+/// How soon a task looks again when another node has it, or the store is out of reach.
+const RETRY: Duration = Duration::from_secs(1);
 
 type Action = fn(&Corpus, &Task) -> Result<()>;
 
 /// A thread for each scheduled task, so that a long rescan does not delay a backup.
 pub struct Scheduler {
     entries: Vec<Arc<Entry>>,
+    store: Arc<Store>,
     threads: Threads,
 }
 
@@ -35,7 +37,6 @@ struct Entry {
     expression: String,
     time_zone: String,
     timetable: Timetable,
-    record: Mutex<ScheduleRecord>,
 }
 
 impl Scheduler {
@@ -45,7 +46,11 @@ impl Scheduler {
             let (name, entry, corpus) = (entry.name, Arc::clone(entry), Arc::clone(&corpus));
             threads.spawn(name, move |lifetime| entry.follow(&corpus, lifetime)).inspect_err(|_| threads.stop())?;
         }
-        Ok(Self { entries, threads })
+        let upgraded = Arc::clone(&corpus);
+        threads
+            .spawn("reextract", move |lifetime| read_outdated(&upgraded, lifetime))
+            .inspect_err(|_| threads.stop())?;
+        Ok(Self { entries, store: Arc::clone(&corpus.store), threads })
     }
 
     pub fn stop(&self) {
@@ -54,7 +59,7 @@ impl Scheduler {
 
     pub fn annotate(&self, status: &mut api::GetStatusResponse) {
         for entry in &self.entries {
-            let record = entry.record.lock().clone();
+            let Ok(Some(record)) = self.store.schedule(entry.name) else { continue };
             if let Some(error) = &record.last_error {
                 status.warnings.push(format!("The last scheduled {} failed: {}", entry.name, error.message));
             }
@@ -71,10 +76,11 @@ impl Scheduler {
 }
 
 fn entries(store: &Store, settings: &ScheduleSettings) -> Result<Vec<Arc<Entry>>> {
-    let tasks: [(&str, &String, Action); 3] = [
+    let tasks: [(&str, &String, Action); 4] = [
         ("rescan", &settings.rescan, |corpus, task| corpus.rescan(task).map(drop)),
         ("reindex", &settings.reindex, reindex),
         ("backup", &settings.backup, backups::write),
+        ("writers", &settings.writers, |corpus, task| corpus.update_writers(task, &drop)),
     ];
     let mut entries = Vec::new();
     for (name, expression, action) in tasks {
@@ -83,13 +89,13 @@ fn entries(store: &Store, settings: &ScheduleSettings) -> Result<Vec<Arc<Entry>>
             continue;
         };
         let rule = format!("{expression} {}", settings.time_zone);
+        store.adopt_schedule(name, &rule, time::now_millis())?;
         entries.push(Arc::new(Entry {
             name,
             action,
             expression: expression.clone(),
             time_zone: settings.time_zone.clone(),
             timetable: Timetable { cron, zone: settings.zone()? },
-            record: Mutex::new(store.adopt_schedule(name, &rule, time::now_millis())?),
         }));
     }
     Ok(entries)
@@ -103,11 +109,17 @@ fn reindex(corpus: &Corpus, task: &Task) -> Result<()> {
 impl Entry {
     fn follow(&self, corpus: &Corpus, lifetime: &Task) {
         while lifetime.proceed().is_ok() {
-            let settled = self.record.lock().settled;
-            let Some(due) = self.timetable.next_after(settled) else { return };
-            match u64::try_from(due - time::now_millis()) {
-                Ok(wait @ 1..) => thread::park_timeout(Duration::from_millis(wait).min(LONGEST_SLEEP)),
-                _ => self.run(corpus, lifetime),
+            // The record is read each time, since another node may have had the last run.
+            let next =
+                corpus.store.schedule(self.name).ok().flatten().map(|record| self.timetable.next_after(record.settled));
+            let wait = next.map_or(Some(RETRY), |due| {
+                u64::try_from(due? - time::now_millis()).map(Duration::from_millis).ok().or(Some(Duration::ZERO))
+            });
+            match wait {
+                None => return,
+                Some(Duration::ZERO) if corpus.store.lease(self.name).unwrap_or(false) => self.run(corpus, lifetime),
+                Some(Duration::ZERO) => thread::park_timeout(RETRY),
+                Some(wait) => thread::park_timeout(wait.min(LONGEST_SLEEP)),
             }
         }
     }
@@ -124,9 +136,38 @@ impl Entry {
         }
         let settled = time::now_millis().max(started);
         let record = ScheduleRecord { settled, last_run: Some(started), last_error: outcome.err().map(Into::into) };
-        if let Err(error) = corpus.store.save_schedule(self.name, &record) {
-            tracing::warn!(task = self.name, %error, "a scheduled run was not recorded, so a restart repeats it");
+        while let Err(error) = corpus.store.save_schedule(self.name, &record) {
+            tracing::warn!(task = self.name, %error, "a scheduled run could not be recorded");
+            thread::park_timeout(LONGEST_SLEEP);
+            if lifetime.proceed().is_err() {
+                return;
+            }
         }
-        *self.record.lock() = record;
+    }
+}
+
+/// After an upgrade, reads the outdated and the formerly unsupported files again, once.
+fn read_outdated(corpus: &Corpus, lifetime: &Task) {
+    const NAME: &str = "reextract";
+    let run = || {
+        let (store, now) = (&corpus.store, time::now_millis());
+        store.adopt_schedule(NAME, "", now)?;
+        let done = store.schedule(NAME)?.and_then(|record| record.last_run);
+        let outdated = store.read()?.count_read_before(extract::VERSION)? > 0;
+        // The record's last run holds the extractor's version, so that missing files are not looked for at every start.
+        if outdated && done != Some(extract::VERSION.into()) && store.lease(NAME)? {
+            corpus.reextract(api::ReextractRequest::default(), lifetime, &drop)?;
+            store.save_schedule(
+                NAME,
+                &ScheduleRecord { settled: now, last_run: Some(extract::VERSION.into()), last_error: None },
+            )?;
+            tracing::info!("the outdated documents have been read again");
+        }
+        Ok::<(), crate::error::Error>(())
+    };
+    if let Err(error) = run()
+        && lifetime.proceed().is_ok()
+    {
+        tracing::warn!(%error, "the outdated documents were not read again; run `corpusd reextract`");
     }
 }

@@ -55,7 +55,7 @@ impl Watcher {
     }
 }
 
-/// The form in which the store knows a root, or the nearest to it while the root is absent.
+/// Links stay in the path, since one may be pointed elsewhere later.
 fn resolve(root: &Path) -> Result<PathBuf> {
-    root.canonicalize().or_else(|_| std::path::absolute(root)).map_err(|cause| Error::unreadable(root, &cause))
+    std::path::absolute(root).map_err(|cause| Error::unreadable(root, &cause))
 }

@@ -16,11 +16,13 @@ use crate::model::Task;
 
 /// How often the gathered events and the root itself are looked at.
 const TICK: Duration = Duration::from_millis(200);
+/// How often a node looks whether the one that watches a root has gone.
+const STANDBY: Duration = Duration::from_secs(1);
 /// A failed scan, as on a full disk, is made up for by a full one this much later at most.
 const RETRY: Duration = Duration::from_secs(30);
 
 pub struct Root {
-    /// As configured; if it was absent at the start, links in it are not yet resolved.
+    /// As configured, with any links in it.
     path: PathBuf,
     hints: Arc<Mutex<Hints>>,
     state: Mutex<State>,
@@ -34,7 +36,11 @@ struct State {
 
 impl Root {
     pub fn new(path: PathBuf) -> Self {
-        let state = State { resolved: path.clone(), absent: !path.exists(), scan_problem: None };
+        let state = State {
+            resolved: path.canonicalize().unwrap_or_else(|_| path.clone()),
+            absent: !path.exists(),
+            scan_problem: None,
+        };
         Self { path, hints: Arc::default(), state: Mutex::new(state) }
     }
 
@@ -67,7 +73,12 @@ impl Root {
         let mut known = None;
         let mut scan_due = Instant::now();
         while lifetime.proceed().is_ok() {
-            // A mount that comes or goes changes the device or inode, and sends no event.
+            if self.path.exists() && !corpus.store.lease(&format!("watch {}", self.path.display())).unwrap_or(false) {
+                (subscription, known) = (None, None);
+                std::thread::park_timeout(STANDBY);
+                continue;
+            }
+            // A mount that comes or goes, or a link that is pointed elsewhere, changes the device or inode, and sends no event.
             let identity = self.path.metadata().ok().map(|folder| (folder.dev(), folder.ino()));
             if std::mem::take(&mut self.hints.lock().uprooted) || known != Some(identity) {
                 known = Some(identity);

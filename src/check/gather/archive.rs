@@ -1,11 +1,12 @@
 //! Chooses which of the archive's texts a check aligns, and in what order.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Part;
-use crate::api::{self, SetAsideReason, Stage};
+use crate::api::{self, Stage};
 use crate::archive::index::{Candidate, Snapshot};
 use crate::archive::store::StoreReader;
 use crate::check::Check;
@@ -27,6 +28,8 @@ const WHOLE_WORDS: usize = 4_000;
 /// In a longer one, the second look goes this far on each side.
 const FAR_WORDS: usize = 700;
 /// Once this many documents hold some words, further holders of only those words are not listed.
+const LISTED_HOLDERS: usize = 500;
+/// The most that a request can ask for.
 const MOST_HOLDERS: usize = 1_000;
 /// The same for a phrase, as a multiple of the number that makes it a stock phrase.
 const MOST_PHRASE_HOLDERS: usize = 5;
@@ -37,6 +40,8 @@ pub struct Archive<'a> {
     pub store: &'a StoreReader,
     /// The documents that are the submission itself.
     pub is_itself: &'a dyn Fn(&api::Document) -> bool,
+    /// The documents that can be sources, besides what the request's filter says.
+    pub admits: &'a dyn Fn(&api::Document) -> bool,
 }
 
 /// A text to align: the documents that hold it, and the submission's words that led to it.
@@ -66,8 +71,9 @@ struct Search<'a> {
     templates: HashSet<TextId>,
     /// The long runs of words that the texts so far have where they resemble the submission.
     wordings: HashSet<u64>,
-    /// For each word, how full its list of holders is; `MOST_HOLDERS` is full.
+    /// For each word, how full its list of holders is; `most_holders` is full.
     fullness: Vec<u16>,
+    most_holders: usize,
 }
 
 impl Check {
@@ -77,7 +83,7 @@ impl Check {
         let recipe = archive.index.recipe();
         self.basis.schema_version = recipe.schema_version;
         self.basis.guaranteed_run = self.basis.guaranteed_run.max(recipe.guaranteed_run);
-        (self.basis.texts, self.basis.sequence) = (archive.index.texts(), archive.store.sequence()?);
+        (self.basis.texts, self.basis.sequence) = (archive.index.texts(), archive.store.counters()?.sequence);
         let runs = archive.index.run_candidates(self.text().terms(), task)?;
         let regions = archive.index.rewrite_candidates(&self.text().words, task)?;
         let tries = TRIES_A_REGION.max(FEWEST_TRIES / regions.len().max(1));
@@ -89,41 +95,56 @@ impl Check {
         }
         let fullness = vec![0; self.text().words.len()];
         let (tried, templates, wordings) = Default::default();
-        let mut search = Search { check: self, archive, task, reach, tried, templates, wordings, fullness };
+        let most_holders = Some(self.options.max_holders as usize)
+            .filter(|&most| most > 0)
+            .unwrap_or(LISTED_HOLDERS)
+            .min(MOST_HOLDERS);
+        let mut to_skip = self.options.skip_holders as usize;
+        let mut search =
+            Search { check: self, archive, task, reach, tried, templates, wordings, fullness, most_holders };
 
-        let mut sure =
-            runs.into_iter().map(|(text, evidence)| search.lead(text, evidence)).collect::<Result<Vec<_>>>()?;
-        let mut likely = HashMap::default();
-        for candidate in regions.iter().flat_map(|region| region.iter().take(tries)) {
-            if !likely.contains_key(&candidate.text) {
-                likely.insert(candidate.text, search.lead(candidate.text, Vec::new())?);
-            }
-        }
+        let mut sure = search.leads(runs)?;
+        let tops =
+            regions.iter().flat_map(|region| region.iter().take(tries)).map(|candidate| (candidate.text, Vec::new()));
+        let likely = search.leads(Vec::from_iter(BTreeMap::from_iter(tops)))?;
+        let mut likely: HashMap<TextId, Lead> = likely.into_iter().map(|lead| (lead.text, lead)).collect();
         let mut all: Vec<&Lead> = sure.iter().chain(likely.values()).collect();
         all.sort_by_key(|lead| lead.text);
         all.into_iter().try_for_each(|lead| search.try_as_template(lead))?;
 
         sure.sort_by(|a, b| a.holders.first().map(age_of).cmp(&b.holders.first().map(age_of)));
-        sure.into_iter().try_for_each(|lead| search.align(lead, false))?;
+        for mut lead in sure {
+            let skipped = lead.holders.drain(..to_skip.min(lead.holders.len())).count();
+            to_skip -= skipped;
+            if skipped > 0 && lead.holders.is_empty() {
+                search.pass_over(lead.text);
+            }
+            search.align(lead, false)?;
+        }
         regions.iter().try_for_each(|region| search.try_region(region, tries, &mut likely))
     }
 }
 
-fn is_template(holder: &api::Document) -> bool {
-    holder.metadata.as_ref().is_some_and(|metadata| metadata.role() == api::Role::Template)
-}
-
 impl Search<'_> {
-    fn lead(&self, text: TextId, evidence: Vec<Range<usize>>) -> Result<Lead> {
+    /// `texts` are in the order of their ids, each with the places of its shared runs.
+    fn leads(&self, texts: Vec<(TextId, Vec<Range<usize>>)>) -> Result<Vec<Lead>> {
         self.task.proceed()?;
-        let mut holders = self.archive.store.holders(text)?;
-        holders.retain(|holder| !(self.archive.is_itself)(holder));
-        Ok(Lead { text, holders, sure: !evidence.is_empty(), evidence })
+        let holders = self.archive.store.holders_of(&Vec::from_iter(texts.iter().map(|(text, _)| *text)))?;
+        let mut holders = holders.into_iter().filter(|(holder, _)| !(self.archive.is_itself)(holder)).peekable();
+        let lead = |(text, evidence): (TextId, Vec<Range<usize>>)| {
+            let own = std::iter::from_fn(|| holders.next_if(|(_, held)| *held == text)).map(|(holder, _)| holder);
+            Lead { text, holders: own.collect(), sure: !evidence.is_empty(), evidence }
+        };
+        Ok(texts.into_iter().map(lead).collect())
+    }
+
+    /// It is not aligned, and uses up no try.
+    fn pass_over(&mut self, text: TextId) {
+        self.tried.insert(text, Tried { echoed: vec![self.check.everything()], bystander: false });
     }
 
     fn try_as_template(&mut self, lead: &Lead) -> Result<()> {
-        if let Some(template) = lead.holders.iter().find(|holder| is_template(holder))
-            && self.check.sets_aside(SetAsideReason::Template)
+        if let Some(template) = lead.holders.iter().find(|holder| self.check.is_template(holder))
             && self.templates.insert(lead.text)
             && let Some(text) = self.archive.store.text(lead.text)?
         {
@@ -141,8 +162,11 @@ impl Search<'_> {
                 break;
             }
             if !self.tried.contains_key(text) {
-                let lead = known.remove(text).map_or_else(|| self.lead(*text, Vec::new()), Ok)?;
-                self.align(Lead { evidence: vec![words.clone()], ..lead }, bystanders < tries)?;
+                for lead in
+                    known.remove(text).map_or_else(|| self.leads(vec![(*text, Vec::new())]), |lead| Ok(vec![lead]))?
+                {
+                    self.align(Lead { evidence: vec![words.clone()], ..lead }, bystanders < tries)?;
+                }
             }
             let middle = words.start.midpoint(words.end);
             match self.tried.get(text) {
@@ -174,23 +198,38 @@ impl Search<'_> {
     fn align(&mut self, Lead { text, mut holders, evidence, sure }: Lead, wants_rivals: bool) -> Result<()> {
         self.task.proceed()?;
         let filter = self.check.options.sources.as_ref();
-        let is_selected = |holder: &api::Document| filter.is_none_or(|filter| filter.selects(holder));
+        let is_selected = |holder: &api::Document| {
+            self.check.replaces.contains(&holder.id)
+                || ((self.archive.admits)(holder) && filter.is_none_or(|filter| filter.selects(holder)))
+        };
         let bystander = !holders.iter().any(is_selected);
         holders.retain(|holder| if bystander { wants_rivals } else { is_selected(holder) });
-        if holders.is_empty() || (self.check.sets_aside(SetAsideReason::Template) && holders.iter().any(is_template)) {
+        // A customer can send a past essay as a brief. That essay is then still aligned, so that the report can say so.
+        let is_general = |holder: &api::Document| {
+            self.check.is_template(holder) && holder.metadata.as_ref().is_some_and(|known| known.order_id.is_empty())
+        };
+        if holders.iter().any(is_general) {
             return Ok(());
         }
-        let is_full =
-            |words: &Range<usize>| self.fullness[words.clone()].iter().all(|&n| usize::from(n) >= MOST_HOLDERS);
+        holders.retain(|holder| !self.check.is_template(holder));
+        if holders.is_empty() {
+            return Ok(());
+        }
+        // The index's evidence for a rewrite strays a little beyond it. A shared run is exact.
+        let is_full = |words: &Range<usize>| {
+            let open =
+                self.fullness[words.clone()].iter().filter(|&&full| usize::from(full) < self.most_holders).count();
+            open <= if sure { 0 } else { words.len() / 3 }
+        };
         if evidence.iter().all(is_full) {
-            self.check.evidence.sources_cut = true;
+            self.check.evidence.unlisted += if sure { holders.len() } else { 0 };
+            self.pass_over(text);
             return Ok(());
         }
-        if holders.len() > MOST_HOLDERS {
+        if holders.len() > self.most_holders {
             // Drafts go first, so that the cut cannot take the only holder that counts.
             holders.sort_by_key(|holder| self.check.is_draft(holder));
-            holders.truncate(MOST_HOLDERS);
-            self.check.evidence.sources_cut |= !bystander;
+            self.check.evidence.unlisted += holders.drain(self.most_holders..).count() * usize::from(!bystander);
         }
         // The text may have been deleted since the snapshot was taken.
         let Some(source) = self.archive.store.text(text)? else { return Ok(()) };
@@ -210,7 +249,7 @@ impl Search<'_> {
             return vec![check.everything()];
         }
         let counting = finding.holders.iter().filter(|holder| !check.is_draft(holder)).count();
-        let phrase_weight = MOST_HOLDERS.div_ceil(MOST_PHRASE_HOLDERS * check.basis.stock_phrase_holders as usize);
+        let phrase_weight = self.most_holders.div_ceil(MOST_PHRASE_HOLDERS * check.basis.stock_phrase_holders as usize);
         let mut fill = |words: Range<usize>, weight: usize| {
             self.fullness[words].iter_mut().for_each(|full| *full = full.saturating_add(weight as u16));
         };

@@ -23,8 +23,8 @@ const ANALYSED_WORDS_KEPT: usize = 2_000_000;
 pub struct Evidence {
     pub findings: Vec<Finding>,
     pub subject: Subject,
-    /// Sources were passed over because many others already held the same words.
-    pub sources_cut: bool,
+    /// How many documents were passed over because many others already held the same words.
+    pub unlisted: usize,
     words_kept: usize,
 }
 

@@ -1,6 +1,7 @@
 //! The second step of a check: weighs all the evidence together, and rules on each match.
 
 mod copies;
+mod first;
 mod primary;
 mod rivals;
 mod stock;
@@ -13,6 +14,7 @@ use super::order::age_of;
 use super::zones::{merged, overlapping, stretches};
 use crate::api::{Confidence, SetAsideReason};
 use crate::matching::align::{CERTAIN_RUN, COUNTING_SCORE, Match, STRONG_SCORE, WEAK_SCORE};
+use first::Drafts;
 use rivals::Rivals;
 
 /// How many of the matches that fell just short a report lists.
@@ -83,10 +85,12 @@ impl Check {
             stock: stock.unwrap_or_default(),
             quoted: merged(quotations.iter().map(|&span| self.text().words.within(span))),
         };
-        let rulings = findings
-            .iter()
-            .enumerate()
-            .map(|(number, finding)| finding.matches.iter().flat_map(|found| judge.rule(number, found)).collect());
+        let drafts = Drafts::of(self);
+        let rulings = findings.iter().enumerate().map(|(number, finding)| {
+            let (all, held_first) =
+                (finding.matches.iter().flat_map(|found| judge.rule(number, found)), drafts.before(self, finding));
+            all.flat_map(|ruling| judge.without(ruling, &held_first, SetAsideReason::WrittenFirst)).collect()
+        });
         let (rulings, primary, shared_subject) = (rulings.collect(), Vec::new(), Vec::new());
         let mut judgement = Judgement { rulings, primary, copies, shared_subject, shared_by: 0, stock: judge.stock };
         self.sift(&mut judgement);
@@ -225,6 +229,21 @@ impl Judge<'_> {
         holes.is_empty() || self.is_guaranteed(&rest) || (left >= COUNTING_SCORE && !rest.is_empty())
     }
 
+    /// Sets aside the words of a counting passage that lie in `holes`, or all of it if the rest would not count.
+    fn without(&self, ruling: Ruling, holes: &[Range<usize>], reason: SetAsideReason) -> Vec<Ruling> {
+        let holes = overlapping(holes, &ruling.found.here);
+        if holes.is_empty() || ruling.reason.is_some() {
+            return vec![ruling];
+        }
+        if !self.stands_without(&ruling.found, &holes) {
+            return vec![Ruling { reason: Some(reason), ..ruling }];
+        }
+        let own = ruling.found.without(&holes);
+        let between: Vec<Range<usize>> = own.iter().map(|piece| piece.here.clone()).collect();
+        let aside = ruling.found.without(&between).into_iter().map(|found| Ruling { found, reason: Some(reason) });
+        own.into_iter().map(|found| Ruling { found, reason: None }).chain(aside).collect()
+    }
+
     /// Sets aside what is a stock phrase, quoted or too short, and the scraps that this leaves.
     fn without_exemptions(&self, found: Match) -> Vec<Ruling> {
         let (stock, quoted) = (overlapping(&self.stock, &found.here), overlapping(&self.quoted, &found.here));
@@ -234,14 +253,8 @@ impl Judge<'_> {
             SetAsideReason::Quoted
         } else if found.here.len() - covered(&quoted, &found.here) < self.check.options.shortest_match as usize {
             SetAsideReason::TooShort
-        } else if quoted.is_empty() {
-            return vec![Ruling { found, reason: None }];
         } else {
-            let own = found.without(&quoted);
-            let between: Vec<Range<usize>> = own.iter().map(|piece| piece.here.clone()).collect();
-            let aside = found.without(&between).into_iter();
-            let aside = aside.map(|found| Ruling { found, reason: Some(SetAsideReason::Quoted) });
-            return own.into_iter().map(|found| Ruling { found, reason: None }).chain(aside).collect();
+            return self.without(Ruling { found, reason: None }, &quoted, SetAsideReason::Quoted);
         };
         vec![Ruling { found, reason: Some(reason) }]
     }

@@ -1,5 +1,6 @@
 //! The last step of a check: writes the judgement as a report.
 
+mod orders;
 mod passages;
 
 use std::collections::BTreeMap;
@@ -58,7 +59,7 @@ impl Check {
         found.sort_by_key(|(_, found)| found.words.start);
         let cosine = self.submission.cosine(text);
         let (mut sources, mut set_aside) = (Vec::new(), Vec::new());
-        for holder in &finding.holders {
+        for holder in finding.holders.iter().filter(|holder| !self.replaces.contains(&holder.id)) {
             let draft = self.is_draft(holder) && finding.part != Part::Template;
             let mut by_reason: BTreeMap<Option<SetAsideReason>, Vec<&Found>> = BTreeMap::new();
             for (reason, found) in &found {
@@ -121,14 +122,19 @@ impl Check {
     ) -> api::Report {
         let text = self.text();
         let mut flags = flags::of_text(text, points);
-        let complete = !flags.iter().any(flags::means_unchecked);
+        let mut coverage = self.coverage.clone();
+        let open = self.counted_words().into_iter().filter(|&open| open).count();
+        coverage.miss_in_text(text, points, open, self.basis.shortest_run as usize);
         flags.extend(flags::of_shares(text, points, aside_words));
-        if self.evidence.sources_cut && !sources.is_empty() {
-            flags.push(flags::sources_cut());
-        }
+        flags.extend(
+            orders::may_be_drafts(&sources)
+                .into_iter()
+                .chain(orders::past_work_in_brief(&set_aside, &self.basis.order_id)),
+        );
+        let (matches, unlisted) = (!sources.is_empty(), if sources.is_empty() { 0 } else { self.evidence.unlisted });
+        flags.extend((unlisted > 0).then(|| flags::sources_cut(unlisted)));
         let mut report = api::Report {
-            outcome: score::outcome(!sources.is_empty(), complete).into(),
-            complete,
+            unlisted_holders: unlisted as u32,
             words: Some(api::WordCounts { total: text.words.len() as u32, counted, matched: 0 }),
             sources,
             set_aside,
@@ -149,7 +155,7 @@ impl Check {
             passage.id = id;
         }
         score::total(&mut report);
-        report
+        coverage.close(report, matches)
     }
 
     fn explanation(&self, reason: SetAsideReason) -> String {
@@ -166,6 +172,7 @@ impl Check {
             }
             SetAsideReason::SharedSubject => "Many essays on this subject say the same.".into(),
             SetAsideReason::SameOrder => "The source is a deliverable of the same order.".into(),
+            SetAsideReason::WrittenFirst => "This order's own deliverable held it before the source did.".into(),
             SetAsideReason::Quoted => "It is quoted, and this check leaves quotations out.".into(),
             SetAsideReason::TooShort => {
                 format!("It is under the {} words that this check asks for.", self.options.shortest_match)

@@ -73,8 +73,12 @@ pub fn meaning(report: &api::Report, sources: usize) -> String {
 
 /// What a web check did.
 pub fn web_search(check: &api::WebCheck) -> String {
+    let silent = match check.silent_engines.join(", ") {
+        none if none.is_empty() => none,
+        engines => format!(" These engines did not answer: {engines}."),
+    };
     format!(
-        "{} to {} sampled {} of the text, and led to {}.",
+        "{} to {} sampled {} of the text, and led to {}.{silent}",
         count(check.queries, "query"),
         check.provider,
         percent(check.coverage),
@@ -82,7 +86,7 @@ pub fn web_search(check: &api::WebCheck) -> String {
     )
 }
 
-/// The pages that a web check had to leave out. They do not make a report incomplete, but any could be a source.
+/// The pages that a web check had to leave out. A few do not make a report incomplete, but any could be a source.
 pub fn unread_pages(report: &api::Report) -> Option<String> {
     let pages = report.web.as_ref().map(|check| check.unread_pages.len()).filter(|&pages| pages > 0)?;
     Some(format!("{} could not be read", count(pages, "web page")))
@@ -218,6 +222,9 @@ pub fn flag(kind: FlagKind) -> &'static str {
         FlagKind::WebNotChecked => "Web not checked in full",
         FlagKind::ReportCut => "Some detail left out",
         FlagKind::TextDeleted => "Text deleted",
+        FlagKind::NothingCounted => "Nothing to check",
+        FlagKind::MayBeADraft => "A source may be a draft",
+        FlagKind::BriefHoldsPastWork => "The brief holds past work",
     }
 }
 
@@ -246,6 +253,7 @@ pub fn set_aside(reason: SetAsideReason) -> (&'static str, &'static str) {
         SetAsideReason::TableCells => ("Table cells", "Short labels and figures in tables often agree by chance."),
         SetAsideReason::Template => ("Template or brief", "The writer was given this text."),
         SetAsideReason::StockPhrase => ("Stock phrases", "Many unrelated documents use these words."),
+        SetAsideReason::WrittenFirst => ("Written here first", "This order held it before the source did."),
         SetAsideReason::SharedSubject => ("Shared subject", "Many essays on this subject say the same."),
         SetAsideReason::WeakEvidence => ("Weak evidence", "The likeness is small enough to be chance."),
         SetAsideReason::SameOrder => ("Drafts of this order", "A text is expected to match its own drafts."),
@@ -261,5 +269,21 @@ mod tests {
     #[test]
     fn rounding_never_hides_a_match_or_an_original_word() {
         assert_eq!([0.0, 0.004, 0.315, 0.996, 1.0].map(percent), ["0%", "<1%", "32%", ">99%", "100%"]);
+    }
+}
+
+pub fn deed(action: api::Action) -> &'static str {
+    match action {
+        api::Action::Add => "Stored",
+        api::Action::Update => "Changed",
+        api::Action::Erase => "Erased",
+        api::Action::Verdict => "Gave a verdict",
+        api::Action::Dismiss => "Changed the dismissals",
+        api::Action::Download => "Downloaded a report",
+        api::Action::Read => "Read the text",
+        api::Action::Link => "Made a link to a report",
+        api::Action::Expire => "Removed an expired report",
+        api::Action::Acknowledge => "Acknowledged a loss",
+        api::Action::Unspecified => "Did something that this version does not know",
     }
 }

@@ -1,7 +1,9 @@
 //! Fetches one page politely. Every redirect is judged like the first address.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use regex::bytes::Regex;
 use url::Url;
 
 use super::pace::Pacer;
@@ -16,12 +18,15 @@ use crate::outbound::{Client, Reply, failed};
 const MAX_REDIRECTS: usize = 5;
 /// The rest given to a host that answers 429 without saying for how long.
 const DEFAULT_REST: Duration = Duration::from_secs(5);
+/// A page's head lies within this many bytes.
+const HEAD_BYTES: usize = 16 << 10;
+const LONGEST_REFRESH_SECONDS: f32 = 10.0;
 const ACCEPT: [(&str, &str); 1] = [("accept", "text/html, application/pdf, text/plain, */*;q=0.5")];
 
 pub struct Fetcher {
     settings: WebSettings,
     client: Client,
-    pacer: Pacer,
+    pub(super) pacer: Pacer,
     robots: Robots,
 }
 
@@ -58,6 +63,7 @@ impl Fetcher {
             .follow(url.clone(), limit, task, &consult)?
             .ok_or_else(|| failed(format!("it redirects more than {MAX_REDIRECTS} times")))?;
         match reply.status {
+            202 => Err(failed("it answered HTTP 202, and not with the page")),
             200..300 if reply.cut => {
                 Err(Error::new(Reason::TooLarge, format!("it is larger than web.max_page_bytes, {limit} bytes")))
             }
@@ -83,9 +89,9 @@ impl Fetcher {
             if asks_for_rest(&reply) {
                 reply = self.request(&url, limit, pause, &mut time_left, task)?;
             }
-            match (reply.status, &reply.location) {
-                (301..=303 | 307 | 308, Some(location)) => {
-                    let target = url.join(location).ok().and_then(urls::fetchable);
+            match (reply.status, reply.location.clone().filter(|_| reply.status != 200).or_else(|| refresh(&reply))) {
+                (200 | 301..=303 | 307 | 308, Some(location)) => {
+                    let target = url.join(&location).ok().and_then(urls::fetchable);
                     url = target.ok_or_else(|| failed("it redirects to something that is not a web address"))?;
                 }
                 _ => return Ok(Some((url, reply))),
@@ -110,4 +116,25 @@ impl Fetcher {
 
 fn asks_for_rest(reply: &Reply) -> bool {
     reply.status == 429 || (reply.status == 503 && reply.retry_after.is_some())
+}
+
+/// Where a page sends its reader at once. A later refresh only reloads a page that is there to be read.
+fn refresh(reply: &Reply) -> Option<String> {
+    static TAG: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"(?i-u)<meta\s[^>]*http-equiv\s*=\s*["']?refresh[^>]*>"#).ok());
+    let head = &reply.body[..reply.body.len().min(HEAD_BYTES)];
+    let tag = TAG.as_ref()?.find(head).filter(|_| reply.content_type.contains("html"))?;
+    // A browser that runs scripts ignores what stands in "noscript".
+    let before = String::from_utf8_lossy(&head[..tag.start()]).to_ascii_lowercase();
+    let tag = scraper::Html::parse_fragment(&String::from_utf8_lossy(tag.as_bytes()));
+    let content = tag.root_element().descendent_elements().find_map(|element| element.attr("content"))?;
+    let (seconds, target) = content.split_once([';', ','])?;
+    let target = target
+        .trim()
+        .split_once('=')
+        .filter(|(name, _)| name.trim().eq_ignore_ascii_case("url"))
+        .map_or(target, |named| named.1);
+    let at_once = seconds.trim().parse().is_ok_and(|seconds: f32| seconds <= LONGEST_REFRESH_SECONDS);
+    (at_once && before.rfind("<noscript") <= before.rfind("</noscript"))
+        .then(|| target.trim().trim_matches(['\'', '"']).to_owned())
 }

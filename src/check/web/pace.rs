@@ -1,6 +1,7 @@
 //! Spaces out the requests to each host, over all checks.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -18,15 +19,20 @@ const MANY_HOSTS: usize = 4096;
 
 /// When each host may next be asked.
 #[derive(Default)]
-pub struct Pacer(Mutex<HashMap<String, Instant>>);
+pub struct Pacer {
+    turns: Mutex<HashMap<String, Instant>>,
+    /// How many other nodes ask the same hosts. Each takes its share of a host's rate.
+    pub others: AtomicU32,
+}
 
 impl Pacer {
     /// Waits for the host's next turn and takes it.
     pub fn take_turn(&self, host: &str, interval: Duration, task: &Task) -> Result<()> {
+        let interval = interval.saturating_mul(1 + self.others.load(Ordering::Relaxed));
         let give_up = Instant::now() + PATIENCE;
         loop {
             task.proceed()?;
-            let mut hosts = self.0.lock();
+            let mut hosts = self.turns.lock();
             let now = Instant::now();
             let Some(&next) = hosts.get(host).filter(|&&next| next > now) else {
                 if hosts.len() >= MANY_HOSTS {
@@ -49,6 +55,6 @@ impl Pacer {
     /// Sends the host nothing for this long.
     pub fn hold(&self, host: &str, rest: Duration) {
         let until = Instant::now() + rest.min(LONGEST_HOLD);
-        self.0.lock().entry(host.to_owned()).and_modify(|next| *next = until.max(*next)).or_insert(until);
+        self.turns.lock().entry(host.to_owned()).and_modify(|next| *next = until.max(*next)).or_insert(until);
     }
 }

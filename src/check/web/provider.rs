@@ -15,22 +15,33 @@ use crate::outbound::{Client, Reply};
 /// Sources stand near the top or not at all.
 const RESULTS: usize = 10;
 const MAX_ANSWER_BYTES: u64 = 4 << 20;
+const LONGEST_NAME: usize = 40;
 /// A query is tried this often when the provider is busy or cannot be reached.
 const TRIES: u32 = 3;
 /// The rest before another try, if the provider names none.
 const DEFAULT_REST: Duration = Duration::from_secs(1);
 
+/// Each language's code here, in SearXNG and in Brave.
+#[rustfmt::skip]
+const LANGUAGES: [(&str, &str, &str); 25] = [
+    ("deu", "de", "de"), ("spa", "es", "es"), ("fra", "fr", "fr"), ("ita", "it", "it"), ("por", "pt", "pt-pt"),
+    ("rus", "ru", "ru"), ("nld", "nl", "nl"), ("pol", "pl", "pl"), ("ukr", "uk", "uk"), ("tur", "tr", "tr"),
+    ("ara", "ar", "ar"), ("swe", "sv", "sv"), ("dan", "da", "da"), ("fin", "fi", "fi"), ("ces", "cs", "cs"),
+    ("ron", "ro", "ro"), ("hun", "hu", "hu"), ("ell", "el", "el"), ("heb", "he", "he"), ("hin", "hi", "hi"),
+    ("vie", "vi", "vi"), ("tha", "th", "th"), ("kor", "ko", "ko"), ("jpn", "ja", "jp"), ("cmn", "zh", "zh-hans"),
+];
+
 pub struct Provider {
     settings: WebSettings,
     client: Client,
-    pacer: Pacer,
+    pub(super) pacer: Pacer,
 }
 
 pub struct Answer {
     /// Best first.
     pub urls: Vec<Url>,
-    /// Set when some of SearXNG's engines failed, so that the answer is not whole.
-    pub problem: Option<Error>,
+    /// The names of SearXNG's engines that did not answer.
+    pub silent_engines: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +62,8 @@ struct Searxng {
 struct Brave {
     r#type: Option<String>,
     web: Option<BraveWeb>,
+    news: Option<BraveWeb>,
+    discussions: Option<BraveWeb>,
 }
 
 #[derive(Deserialize)]
@@ -77,18 +90,20 @@ impl Provider {
         Self { settings: settings.clone(), client: Client::trusting(&settings.contact), pacer: Pacer::default() }
     }
 
-    pub fn search(&self, query: &str, task: &Task) -> Result<Answer> {
+    /// `language` is an ISO 639-3 code.
+    pub fn search(&self, query: &str, language: &str, task: &Task) -> Result<Answer> {
         let provider = provider_of(&self.settings)?;
-        self.ask(provider, query, task).and_then(|reply| read(provider, &reply)).map_err(|error| {
-            match error.reason.class() {
-                Class::Cancelled | Class::Deadline => error,
-                _ => failure(error.message).about("the search provider"),
-            }
+        self.ask(provider, query, language, task).and_then(|reply| read(provider, &reply)).map_err(|error| match error
+            .reason
+            .class()
+        {
+            Class::Cancelled | Class::Deadline => error,
+            _ => failure(error.message).about("the search provider"),
         })
     }
 
-    fn ask(&self, provider: SearchProvider, query: &str, task: &Task) -> Result<Reply> {
-        let url = address(self.settings.url_of(provider)?, provider, query);
+    fn ask(&self, provider: SearchProvider, query: &str, language: &str, task: &Task) -> Result<Reply> {
+        let url = address(self.settings.url_of(provider)?, provider, query, language);
         let key = self.settings.api_key.reveal();
         let bearer = format!("Bearer {key}");
         let mut headers = vec![("accept", "application/json")];
@@ -116,7 +131,7 @@ impl Provider {
     }
 }
 
-fn address(mut base: Url, provider: SearchProvider, query: &str) -> Url {
+fn address(mut base: Url, provider: SearchProvider, query: &str, language: &str) -> Url {
     let count = RESULTS.to_string();
     let (path, options): (_, &[_]) = match provider {
         SearchProvider::Searxng => ("/search", &[("format", "json")]),
@@ -125,6 +140,12 @@ fn address(mut base: Url, provider: SearchProvider, query: &str) -> Url {
     };
     base.set_path(&format!("{}{path}", base.path().trim_end_matches('/').trim_end_matches(path)));
     base.query_pairs_mut().append_pair("q", query).extend_pairs(options);
+    // Brave searches English pages unless it is told otherwise.
+    if let Some((_, searxng, brave)) = LANGUAGES.iter().find(|(code, ..)| *code == language) {
+        let (name, value) =
+            if provider == SearchProvider::Brave { ("search_lang", brave) } else { ("language", searxng) };
+        base.query_pairs_mut().append_pair(name, value);
+    }
     base
 }
 
@@ -133,6 +154,9 @@ fn read(provider: SearchProvider, reply: &Reply) -> Result<Answer> {
     let advice = match (provider, reply.status) {
         (_, 200..300) => None,
         (SearchProvider::Searxng, 403) => Some("add json to search.formats in SearXNG's settings"),
+        (SearchProvider::Searxng, 429) => Some(
+            "its limiter refuses JSON clients; set server.limiter to false there, or add this machine to pass_ip in limiter.toml",
+        ),
         (_, 401 | 403 | 422) => Some("check web.api_key"),
         (_, 402 | 429) => Some("it is over its quota or rate limit, so try again later"),
         (_, 500..) => Some("try again later"),
@@ -142,23 +166,25 @@ fn read(provider: SearchProvider, reply: &Reply) -> Result<Answer> {
         return Err(failure(format!("it answered HTTP {}; {advice}", reply.status)));
     }
     let strange = || failure(format!("its answer is not in the format of {}; check web.provider_url", name(provider)));
-    let (hits, failed_engines) = match provider {
+    let (hits, silent_engines) = match provider {
         SearchProvider::Searxng => {
             let answer: Searxng = serde_json::from_slice(&reply.body).map_err(|_| strange())?;
-            (answer.results, answer.unresponsive_engines.len())
+            let name = |engine: &serde_json::Value| {
+                engine[0].as_str().unwrap_or("unnamed").chars().take(LONGEST_NAME).collect()
+            };
+            (answer.results, answer.unresponsive_engines.iter().take(RESULTS).map(name).collect())
         }
         SearchProvider::Brave => match serde_json::from_slice(&reply.body).map_err(|_| strange())? {
-            Brave { web: Some(web), .. } => (web.results, 0),
-            Brave { r#type: Some(kind), .. } if kind == "search" => (Vec::new(), 0),
+            Brave { r#type, web, news, discussions } if web.is_some() || r#type.as_deref() == Some("search") => {
+                ([web, news, discussions].into_iter().flatten().flat_map(|kind| kind.results).collect(), Vec::new())
+            }
             Brave { .. } => return Err(strange()),
         },
     };
-    let problem = (failed_engines > 0).then(|| {
-        failure(format!(
-            "{failed_engines} of the search provider's engines failed; see its /stats page, and check again"
-        ))
-    });
-    Ok(Answer { urls: hits.iter().filter_map(|hit| urls::parse(hit.url.as_ref()?)).take(RESULTS).collect(), problem })
+    Ok(Answer {
+        urls: hits.iter().filter_map(|hit| urls::parse(hit.url.as_ref()?)).take(RESULTS).collect(),
+        silent_engines,
+    })
 }
 
 fn failure(message: String) -> Error {

@@ -87,7 +87,14 @@ fn rules_of(mut reply: Reply) -> Result<Option<Robot>> {
 }
 
 fn parse(file: &[u8]) -> Result<Robot> {
+    // The parser takes an empty rule for "allow all", which would tie with "Disallow: /". The RFC ignores it.
+    let is_empty = |line: &str| {
+        let rule = line.split('#').next().unwrap_or_default().split_once(':');
+        rule.is_some_and(|(name, path)| name.trim().eq_ignore_ascii_case("disallow") && path.trim().is_empty())
+    };
     let file = String::from_utf8_lossy(file);
+    let file = Vec::from_iter(file.split(['\n', '\r']).map(|line| if is_empty(line) { "Disallow: /$/" } else { line }))
+        .join("\n");
     Robot::new(PRODUCT, uniform(&file).as_bytes()).map_err(|_| failed("its rules cannot be understood"))
 }
 
@@ -133,6 +140,8 @@ mod tests {
                     User-agent: other\r\nuser-agent: corpusd\r\nDisallow: /b # why\r\n";
         assert_eq!(["/a", "/b", "/c"].map(|path| allowed(file, path)), [false, false, true]);
         assert!(allowed("User-agent: *\nDisallow:\n", "/a"));
+        assert!(!allowed("User-agent: *\nDisallow:\nDisallow: /\n", "/a"));
+        assert!(allowed("User-agent: *\nDisallow:\nUser-agent: other\nDisallow: /\n", "/"));
     }
 
     #[test]

@@ -1,17 +1,18 @@
 //! One submission's web check, in rounds: a few queries, the pages that they return, and then
 //! queries only for what those pages left unexplained.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use url::Url;
 
 use super::cache::{Page, digest};
+use super::provider::Answer;
 use super::queries::{Phrases, Plan, Run};
 use super::urls::{self, Ranking};
 use super::{Web, provider};
 use crate::api::{self, Stage};
-use crate::check::Check;
+use crate::check::{Check, describe};
 use crate::error::{Error, Reason, Result};
 use crate::extract::Extractor;
 use crate::matching::text::Analysed;
@@ -28,8 +29,10 @@ const TIME_SHARE: f64 = 0.8;
 const TIME_RESERVE: Duration = Duration::from_secs(2);
 /// The time for the web in a check that has no deadline of its own.
 const DEFAULT_TIME: Duration = Duration::from_secs(600);
-/// A provider whose engines fail for this many queries in a row, with no result, is not asked further.
+/// After this many answers in a row with failed engines and no result, the provider is put to the test.
 const EMPTY_FAILURES: u32 = 3;
+/// Any working search engine finds this, so it tells a blocked provider from an original text.
+const CONTROL_QUERY: &str = "\"to be or not to be that is the question\"";
 /// How many cited pages beyond the limit are listed. A text can cite any number, and a report must fit a message.
 const MOST_SURPLUS: usize = 100;
 
@@ -40,9 +43,14 @@ struct Search<'a> {
     task: Task,
     report: api::WebCheck,
     ranking: Ranking,
-    /// The runs whose queries were answered in full.
-    searched: Vec<Run>,
+    language: String,
+    /// The runs whose queries were answered, each with the identity of its first result.
+    searched: Vec<(Run, Option<String>)>,
     empty_failures: u32,
+    /// The provider has found something for some query.
+    works: bool,
+    /// The identities of the pages that were read.
+    readable: HashSet<String>,
     /// The identities of the addresses that were fetched or tried.
     tried: HashSet<String>,
     /// The hashes of the pages that were compared.
@@ -69,7 +77,10 @@ impl Web {
             report: api::WebCheck { provider, check_time, ..Default::default() },
             ranking: Ranking::default(),
             searched: Vec::new(),
+            language: describe::languages(check.text()).into_iter().next().unwrap_or_default().code,
             empty_failures: 0,
+            works: false,
+            readable: HashSet::new(),
             tried: HashSet::new(),
             compared: HashSet::new(),
         };
@@ -80,7 +91,12 @@ impl Web {
             }
             search.report.error = Some(error.into());
         }
-        let coverage = Phrases(check.text()).coverage(&check.counted_words(), &open_words(check), &search.searched);
+        let compared = search
+            .searched
+            .iter()
+            .filter(|(_, first)| search.works && first.as_ref().is_none_or(|url| search.readable.contains(url)));
+        let compared: Vec<Run> = compared.map(|(run, _)| run.clone()).collect();
+        let coverage = Phrases(check.text()).coverage(&check.counted_words(), &open_words(check), &compared);
         Ok(api::WebCheck { coverage, ..search.report })
     }
 }
@@ -109,7 +125,7 @@ impl Search<'_> {
         let Plan { runs, budget } =
             Phrases(check.text()).plan(&open_words(check), self.web.settings.max_queries as usize);
         let mut plan = runs.into_iter();
-        let mut asked = HashSet::new();
+        let mut asked = HashMap::new();
         let (mut found, mut readable) = (0, 0);
         while plan.len() > 0 && self.queries() < budget {
             let open = open_words(check);
@@ -126,8 +142,12 @@ impl Search<'_> {
             readable += self.read(urls, check)?;
             answered?;
         }
-        if found > 0 && readable == 0 {
-            let message = "none of the pages that the search found could be read; see the list of unread pages";
+        if self.queries() > 0 && (!self.works || self.empty_failures > 0) {
+            self.control()?;
+        }
+        let is_unread = |url: &String| self.tried.contains(url) && !self.readable.contains(url);
+        if 2 * readable < found || self.searched.iter().filter_map(|(_, first)| first.as_ref()).any(is_unread) {
+            let message = "most of the pages that the search found, or a query's first result, could not be read; see the list of unread pages";
             return Err(Error::new(Reason::FetchFailed, message));
         }
         if self.ranking.leaders().any(|url| !self.tried.contains(&urls::identity(url))) {
@@ -141,25 +161,35 @@ impl Search<'_> {
         self.report.queries as usize
     }
 
-    fn ask(&mut self, query: String, run: Run, asked: &mut HashSet<String>) -> Result<()> {
-        if asked.contains(&query) {
-            self.searched.push(run);
-            return Ok(());
-        }
-        self.task.proceed()?;
-        self.report.queries += 1;
-        let answer = self.web.provider.search(&query, &self.task)?;
-        self.empty_failures =
-            if answer.problem.is_some() && answer.urls.is_empty() { self.empty_failures + 1 } else { 0 };
-        self.ranking.count(answer.urls);
-        match answer.problem {
-            Some(problem) if self.empty_failures >= EMPTY_FAILURES => return Err(problem),
-            Some(problem) => self.report.error = Some(problem.into()),
-            None => {
-                self.searched.push(run);
-                asked.insert(query);
+    /// `asked` has the first result of each query so far.
+    fn ask(&mut self, query: String, run: Run, asked: &mut HashMap<String, Option<String>>) -> Result<()> {
+        if !asked.contains_key(&query) {
+            self.task.proceed()?;
+            self.report.queries += 1;
+            let Answer { urls, silent_engines } = self.web.provider.search(&query, &self.language, &self.task)?;
+            self.works |= !urls.is_empty();
+            self.empty_failures =
+                if urls.is_empty() && !silent_engines.is_empty() { self.empty_failures + 1 } else { 0 };
+            self.report.silent_engines =
+                Vec::from_iter(BTreeSet::from_iter(self.report.silent_engines.drain(..).chain(silent_engines)));
+            asked.insert(query.clone(), urls.first().map(urls::identity));
+            self.ranking.count(urls);
+            if self.empty_failures == EMPTY_FAILURES {
+                self.control()?;
             }
         }
+        self.searched.push((run, asked.get(&query).cloned().flatten()));
+        Ok(())
+    }
+
+    fn control(&mut self) -> Result<()> {
+        if self.web.provider.search(CONTROL_QUERY, "", &self.task)?.urls.is_empty() {
+            self.searched
+                .truncate(self.searched.iter().rposition(|(_, first)| first.is_some()).map_or(0, |last| last + 1));
+            let message = "the search provider finds nothing even for a famous phrase, so its engines are blocked or failing; see its statistics";
+            return Err(Error::new(Reason::ProviderFailed, message));
+        }
+        self.works = true;
         Ok(())
     }
 
@@ -172,7 +202,7 @@ impl Search<'_> {
         let fetch = |url: &Url| (url.clone(), web.page(url, extractor, &task));
         parallel::in_order(&urls, PARALLEL_FETCHES, fetch, |(url, page)| {
             match page.and_then(|page| self.compare(page, check)) {
-                Ok(()) => readable += 1,
+                Ok(()) => readable += usize::from(self.readable.insert(urls::identity(&url))),
                 Err(error) => self.list_unread(url.as_str(), error),
             }
             Ok::<(), Error>(())

@@ -11,18 +11,18 @@ use crate::api;
 use crate::check::report;
 use crate::check::report::wording::percent;
 use crate::cli::connection::Connection;
-use crate::cli::options::Place;
+use crate::cli::options::{self, Place};
 use crate::cli::print::{self, Printer, Progress};
 use crate::cli::{Outcome, Stop};
 use crate::corpus::Mode;
 use crate::error::{Error, Reason, Result};
 use crate::model::numerals::count;
-use crate::model::time;
+use crate::model::time::{self, Timestamp};
 
 /// How many authors the summary names. The CSV has them all.
 const AUTHORS_SHOWN: usize = 20;
 
-const HEADER: [&str; 14] = [
+const HEADER: [&str; 17] = [
     "order",
     "author",
     "path",
@@ -37,6 +37,9 @@ const HEADER: [&str; 14] = [
     "complete",
     "error",
     "document_id",
+    "unclear_words",
+    "unclear_source_path",
+    "note",
 ];
 
 /// Checks every stored deliverable against older documents, to show who recycles text.
@@ -48,7 +51,17 @@ Example:
 Until it ends, the rows so far are kept in OUT.partial. The same command then goes on from there.")]
 pub struct Audit {
     /// The CSV file to write, sorted by order and author
-    out: PathBuf,
+    #[arg(required_unless_present = "json")]
+    out: Option<PathBuf>,
+    /// Only documents dated on or after this
+    #[arg(long, value_name = "DATE", value_parser = options::date)]
+    since: Option<Timestamp>,
+    /// Only documents by this author
+    #[arg(long = "author", value_name = "ID")]
+    authors: Vec<String>,
+    /// Prints a line of JSON for each document, in place of the summary
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     place: Place,
 }
@@ -69,20 +82,33 @@ struct Row {
 impl Audit {
     pub fn run(self) -> Outcome {
         let connection = Connection::open(&self.place, Mode::Existing)?.with_index()?;
-        let partial = self.out.with_added_extension("partial");
+        let request = api::AuditRequest { since: self.since, author_ids: self.authors, ..Default::default() };
+        let (mut out, mut failed) = (Printer::new(), false);
+        let mut print = |message: &api::AuditResponse| {
+            failed |= message.error.is_some();
+            if self.json { out.json(&api::AuditResponse { progress: None, ..message.clone() }) } else { Ok(()) }
+        };
+        let Some(path) = self.out else {
+            connection.follow(connection.admin().audit(request), |message| Ok(print(&message)?))?;
+            out.finish()?;
+            return if failed { Err(Stop::Unread) } else { Ok(()) };
+        };
+        let partial = path.with_added_extension("partial");
         let (mut journal, mut rows) = resume(&partial)?;
         let resume_token = rows.last().map(|row| row.resume_token.clone()).unwrap_or_default();
         if !rows.is_empty() {
             print::notice(format_args!("going on after {} in {}", count(rows.len(), "row"), partial.display()));
         }
         let bar = Progress::new();
-        let followed = connection.follow(connection.admin().audit(api::AuditRequest { resume_token }), |message| {
-            message.progress.as_ref().inspect(|progress| bar.show(progress));
-            let Some(row) = Row::of(message) else { return Ok(()) };
-            append(&mut journal, &row).map_err(|cause| Error::storage(&partial, &cause))?;
-            rows.push(row);
-            Ok(())
-        });
+        let followed =
+            connection.follow(connection.admin().audit(api::AuditRequest { resume_token, ..request }), |message| {
+                print(&message)?;
+                message.progress.as_ref().inspect(|progress| bar.show(progress));
+                let Some(row) = Row::of(message) else { return Ok(()) };
+                append(&mut journal, &row).map_err(|cause| Error::storage(&partial, &cause))?;
+                rows.push(row);
+                Ok(())
+            });
         drop(bar);
         if followed.is_err() && rows.is_empty() {
             // There is nothing to go on from.
@@ -92,9 +118,12 @@ impl Audit {
 
         rows.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
         let table = report::csv_table(&HEADER, rows.iter().map(|row| &row.cells));
-        fs::write(&self.out, table).map_err(|cause| Error::storage(&self.out, &cause))?;
+        fs::write(&path, table).map_err(|cause| Error::storage(&path, &cause))?;
         fs::remove_file(&partial).map_err(|cause| Error::storage(&partial, &cause))?;
-        summarise(&rows, &self.out)?;
+        out.finish()?;
+        if !self.json {
+            summarise(&rows, &path)?;
+        }
         if rows.iter().any(|row| row.failed) { Err(Stop::Unread) } else { Ok(()) }
     }
 }
@@ -103,14 +132,18 @@ impl Row {
     fn of(message: api::AuditResponse) -> Option<Self> {
         let (document, source) = (message.document?, message.top_source.unwrap_or_default());
         let (own, theirs) = (document.metadata.unwrap_or_default(), source.metadata.unwrap_or_default());
-        let failed = message.error.is_some();
+        let (failed, unclear) = (message.error.is_some(), message.unclear_source.map(|source| source.path));
         let cells: [String; HEADER.len()] = [
             own.order_id.clone(),
             own.author_id.clone(),
             document.path,
             own.date.as_ref().map(time::day).unwrap_or_default(),
             // Empty, since a zero would read as clean.
-            if failed { String::new() } else { format!("{:.4}", message.similarity) },
+            if !message.complete && message.matched_words == 0 {
+                String::new()
+            } else {
+                format!("{:.4}", message.similarity)
+            },
             message.counted_words.to_string(),
             message.matched_words.to_string(),
             message.same_author_words.to_string(),
@@ -120,6 +153,11 @@ impl Row {
             message.complete.to_string(),
             message.error.unwrap_or_default().message,
             document.id,
+            message.unclear_words.to_string(),
+            unclear.clone().unwrap_or_default(),
+            unclear
+                .map(|_| "The two share text, and their dates do not tell which came first.".to_owned())
+                .unwrap_or_default(),
         ];
         Some(Self {
             order: own.order_id,

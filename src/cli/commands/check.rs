@@ -1,6 +1,8 @@
 //! `corpusd check`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tempfile::TempDir;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -86,7 +88,7 @@ impl Check {
         let connection = connection.with_index()?;
         let inputs = Inputs::new(&connection.config.limits);
         let common = self.common_request(&connection, &inputs)?;
-        let checker = Checker { flags: &self, connection: &connection, inputs, common };
+        let checker = Checker { flags: &self, connection: &connection, inputs, common, sent: AtomicUsize::new(0) };
 
         let mut reports = Reports::new(&self.output);
         let mut show = |response| show(&mut reports, response);
@@ -135,6 +137,7 @@ impl Check {
             options: Some(api::CheckOptions {
                 sources: self.sources.filter(),
                 exclude_document_ids: self.sources.exclude.clone(),
+                skip_holders: self.sources.skip_holders,
                 web: self.web,
                 ..self.counting.options(self.output.needs_text())
             }),
@@ -163,6 +166,8 @@ struct Checker<'a> {
     connection: &'a Connection,
     inputs: Inputs,
     common: api::CheckSubmissionRequest,
+    /// The size of the files so far.
+    sent: AtomicUsize,
 }
 
 impl Checker<'_> {
@@ -170,7 +175,12 @@ impl Checker<'_> {
         let file = self.inputs.file(path)?;
         let add = self.flags.add.then(|| self.flags.storing(path, &file.content));
         // A batch is one message, however many files it names.
-        let file = if self.flags.each_other { self.connection.uploaded(file) } else { self.connection.sendable(file) }?;
+        let in_message = self.sent.fetch_add(file.content.len(), Ordering::Relaxed) + file.content.len();
+        let file = if self.flags.each_other && in_message > check::MESSAGE_BYTES * 4 {
+            self.connection.uploaded(file)
+        } else {
+            self.connection.sendable(file)
+        }?;
         Ok(api::CheckSubmissionRequest { content: Some(Content::File(file)), add, ..self.common.clone() })
     }
 
@@ -208,14 +218,15 @@ fn unread(path: &Path, error: Error) -> Result<api::CheckSubmissionResponse> {
 
 fn show(reports: &mut Reports, response: api::CheckSubmissionResponse) -> Outcome {
     let report = response.report.unwrap_or_default();
-    for member in &response.skipped_members {
-        print::notice(format_args!("skipped {}/{member}: it is not a document", report.name));
-    }
     for document in &response.added {
         print::notice(format_args!("stored {} as {}", document.path, document.id));
     }
     if response.members.is_empty() {
         return reports.add(report);
     }
-    response.members.into_iter().try_for_each(|member| reports.add(member))
+    let skipped: HashSet<String> =
+        response.skipped_members.iter().map(|member| format!("{}/{member}", report.name)).collect();
+    response.members.into_iter().try_for_each(|member| {
+        if skipped.contains(&member.name) { reports.add_skipped(member) } else { reports.add(member) }
+    })
 }

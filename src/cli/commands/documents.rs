@@ -1,17 +1,18 @@
-//! The commands on stored documents: `search`, `list`, `duplicates` and `delete`.
+//! The commands on stored documents: `search`, `list`, `duplicates` and `update`.
 
 use clap::ArgGroup;
 
 use crate::api;
-use crate::api::delete_documents_request::Target;
 use crate::check::report::wording::percent;
 use crate::cli::Outcome;
 use crate::cli::connection::Connection;
-use crate::cli::options::{Filter, Place};
+use crate::cli::options::{self, Filter, Place, Role};
 use crate::cli::print::{self, Printer, describe};
 use crate::corpus::Mode;
+use crate::error::{Error, Reason};
 use crate::model::numerals::count;
 use crate::model::paging::LARGEST_PAGE;
+use crate::model::time::Timestamp;
 
 /// Searches the full text.
 #[derive(clap::Args)]
@@ -125,8 +126,11 @@ impl Duplicates {
                     out.json(cluster)?;
                     continue;
                 }
-                let alike =
-                    if cluster.exact { "identical".into() } else { percent(cluster.similarity) + " alike or more" };
+                let alike = if cluster.exact {
+                    "identical".into()
+                } else {
+                    format!("each at least {} like one of the others", percent(cluster.similarity))
+                };
                 out.line(format_args!("{}, {alike}:", count(cluster.documents.len(), "document")))?;
                 cluster
                     .documents
@@ -149,42 +153,83 @@ fn threshold(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|share| (0.5..=1.0).contains(share)).ok_or("write a number from 0.5 to 1")
 }
 
-/// Deletes documents, and erases their text from the store, the index and stored reports.
+/// Changes the metadata of stored documents. No later scan undoes it.
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("target").required(true), after_help = "\
-Example:
-  corpusd delete --order 1042
+#[command(group = ArgGroup::new("which").required(true), group = ArgGroup::new("what").required(true).multiple(true), after_help = "\
+Examples:
+  corpusd update d17 --role deliverable
+  corpusd update --in-order 1042 --customer C041
 
-Their files stay where they are, and no later scan adds them again. Older backups still hold the text.")]
-pub struct Delete {
-    /// The document with this id
-    #[arg(long, value_name = "ID", group = "target")]
-    document: Option<String>,
-    /// The upload with this key
-    #[arg(long, group = "target")]
-    key: Option<String>,
+An empty value, as in --author '', clears a field.")]
+pub struct Update {
+    /// The documents' ids, as `corpusd list` shows them
+    #[arg(value_name = "ID", group = "which")]
+    ids: Vec<String>,
     /// Every document of this order
-    #[arg(long, value_name = "ID", group = "target")]
+    #[arg(long, value_name = "ID", group = "which")]
+    in_order: Option<String>,
+    /// The new role
+    #[arg(long, group = "what")]
+    role: Option<Role>,
+    /// The new order
+    #[arg(long, value_name = "ID", group = "what")]
     order: Option<String>,
-    /// Every document by this author
-    #[arg(long, value_name = "ID", group = "target")]
+    /// The new author
+    #[arg(long, value_name = "ID", group = "what")]
     author: Option<String>,
-    /// Prints the result as JSON
+    /// The new customer
+    #[arg(long, value_name = "ID", group = "what")]
+    customer: Option<String>,
+    /// The new date
+    #[arg(long, value_parser = options::date, group = "what")]
+    date: Option<Timestamp>,
+    /// The new labels
+    #[arg(long = "label", value_name = "LABEL", group = "what")]
+    labels: Vec<String>,
+    /// Prints a line of JSON for each document
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     place: Place,
 }
 
-impl Delete {
-    pub fn run(self) -> Outcome {
+impl Update {
+    pub fn run(mut self) -> Outcome {
         let connection = Connection::open(&self.place, Mode::Existing)?;
-        let target = (self.document.map(Target::Id))
-            .or(self.key.map(Target::Key))
-            .or(self.order.map(Target::OrderId))
-            .or(self.author.map(Target::AuthorId));
-        let done = connection.call(connection.corpus().delete_documents(api::DeleteDocumentsRequest { target }))?;
-        Ok(Printer::answer(self.json, &done, format_args!("Deleted {}", count(done.deleted, "document")))?)
+        let filter = self.in_order.map(|order| api::DocumentFilter { order_ids: vec![order], ..Default::default() });
+        let mut next = filter.map(|filter| api::ListDocumentsRequest { filter: Some(filter), ..Default::default() });
+        while let Some(request) = next.take() {
+            let page = connection.call(connection.corpus().list_documents(request.clone()))?;
+            self.ids.extend(page.documents.into_iter().map(|document| document.id));
+            next = (!page.next_page_token.is_empty())
+                .then_some(api::ListDocumentsRequest { page_token: page.next_page_token, ..request });
+        }
+        if self.ids.is_empty() {
+            return Err(Error::new(Reason::NotFound, "that order has no documents; check its id").into());
+        }
+        let given = [
+            ("role", self.role.is_some()),
+            ("order_id", self.order.is_some()),
+            ("author_id", self.author.is_some()),
+            ("customer_id", self.customer.is_some()),
+            ("date", self.date.is_some()),
+            ("labels", !self.labels.is_empty()),
+        ];
+        let paths = given.into_iter().filter(|(_, given)| *given).map(|(field, _)| field.to_owned()).collect();
+        let [order_id, author_id, customer_id] =
+            [self.order, self.author, self.customer].map(Option::unwrap_or_default);
+        self.labels.retain(|label| !label.is_empty());
+        let role = self.role.map(i32::from).unwrap_or_default();
+        let metadata =
+            Some(api::Metadata { order_id, author_id, customer_id, role, date: self.date, labels: self.labels });
+        let (update_mask, mut out) = (Some(pbjson_types::FieldMask { paths }), Printer::new());
+        for id in self.ids {
+            let request =
+                api::UpdateDocumentRequest { id, metadata: metadata.clone(), update_mask: update_mask.clone() };
+            let document = connection.call(connection.corpus().update_document(request))?.document.unwrap_or_default();
+            if self.json { out.json(&document) } else { out.line(with_id(&document)) }?;
+        }
+        Ok(out.finish()?)
     }
 }
 

@@ -10,8 +10,9 @@ use crate::cli::input::{self, Inputs};
 use crate::cli::options::{self, Place, Role};
 use crate::cli::print::{self, Printer, Progress};
 use crate::cli::{Outcome, Stop};
+use crate::config::Config;
 use crate::corpus::Mode;
-use crate::error::{Class, Error, Result};
+use crate::error::{Class, Error, Reason, Result};
 use crate::model::numerals::count;
 use crate::model::paging::LARGEST_PAGE;
 use crate::model::time::Timestamp;
@@ -20,14 +21,15 @@ use crate::model::time::Timestamp;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  corpusd ingest ./archive --role deliverable
+  corpusd ingest ./archive --dry-run
+  corpusd ingest ./archive
   corpusd ingest ./archive --layout '{author}/{order}/**' --manifest orders.csv
   corpusd ingest https://example.org/article --order 1042")]
 pub struct Ingest {
     /// Files, folders, archives, or http(s) addresses. With --remote, paths on the daemon's machine
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", required_unless_present = "manifest")]
     paths: Vec<PathBuf>,
-    /// The role of every document [default: unknown, or material for a web page]
+    /// The role of every document [default: what its name says, or material for a web page]
     #[arg(long)]
     role: Option<Role>,
     /// The order of every document, in place of the one that its path gives
@@ -36,19 +38,25 @@ pub struct Ingest {
     /// The author of every document
     #[arg(long, value_name = "ID")]
     author: Option<String>,
+    /// The customer of every document
+    #[arg(long, value_name = "ID")]
+    customer: Option<String>,
     /// The date of every document [default: its file's modification time]
     #[arg(long, value_parser = options::date)]
     date: Option<Timestamp>,
     /// A label for every document
     #[arg(long = "label", value_name = "LABEL")]
     labels: Vec<String>,
-    /// How paths give metadata [default: {order}/**]
+    /// How paths give metadata. Of several, the first that fits is used [default: {order}/**]
     #[arg(long, value_name = "PATTERN")]
-    layout: Option<String>,
-    /// A CSV file with a row of metadata for each path
+    layout: Vec<String>,
+    /// A CSV file with a row of metadata for each path, or the order system's export with a row for each order
     #[arg(long, value_name = "FILE")]
     manifest: Option<PathBuf>,
-    /// Also adds files whose documents were deleted on purpose
+    /// Shows the orders, roles and authors that the files would get, and stores nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Also adds the files of documents and orders that were deleted on purpose
     #[arg(long)]
     restore_deleted: bool,
     /// Prints the summary as JSON
@@ -65,22 +73,43 @@ impl Ingest {
         let metadata = api::Metadata {
             order_id: self.order.unwrap_or_default(),
             author_id: self.author.unwrap_or_default(),
+            customer_id: self.customer.unwrap_or_default(),
             role: self.role.map(i32::from).unwrap_or_default(),
             date: self.date,
             labels: self.labels,
         };
-        let connection = Connection::open(&self.place, Mode::Create)?;
+        // A dry run must not leave an empty corpus behind, against which everything would be clean.
+        let mut _scratch = None;
+        let connection = match Connection::open(&self.place, if self.dry_run { Mode::Existing } else { Mode::Create }) {
+            Err(error) if error.reason == Reason::NoCorpus => {
+                let folder = _scratch
+                    .insert(tempfile::tempdir().map_err(|cause| Error::storage(&std::env::temp_dir(), &cause))?);
+                let config = Config { store: Default::default(), ..self.place.folder.resolve()?.1 };
+                Connection::local(folder.path(), config, Mode::Create)?
+            }
+            connection => connection?,
+        };
         let mut summary = api::IngestSummary::default();
-        if !paths.is_empty() {
+        if !paths.is_empty() || self.manifest.is_some() {
             let manifest = |path: PathBuf| connection.sendable(Inputs::new(&connection.config.limits).file(&path)?);
             let request = api::IngestRequest {
                 paths,
                 metadata: Some(metadata.clone()),
-                layout: self.layout.unwrap_or_default(),
+                layout: self.layout.first().cloned().unwrap_or_default(),
+                other_layouts: self.layout.into_iter().skip(1).collect(),
+                dry_run: self.dry_run,
                 manifest: self.manifest.map(manifest).transpose()?,
                 restore_deleted: self.restore_deleted,
             };
             summary = follow(&connection, connection.admin().ingest(request), |m| (m.progress, m.summary))?;
+        }
+        if self.dry_run {
+            list_problems(&summary);
+            let first = format!(
+                "Nothing was stored. An ingest would look at {}",
+                count(summary.planned as usize + urls.len(), "document")
+            );
+            return Ok(show(&summary, self.json, first)?);
         }
         for url in urls {
             add_page(&connection, input::name(url), metadata.clone(), &mut summary)?;
@@ -212,8 +241,40 @@ fn follow<T>(
 
 fn conclude(summary: &api::IngestSummary, json: bool) -> Outcome {
     list_problems(summary);
-    Printer::answer(json, summary, totals(summary))?;
+    show(summary, json, totals(summary))?;
     if summary.failed > 0 { Err(Stop::Unread) } else { Ok(()) }
+}
+
+/// The summary, with the orders, authors and roles that the documents have.
+fn show(summary: &api::IngestSummary, json: bool, first: String) -> std::io::Result<()> {
+    if json {
+        return Printer::answer(json, summary, first);
+    }
+    let mut out = Printer::new();
+    out.line(first)?;
+    let such_as = |examples: &[String]| {
+        if examples.is_empty() { String::new() } else { format!(", such as {}", examples.join(", ")) }
+    };
+    for (label, census) in
+        [("Orders", &summary.orders), ("Authors", &summary.authors), ("Customers", &summary.customers)]
+    {
+        if let Some(census) = census.as_ref().filter(|census| census.count > 0) {
+            let without = if census.documents_without > 0 {
+                format!("; none for {}", count(census.documents_without, "document"))
+            } else {
+                String::new()
+            };
+            out.line(format_args!("  {label:<13}{}{}{without}", census.count, such_as(&census.examples)))?;
+        }
+    }
+    for role in &summary.roles {
+        let label = ["No role", "Deliverables", "Materials", "Templates"].get(role.role as usize).unwrap_or(&"Other");
+        out.line(format_args!("  {label:<13}{}{}", role.documents, such_as(&role.examples)))?;
+    }
+    if summary.updated_by_export > 0 {
+        out.line(format_args!("  The export changed {}", count(summary.updated_by_export, "stored document")))?;
+    }
+    out.finish()
 }
 
 fn list_problems(summary: &api::IngestSummary) {
@@ -233,7 +294,8 @@ fn describe(problem: &api::FileProblem) -> String {
     let api::Failure { reason, message } = problem.error.clone().unwrap_or_default();
     let parts = [problem.root.trim_end_matches('/'), &problem.path];
     let place = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
-    format!("{place}: {} [{reason}]", message.strip_prefix(&format!("{place}: ")).unwrap_or(&message))
+    let earlier = if problem.earlier_text_matches { " Its earlier text still matches." } else { "" };
+    format!("{place}: {} [{reason}]{earlier}", message.strip_prefix(&format!("{place}: ")).unwrap_or(&message))
 }
 
 fn totals(summary: &api::IngestSummary) -> String {

@@ -1,4 +1,4 @@
-//! The commands that look after the store: `prune`, `verify`, `backup` and `restore`.
+//! The commands that look after the store: `prune`, `verify`, `acknowledge`, `backup` and `restore`.
 
 use std::path::{Path, PathBuf};
 
@@ -69,6 +69,26 @@ impl Verify {
     }
 }
 
+/// Ends the status's warning that the store has lost changes.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  corpusd acknowledge")]
+pub struct Acknowledge {
+    #[command(flatten)]
+    place: Place,
+}
+
+impl Acknowledge {
+    pub fn run(self) -> Outcome {
+        let connection = Connection::open(&self.place, Mode::Existing)?;
+        let done = connection.call(connection.admin().acknowledge_loss(api::AcknowledgeLossRequest {}))?;
+        Ok(Printer::answer(
+            false,
+            &done,
+            if done.acknowledged { "The loss is acknowledged" } else { "No loss is known" },
+        )?)
+    }
+}
+
 /// Writes a consistent copy of the store, also while a daemon serves.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  corpusd backup\n  corpusd backup /backups/monday.sqlite")]
@@ -99,7 +119,7 @@ impl Backup {
     }
 }
 
-/// Makes a new data folder from a backup, and builds its index.
+/// Fills a new data folder or an empty database from a backup, repeats later erasures, and builds the index.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  corpusd restore /backups/monday.sqlite --data /var/lib/corpusd")]
 pub struct Restore {
@@ -112,7 +132,7 @@ pub struct Restore {
 impl Restore {
     pub fn run(self) -> Outcome {
         let (data, config) = self.folder.resolve()?;
-        Corpus::restore(&self.file, &data)?;
+        let erased = Corpus::restore(&self.file, &data, &config)?;
         let connection = Connection::local(&data, config, Mode::Existing)?;
         let status = reindex::follow(&connection)?;
         if let Some(failure) = status.index.and_then(|index| index.rebuild_error) {
@@ -120,6 +140,9 @@ impl Restore {
         }
         let mut out = Printer::new();
         out.line(format_args!("Restored {} into {}", count(status.documents, "document"), data.display()))?;
+        if erased > 0 {
+            out.line(format_args!("Erased {} again, as was done after the backup", count(erased, "document")))?;
+        }
         Ok(out.finish()?)
     }
 }

@@ -1,12 +1,17 @@
-//! `corpusd serve`.
+//! `corpusd serve` and `corpusd reload`.
 
 use std::path::PathBuf;
 
+use crate::api;
 use crate::cli::Outcome;
+use crate::cli::connection::Connection;
 use crate::cli::options::Folder;
+use crate::cli::print::Printer;
+use crate::error::{Error, Reason};
+use crate::model::numerals::count;
 use crate::server::daemon;
 
-/// Runs the daemon: gRPC, the console and /metrics on one port.
+/// Runs the daemon: gRPC, JSON, the console and /metrics on one port.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -30,6 +35,26 @@ impl Serve {
             config.server.listen = listen;
         }
         config.watch.roots.extend(self.watch);
-        Ok(daemon::serve(&data, config)?)
+        Ok(daemon::serve(&data, config, move || Ok(self.folder.resolve()?.1))?)
+    }
+}
+
+/// Makes the daemon read its callers and its TLS certificate again, as SIGHUP does.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  corpusd reload --data /var/lib/corpusd")]
+pub struct Reload {
+    #[command(flatten)]
+    folder: Folder,
+}
+
+impl Reload {
+    pub fn run(self) -> Outcome {
+        let kept = |error: Error| error.about("the old settings stay in force");
+        let (data, config) = self.folder.resolve().map_err(kept)?;
+        let none =
+            || Error::new(Reason::DaemonUnavailable, "no daemon serves this folder; start one with `corpusd serve`");
+        let daemon = Connection::to_daemon(&data, config)?.ok_or_else(|| none().about(data.display()))?;
+        let answer = daemon.call(daemon.admin().reload_settings(api::ReloadSettingsRequest {})).map_err(kept)?;
+        Ok(Printer::answer(false, &answer, format_args!("Reloaded, with {}.", count(answer.callers.len(), "token")))?)
     }
 }

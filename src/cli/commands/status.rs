@@ -68,6 +68,19 @@ fn rows(status: &api::GetStatusResponse, daemon: bool) -> Vec<(&'static str, Str
         let failed = schedule.last_error.as_ref().map(|failure| format!("; the last run failed: {}", failure.message));
         rows.push(("Schedule", format!("{task} at \"{cron}\" {time_zone}{next}{}", failed.unwrap_or_default())));
     }
+    for node in &status.nodes {
+        let state = if !node.alive {
+            "SILENT"
+        } else if node.ready {
+            "ready"
+        } else {
+            "NOT READY"
+        };
+        rows.push((
+            "Node",
+            format!("{}: {state}, version {}, {} behind", node.name, node.version, count(node.lag, "text")),
+        ));
+    }
     let jobs = format!("running; jobs: {} queued, {} running", status.queued_jobs, status.running_jobs);
     rows.push(("Daemon", if daemon { jobs } else { "not running".to_owned() }));
     let api::GetStatusResponse { version, store_version, extractor_version, .. } = status;

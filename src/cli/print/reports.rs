@@ -78,6 +78,16 @@ impl<'a> Reports<'a> {
             let error = Error::from(failure.clone());
             super::failure(&if error.message.contains(&report.name) { error } else { error.about(&report.name) });
         }
+        self.keep(report)
+    }
+
+    /// An archive's member of a type that is not read. It is not checked, and no failure of the command.
+    pub fn add_skipped(&mut self, report: api::Report) -> Outcome {
+        super::notice(format_args!("skipped, so not checked: {}", report.error.clone().unwrap_or_default().message));
+        self.keep(report)
+    }
+
+    fn keep(&mut self, report: api::Report) -> Outcome {
         let wanted = self.flags.html.is_some() || self.flags.docx.is_some() || self.flags.csv.is_some();
         match self.print(&report) {
             // The reader of standard output has left, but the files are still to be written.

@@ -41,6 +41,7 @@ impl Erasure<'_> {
         api::CheckSubmissionResponse {
             report: result.report.map(|report| self.report(report)),
             members: result.members.into_iter().map(|report| self.report(report)).collect(),
+            omitted_members: result.omitted_members,
             skipped_members: unless(self.names, result.skipped_members),
             added: result.added.into_iter().map(|own| if self.submission { only_id(own) } else { own }).collect(),
         }
@@ -90,6 +91,7 @@ impl Erasure<'_> {
             }),
             similarity_unattributed: report.similarity_unattributed,
             breakdown: report.breakdown,
+            unlisted_holders: report.unlisted_holders,
             text: unless(self.submission, report.text),
             regions: unless(self.submission, report.regions),
             format: report.format,

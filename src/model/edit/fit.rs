@@ -10,6 +10,10 @@ pub const MESSAGE_BYTES: usize = 4 << 20;
 /// Room for a report's flag, and for the rest of the message that carries the result.
 const FLAG_BYTES: usize = 256;
 const ENVELOPE_BYTES: usize = 4096;
+/// What a report takes with one source and one passage, besides its names.
+const LEAST_REPORT_BYTES: usize = 1024;
+/// The most that a nested message adds to its own size: a tag and a length.
+pub const FRAMING: usize = 8;
 
 type Cut = fn(&mut api::Passage);
 
@@ -25,10 +29,11 @@ const PASSAGE_CUTS: [(&str, Cut); 3] = [
 ];
 
 pub fn fit(response: &mut api::CheckSubmissionResponse, max_bytes: usize) {
-    let size = response.encoded_len();
-    if size + ENVELOPE_BYTES <= max_bytes {
+    if response.encoded_len() + ENVELOPE_BYTES <= max_bytes {
         return;
     }
+    drop_members(response, max_bytes);
+    let size = response.encoded_len();
     let mut reports: Vec<&mut api::Report> = response.report.iter_mut().chain(&mut response.members).collect();
     reports.sort_by_cached_key(|report| report.encoded_len());
     let others = size - reports.iter().map(|report| report.encoded_len()).sum::<usize>();
@@ -38,6 +43,29 @@ pub fn fit(response: &mut api::CheckSubmissionResponse, max_bytes: usize) {
         fit_report(report, room / waiting);
         (room, waiting) = (room.saturating_sub(report.encoded_len()), waiting - 1);
     }
+}
+
+/// Keeps as many of an archive's members as can each have the least that a report takes. Those with matches go last.
+fn drop_members(response: &mut api::CheckSubmissionResponse, max_bytes: usize) {
+    let before = response.members.len();
+    keep_within(&mut response.skipped_members, max_bytes / 8, |name| name.len());
+    keep_within(&mut response.added, max_bytes / 8, Message::encoded_len);
+    let least = |member: &api::Report| member.encoded_len().min(LEAST_REPORT_BYTES + 2 * member.name.len()) + FRAMING;
+    let matching: usize = response.members.iter().filter(|member| !member.sources.is_empty()).map(least).sum();
+    let (mut room, mut others_room) = (max_bytes / 2, (max_bytes / 2).saturating_sub(matching));
+    response.members.retain(|member| {
+        let room = if member.sources.is_empty() { &mut others_room } else { &mut room };
+        room.checked_sub(least(member)).map(|left| *room = left).is_some()
+    });
+    response.omitted_members = (before - response.members.len()) as u32;
+}
+
+/// Drops the last items until the rest take no more than `room`.
+pub fn keep_within<T>(items: &mut Vec<T>, mut room: usize, size: impl Fn(&T) -> usize) {
+    let fitting =
+        items.iter().take_while(|item| room.checked_sub(size(item) + FRAMING).map(|left| room = left).is_some());
+    let fitting = fitting.count();
+    items.truncate(fitting);
 }
 
 fn fit_report(report: &mut api::Report, max_bytes: usize) {

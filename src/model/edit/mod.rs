@@ -5,4 +5,4 @@ mod fit;
 pub mod redact;
 
 pub use erase::{DETAILS_REMOVED, Erasure, NAME_REMOVED};
-pub use fit::{MESSAGE_BYTES, fit};
+pub use fit::{FRAMING, MESSAGE_BYTES, fit, keep_within};

@@ -54,12 +54,13 @@ pub fn report(report: &api::Report) -> api::Report {
         }),
         web: report.web.clone(),
         languages: report.languages.clone(),
+        unlisted_holders: report.unlisted_holders,
     }
 }
 
 /// A note is written for colleagues, and may name other orders.
 pub fn review(review: &api::Review) -> api::Review {
-    api::Review { note: String::new(), reviewer: String::new(), ..review.clone() }
+    api::Review { note: String::new(), reviewer: String::new(), caller: String::new(), ..review.clone() }
 }
 
 /// Stand-ins for ids, which keep copies grouped.
@@ -123,7 +124,7 @@ fn passages(passages: &[api::Passage], document: Option<&api::Document>) -> Vec<
 
 fn flag(flag: &api::Flag) -> api::Flag {
     match flag.kind() {
-        api::FlagKind::TextDeleted => api::Flag { kind: flag.kind, ..Default::default() },
+        api::FlagKind::TextDeleted | api::FlagKind::MayBeADraft => api::Flag { kind: flag.kind, ..Default::default() },
         _ => flag.clone(),
     }
 }

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::header::{HOST, ORIGIN};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use url::Host;
 
 use super::Console;
-use crate::config::ServerSettings;
+use crate::server::sites::{UNKNOWN_HOST, is_own_host, is_same_origin};
 
 const HEADERS: [(&str, &str); 7] = [
     (
@@ -29,11 +27,9 @@ const HEADERS: [(&str, &str); 7] = [
 ];
 
 pub async fn protect(State(console): State<Arc<Console>>, request: Request, next: Next) -> Response {
-    let authority = authority(&request).to_owned();
-    let mut response = if !is_own_host(&authority, &console.service.corpus.config().server) {
-        let message = "corpusd does not answer to this host name. Its operator can add it to server.allowed_hosts.\n";
-        (StatusCode::MISDIRECTED_REQUEST, message).into_response()
-    } else if !request.method().is_safe() && !is_same_origin(request.headers(), &authority) {
+    let mut response = if !is_own_host(&request, &console.service.corpus.config().server) {
+        (StatusCode::MISDIRECTED_REQUEST, UNKNOWN_HOST).into_response()
+    } else if !request.method().is_safe() && !is_same_origin(&request) {
         (StatusCode::FORBIDDEN, "Another site sent this request. Open the console and try again there.\n")
             .into_response()
     } else {
@@ -43,38 +39,4 @@ pub async fn protect(State(console): State<Arc<Console>>, request: Request, next
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     response
-}
-
-/// The host and port that the browser asked for. HTTP/2 has them in the URI.
-pub fn authority(request: &Request) -> &str {
-    let header = || request.headers().get(HOST)?.to_str().ok();
-    request.uri().authority().map(|authority| authority.as_str()).or_else(header).unwrap_or_default()
-}
-
-pub fn split_port(authority: &str) -> (&str, &str) {
-    authority.rsplit_once(':').filter(|(_, port)| port.bytes().all(|b| b.is_ascii_digit())).unwrap_or((authority, ""))
-}
-
-/// Another site can point its own name at this machine, but it cannot be a bare address or "localhost".
-fn is_own_host(authority: &str, settings: &ServerSettings) -> bool {
-    match Host::parse(split_port(authority).0) {
-        Ok(Host::Ipv4(_) | Host::Ipv6(_)) => true,
-        Ok(Host::Domain(name)) => {
-            let configured = settings.allowed_hosts.iter().chain([&settings.listen]).map(|own| split_port(own).0);
-            configured.chain(["localhost"]).any(|own| own.eq_ignore_ascii_case(name.trim_end_matches('.')))
-        }
-        Err(_) => false,
-    }
-}
-
-/// Browsers send one of these two headers with every post, and a page cannot forge either.
-fn is_same_origin(headers: &HeaderMap, authority: &str) -> bool {
-    match (headers.get("sec-fetch-site"), headers.get(ORIGIN)) {
-        (Some(site), _) => site == "same-origin" || site == "none",
-        (None, Some(origin)) => {
-            let origin = origin.to_str().ok().and_then(|origin| origin.split_once("://"));
-            origin.is_some_and(|(_, host)| host.eq_ignore_ascii_case(authority))
-        }
-        (None, None) => true,
-    }
 }

@@ -21,7 +21,6 @@ use crate::server::service::{Method, Service};
 
 struct Console {
     service: Arc<Service>,
-    sessions: sessions::Sessions,
 }
 
 /// Each route names the method that it stands for, and so needs that method's scope.
@@ -30,7 +29,7 @@ pub fn router(service: Arc<Service>) -> Router {
     use Method::*;
     const CSS: &str = "text/css; charset=utf-8";
     const JS: &str = "text/javascript; charset=utf-8";
-    let console = Arc::new(Console { service, sessions: Default::default() });
+    let console = Arc::new(Console { service });
     Router::new()
         .route("/", view(ListJobs, Light, check::form))
         .route("/checks/text", action(SubmitJob, Upload, check::text))
@@ -51,6 +50,7 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/index", view(GetStatus, Light, index::show))
         .route("/index/rebuild", action(StartReindex, Light, index::rebuild))
         .route("/index/cancel", action(CancelReindex, Light, index::cancel))
+        .route("/shared/{link}", open(report::shared))
         .route("/sign-in", open(sign_in::page))
         .route("/sign-out", action(GetStatus, Light, sign_in::leave))
         .route("/assets/base.css", asset(CSS, BASE_STYLE))

@@ -16,7 +16,7 @@ use super::visit::Visit;
 use super::{Console, layout};
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::Task;
-use crate::server::service::{Lane, Method, Permit, Service};
+use crate::server::service::{Lane, Method, Permit, Record, Service};
 
 /// Room for the longest note, or the ids of every passage of a huge report.
 const FORM_BYTES: usize = 1 << 20;
@@ -52,13 +52,21 @@ pub fn open(page: Page) -> MethodRouter<Arc<Console>> {
 fn route(verbs: MethodFilter, method: Option<Method>, cost: Cost, page: Page) -> MethodRouter<Arc<Console>> {
     on(verbs, move |State(console): State<Arc<Console>>, request: Request| async move {
         let visit = Visit::of(Arc::clone(&console), &request);
-        if method.is_some() && visit.caller.is_err() && !visit.posted && !request.headers().contains_key(AUTHORIZATION)
-        {
+        let could_sign_in = method.is_some() && visit.caller.is_err() && visit.needs_token();
+        if could_sign_in && !visit.posted && !request.headers().contains_key(AUTHORIZATION) {
             let wanted = request.uri().path_and_query().map_or("/", |path| path.as_str());
             return redirect(&address("/sign-in", &[("next", wanted)]));
         }
         let frame = visit.frame();
-        serve(&console.service, visit, request, method, cost, page).await.unwrap_or_else(|error| {
+        // Open tabs poll the light pages, which would fill the log.
+        let logged = method.filter(|_| visit.posted || cost != Cost::Light);
+        let record = logged.map(|method| Record::begin(&console.service.metrics, method));
+        if let (Some(record), Ok(caller)) = (&record, &visit.caller) {
+            record.caller.get_or_init(|| caller.name.clone());
+        }
+        let outcome = serve(&console.service, visit, request, method, cost, page).await;
+        record.inspect(|record| record.answered(outcome.as_ref().err().map(|error| error.reason)));
+        outcome.unwrap_or_else(|error| {
             (status(&error), Html(layout::failure(&frame, &error).into_string())).into_response()
         })
     })
@@ -93,7 +101,7 @@ async fn serve(
         if is_form { visit.add_fields(&body) } else { visit.body = body }
     }
     let work = move |task: &Task| {
-        visit.task = task.clone();
+        visit.task = task.clone().by(visit.caller.as_ref().map(|caller| caller.actor(None)).unwrap_or_default());
         page(&mut visit)
     };
     match cost {
@@ -128,7 +136,7 @@ fn status(error: &Error) -> StatusCode {
     match error.reason.class() {
         _ if error.reason == Reason::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         Class::Input | Class::Request => StatusCode::BAD_REQUEST,
-        Class::NotFound => StatusCode::NOT_FOUND,
+        Class::NotFound | Class::Unimplemented => StatusCode::NOT_FOUND,
         Class::Precondition => StatusCode::CONFLICT,
         Class::Unauthenticated => StatusCode::UNAUTHORIZED,
         Class::Denied => StatusCode::FORBIDDEN,

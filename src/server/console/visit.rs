@@ -10,13 +10,15 @@ use axum::response::{Html, IntoResponse, Response};
 use url::form_urlencoded;
 
 use super::links::redirect;
-use super::{Console, guard, layout, sessions};
+use super::{Console, layout, sessions};
 use crate::api;
 use crate::background::jobs::Jobs;
+use crate::config::{Scope, Token};
 use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 use crate::model::Task;
-use crate::server::service::{Caller, Scope, bearer};
+use crate::server::service::{Caller, Credentials};
+use crate::server::sites;
 
 /// One request, and who sent it.
 pub struct Visit {
@@ -38,14 +40,16 @@ pub struct Visit {
 impl Visit {
     pub fn of(console: Arc<Console>, request: &Request) -> Self {
         let headers = |name| request.headers().get_all(name).into_iter().filter_map(|value| value.to_str().ok());
-        let cookie_name = format!("corpusd{}", guard::split_port(guard::authority(request)).1);
+        let cookie_name = format!("corpusd{}", sites::split_port(sites::authority(request)).1);
         let session = headers(COOKIE)
             .flat_map(|cookies| cookies.split(';'))
             .find_map(|cookie| cookie.trim().strip_prefix(&cookie_name)?.strip_prefix('='));
-        let caller = match (bearer(request.headers()), session.and_then(|id| console.sessions.caller(id))) {
-            (None, Some(caller)) => Ok(caller),
-            (token, _) => console.service.identify(token),
-        };
+        let mut credentials = Credentials::of(request);
+        credentials.token = credentials.token.or_else(|| {
+            let id = session?;
+            tokio::task::block_in_place(|| sessions::token(&console.service.corpus.store, id))
+        });
+        let caller = console.service.callers.identify(credentials);
         let query = request.uri().query().unwrap_or_default();
         Self {
             caller,
@@ -82,6 +86,10 @@ impl Visit {
         self.corpus().config().server.max_message_bytes as usize
     }
 
+    pub fn needs_token(&self) -> bool {
+        self.console.service.callers.have_tokens()
+    }
+
     pub fn is_admin(&self) -> bool {
         self.caller.as_ref().is_ok_and(|caller| caller.scope == Scope::Admin)
     }
@@ -108,7 +116,7 @@ impl Visit {
         layout::Frame {
             path: self.path.clone(),
             admitted: self.caller.is_ok(),
-            signed_in: self.caller.is_ok() && self.session.is_some() && self.console.service.needs_token(),
+            signed_in: self.caller.is_ok() && self.session.is_some() && self.needs_token(),
         }
     }
 
@@ -118,15 +126,17 @@ impl Visit {
 
     /// Trades a token for a session, and goes on to `next`.
     pub fn sign_in(&self, token: &str, next: &str) -> Result<Response> {
-        let id = self.console.sessions.begin(self.console.service.identify(Some(token))?)?;
+        let token = Token::new(token).digest();
+        self.console.service.callers.identify(Credentials { token: Some(token), peer: None })?;
+        let id = sessions::begin(&self.corpus().store, token)?;
         Ok(([(SET_COOKIE, self.cookie(&id, sessions::LIFETIME.as_secs()))], redirect(next)).into_response())
     }
 
-    pub fn sign_out(&self) -> Response {
+    pub fn sign_out(&self) -> Result<Response> {
         if let Some(id) = &self.session {
-            self.console.sessions.end(id);
+            sessions::end(&self.corpus().store, id)?;
         }
-        ([(SET_COOKIE, self.cookie("", 0))], redirect("/sign-in")).into_response()
+        Ok(([(SET_COOKIE, self.cookie("", 0))], redirect("/sign-in")).into_response())
     }
 
     /// Lax, so that a link from the order system opens its report.

@@ -29,7 +29,8 @@ pub(super) fn for_daemon(settings: &ServerSettings) {
 /// A command reports its own failures, so this is only for what goes wrong behind it.
 pub fn for_command() {
     let lines = fmt::layer().with_writer(io::stderr).with_target(false).without_time().log_internal_errors(false);
-    let own = own(Level::WARN).with_target("corpusd::server::grpc", LevelFilter::OFF);
+    let calls = ["corpusd::server::grpc", "corpusd::server::service::record"];
+    let own = own(Level::WARN).with_targets(calls.map(|target| (target, LevelFilter::OFF)));
     let _ = tracing_subscriber::registry().with(lines).with(own).try_init();
 }
 

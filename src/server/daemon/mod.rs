@@ -13,6 +13,7 @@ use std::time::Duration;
 
 pub use folder::{Access, access};
 use network::Network;
+pub use socket::connect;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio_stream::wrappers::UnixListenerStream;
 use tonic::service::Routes;
@@ -28,17 +29,23 @@ use crate::server::service::{Door, Service};
 /// How long cancelled work has to notice, once the grace is over.
 const WIND_DOWN: Duration = Duration::from_secs(5);
 
-pub fn serve(data: &Path, config: Config) -> Result<()> {
+/// `settings` reads the settings again, for a reload.
+pub fn serve(data: &Path, config: Config, settings: impl Fn() -> Result<Config> + Send + Sync + 'static) -> Result<()> {
     logging::for_daemon(&config.server);
     // First, so that a wrong address or certificate touches no data.
     let network = Network::prepare(&config.server)?;
+    let runtime = runtime()?;
+    // Before the store opens, which can take minutes: a reload meanwhile would otherwise end the process.
+    let hangups = runtime.block_on(async { catch(SignalKind::hangup()) })?;
     let waiting = || tracing::info!(data = %data.display(), "waiting for a command to finish with the data folder");
     let Access::Opened(corpus) = access(data, &config, Mode::Create, waiting)? else {
         let message = "another daemon serves this folder; stop it first, or name another folder with --data";
         return Err(Error::new(Reason::DataLocked, message).about(data.display()));
     };
-    let runtime = runtime()?;
-    let service = Service::for_daemon(Arc::clone(&corpus)).inspect_err(|_| corpus.close())?;
+    let port = network.clone();
+    let reload = Box::new(move || settings().and_then(|new| port.reload(&new.server).map(|()| new.server)));
+    let service = Service::for_daemon(Arc::clone(&corpus), reload).inspect_err(|_| corpus.close())?;
+    runtime.spawn(reload_at(hangups, Arc::clone(&service)));
     let outcome = runtime.block_on(listen(&service, network));
     runtime.shutdown_timeout(WIND_DOWN);
     service.close();
@@ -53,13 +60,24 @@ pub fn runtime() -> Result<tokio::runtime::Runtime> {
     runtime.map_err(|cause| Error::new(Reason::Internal, format!("no threads could be started: {cause}")))
 }
 
+async fn reload_at(mut hangups: Signal, service: Arc<Service>) {
+    while hangups.recv().await.is_some() {
+        let service = Arc::clone(&service);
+        // The service logs the outcome, and its status shows a failure.
+        let _ = tokio::task::spawn_blocking(move || service.reload()).await;
+    }
+}
+
+fn catch(kind: SignalKind) -> Result<Signal> {
+    signal(kind).map_err(|cause| Error::new(Reason::Internal, format!("signals cannot be caught: {cause}")))
+}
+
 /// SIGTERM and SIGINT.
 pub struct StopSignals(Signal, Signal);
 
 impl StopSignals {
     pub fn catch() -> Result<Self> {
-        let failed = |cause| Error::new(Reason::Internal, format!("signals cannot be caught: {cause}"));
-        Ok(Self(signal(SignalKind::terminate()).map_err(failed)?, signal(SignalKind::interrupt()).map_err(failed)?))
+        Ok(Self(catch(SignalKind::terminate())?, catch(SignalKind::interrupt())?))
     }
 
     pub async fn next(&mut self) {
@@ -80,7 +98,7 @@ async fn listen(service: &Arc<Service>, network: Network) -> Result<()> {
         let served = Server::builder().serve_with_incoming_shutdown(routes, incoming, service.stopping()).await;
         served.map_err(|cause| Error::new(Reason::Internal, format!("the socket failed: {}", causes(&cause))))
     };
-    let (url, network) = network.listen(service).await?;
+    let (url, network) = network.listen(service)?;
     tracing::info!(url, data = %data.display(), version = env!("CARGO_PKG_VERSION"), "listening");
     // A daemon whose output is closed still serves.
     let _ = writeln!(io::stdout(), "Listening on {url}");

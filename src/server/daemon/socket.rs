@@ -44,7 +44,7 @@ pub(super) fn bind(data: &Path) -> Result<(SocketFile, UnixListener)> {
 }
 
 /// Nothing, if no daemon listens there.
-pub(super) fn connect(data: &Path) -> Result<Option<UnixStream>> {
+pub fn connect(data: &Path) -> Result<Option<UnixStream>> {
     let path = data.join(NAME);
     match path.symlink_metadata().and_then(|_| by_short_path(data, |path| UnixStream::connect(path))) {
         Ok(stream) => Ok(Some(stream)),

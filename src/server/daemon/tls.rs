@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
+use parking_lot::RwLock;
 use rustls::ServerConfig;
 use rustls::crypto::ring;
 use rustls::pki_types::pem::{self, PemObject};
@@ -23,6 +24,9 @@ use crate::error::{Error, Reason, Result};
 const HANDSHAKE: Duration = Duration::from_secs(10);
 /// In order of preference: gRPC needs the first.
 const PROTOCOLS: [&[u8]; 2] = [b"h2", b"http/1.1"];
+
+/// A reload replaces it for new connections. Open ones keep the certificate that they began with.
+pub(super) type Acceptor = Arc<RwLock<TlsAcceptor>>;
 
 pub(super) fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor> {
     let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect::<Result<Vec<_>, _>>);
@@ -54,12 +58,12 @@ fn unusable(path: &Path, wanted: &str, cause: pem::Error) -> Error {
 /// The connections whose handshakes succeed. Each runs in its own task, so that a slow peer holds up no other.
 pub(super) struct Secured<S> {
     incoming: Pin<Box<S>>,
-    acceptor: TlsAcceptor,
+    acceptor: Acceptor,
     handshakes: JoinSet<Option<TlsStream<TcpStream>>>,
 }
 
 impl<S> Secured<S> {
-    pub fn new(incoming: S, acceptor: TlsAcceptor) -> Self {
+    pub fn new(incoming: S, acceptor: Acceptor) -> Self {
         Self { incoming: Box::pin(incoming), acceptor, handshakes: JoinSet::new() }
     }
 }
@@ -77,7 +81,7 @@ impl<S: Stream<Item = io::Result<TcpStream>>> Stream for Secured<S> {
             let Some(connection) = ready!(self.incoming.as_mut().poll_next(context)?) else {
                 return Poll::Ready(None);
             };
-            let handshake = tokio::time::timeout(HANDSHAKE, self.acceptor.accept(connection));
+            let handshake = tokio::time::timeout(HANDSHAKE, self.acceptor.read().accept(connection));
             self.handshakes.spawn(async { handshake.await.ok()?.ok() });
         }
     }

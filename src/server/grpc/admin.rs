@@ -74,6 +74,40 @@ impl api::admin_service_server::AdminService for Handlers {
         .await
     }
 
+    async fn reload_settings(
+        &self,
+        request: Request<api::ReloadSettingsRequest>,
+    ) -> Reply<api::ReloadSettingsResponse> {
+        at_once(request, |call, _| {
+            call.service.reload()?;
+            Ok(api::ReloadSettingsResponse { callers: call.service.callers.names() })
+        })
+        .await
+    }
+
+    type UpdateWritersStream = Stream<api::UpdateWritersResponse>;
+
+    async fn update_writers(&self, request: Request<api::UpdateWritersRequest>) -> Reply<Self::UpdateWritersStream> {
+        stream(request, |call, _, emit| call.service.corpus.update_writers(&call.task, emit))
+    }
+
+    async fn list_history(&self, request: Request<api::ListHistoryRequest>) -> Reply<api::ListHistoryResponse> {
+        at_once(request, |call, request| {
+            let list = |page_size| {
+                call.service.corpus.list_history(api::ListHistoryRequest { page_size, ..request.clone() }, &call.task)
+            };
+            fit::page(call.response_bytes, request.page_size, list, |page| page.entries.len())
+        })
+        .await
+    }
+
+    async fn acknowledge_loss(
+        &self,
+        request: Request<api::AcknowledgeLossRequest>,
+    ) -> Reply<api::AcknowledgeLossResponse> {
+        at_once(request, |call, request| call.service.corpus.acknowledge_loss(request, &call.task)).await
+    }
+
     type AuditStream = Stream<api::AuditResponse>;
 
     async fn audit(&self, request: Request<api::AuditRequest>) -> Reply<Self::AuditStream> {

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use prost::Message;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
-use super::record::Record;
 use crate::error::{Class, Error, Reason, Result};
 use crate::model::Task;
-use crate::server::service::{Caller, Permit, Service};
+use crate::server::service::{Caller, Permit, Record, Service};
 
 /// How many messages a stream may run ahead of its reader.
 const STREAM_BUFFER: usize = 16;
@@ -18,7 +18,7 @@ pub(super) type Reply<T> = Result<Response<T>, Status>;
 pub(super) type Stream<T> = ReceiverStream<Result<T, Status>>;
 
 #[derive(Clone)]
-pub(super) struct Call {
+pub struct Call {
     pub service: Arc<Service>,
     pub caller: Caller,
     pub permit: Permit,
@@ -34,34 +34,41 @@ impl Call {
         let call = extensions.remove().ok_or_else(|| Error::new(Reason::Internal, "the call missed the gate"))?;
         Ok((call, message))
     }
+
+    /// Opens a call whose one message has arrived whole.
+    fn receive<Q: Message>(request: Request<Q>) -> Result<(Self, Q)> {
+        let (call, message) = Self::open(request)?;
+        call.permit.charge_up_to(message.encoded_len())?;
+        Ok((call, message))
+    }
 }
 
 /// Work that needs a core, and so waits for its turn.
-pub(super) async fn compute<Q: Send + 'static, A: Send + 'static>(
+pub(super) async fn compute<Q: Message + 'static, A: Send + 'static>(
     request: Request<Q>,
     work: impl FnOnce(&Call, Q) -> Result<A> + Send + 'static,
 ) -> Reply<A> {
-    let (call, message) = Call::open(request)?;
+    let (call, message) = Call::receive(request)?;
     let (permit, task) = (call.permit.clone(), call.task.clone());
     Ok(Response::new(permit.run(task, move |_| work(&call, message)).await.inspect_err(log)?))
 }
 
 /// Work that is short or mostly waits, and so starts at once.
-pub(super) async fn at_once<Q: Send + 'static, A: Send + 'static>(
+pub(super) async fn at_once<Q: Message + 'static, A: Send + 'static>(
     request: Request<Q>,
     work: impl FnOnce(&Call, Q) -> Result<A> + Send + 'static,
 ) -> Reply<A> {
-    let (call, message) = Call::open(request)?;
+    let (call, message) = Call::receive(request)?;
     let (permit, task) = (call.permit.clone(), call.task.clone());
     Ok(Response::new(permit.run_now(task, move |_| work(&call, message)).await.inspect_err(log)?))
 }
 
 /// Work that sends messages as it goes. It stops when its reader leaves or the daemon stops.
-pub(super) fn stream<Q: Send + 'static, A: Send + 'static>(
+pub(super) fn stream<Q: Message + 'static, A: Send + 'static>(
     request: Request<Q>,
     work: impl FnOnce(&Call, Q, &(dyn Fn(A) + Sync)) -> Result<()> + Send + 'static,
 ) -> Reply<Stream<A>> {
-    let (call, message) = Call::open(request)?;
+    let (call, message) = Call::receive(request)?;
     let (sender, receiver) = mpsc::channel(STREAM_BUFFER);
     tokio::spawn(async move {
         let Call { service, permit, task, record, .. } = call.clone();

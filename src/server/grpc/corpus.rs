@@ -118,7 +118,17 @@ impl api::corpus_service_server::CorpusService for Handlers {
     }
 
     async fn explain_match(&self, request: Request<api::ExplainMatchRequest>) -> Reply<api::ExplainMatchResponse> {
-        compute(request, |call, request| call.service.corpus.explain_match(request, &call.task)).await
+        compute(request, |call, request| call.service.explain_match(request, &call.task)).await
+    }
+
+    async fn list_writers(&self, request: Request<api::ListWritersRequest>) -> Reply<api::ListWritersResponse> {
+        compute(request, |call, request| {
+            let list = |page_size| {
+                call.service.corpus.list_writers(api::ListWritersRequest { page_size, ..request.clone() }, &call.task)
+            };
+            fit::page(call.response_bytes, request.page_size, list, |page| page.writers.len())
+        })
+        .await
     }
 
     async fn get_status(&self, request: Request<api::GetStatusRequest>) -> Reply<api::GetStatusResponse> {

@@ -2,13 +2,11 @@
 
 use prost::Message;
 
-use super::MAX_RESPONSE_HEADER;
+use super::gate::MAX_RESPONSE_HEADER;
 use crate::api;
 use crate::check;
 use crate::error::{Error, Reason, Result};
-
-/// The most that a nested message adds to its own size: a tag and a length.
-const FRAMING: usize = 8;
+use crate::model::edit::{FRAMING, keep_within};
 
 /// Asks for ever smaller pages until one fits. `entries` counts a page's entries.
 pub(super) fn page<A: Message>(
@@ -39,7 +37,9 @@ pub(super) fn batch(batch: &mut api::CheckBatchResponse, max_bytes: usize) {
 }
 
 pub(super) fn job(response: &mut api::GetJobResponse, max_bytes: usize) {
-    let taken = response.job.as_ref().map_or(0, Message::encoded_len) + 2 * FRAMING;
+    keep_within(&mut response.earlier_reviews, max_bytes / 8, Message::encoded_len);
+    let reviews: usize = response.earlier_reviews.iter().map(|review| review.encoded_len() + FRAMING).sum();
+    let taken = response.job.as_ref().map_or(0, Message::encoded_len) + reviews + 2 * FRAMING;
     if let Some(result) = &mut response.result {
         check::fit(result, max_bytes.saturating_sub(taken));
     }
@@ -47,13 +47,15 @@ pub(super) fn job(response: &mut api::GetJobResponse, max_bytes: usize) {
 
 /// The documents are stored by now, so the last members lose their details and the call still succeeds.
 pub(super) fn members(mut response: api::AddDocumentResponse, max_bytes: usize) -> api::AddDocumentResponse {
-    let mut excess = response.encoded_len().saturating_sub(max_bytes);
+    let mut excess = (response.encoded_len() + FRAMING * (1 + response.members.len())).saturating_sub(max_bytes);
     for member in response.members.iter_mut().rev() {
         if let Some(document) = member.document.take_if(|_| excess > 0) {
             excess = excess.saturating_sub(document.encoded_len());
         }
     }
-    response
+    let all = response.members.len();
+    keep_within(&mut response.members, max_bytes.saturating_sub(FRAMING), Message::encoded_len);
+    api::AddDocumentResponse { omitted_members: (all - response.members.len()) as u32, ..response }
 }
 
 /// Part of a text would pass for the whole, so this refuses, and says what the client's own refusal would not.

@@ -3,10 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tonic_health::ServingStatus;
-use tonic_health::pb::health_server::HealthServer;
-use tonic_health::server::{HealthReporter, HealthService};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::codec::CompressionEncoding::Gzip;
+use tonic::{Request, Response, Status};
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_server::{self, HealthServer};
+use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
+use super::call::{Reply, Stream};
 use crate::api;
 use crate::server::service::Service;
 
@@ -19,41 +24,51 @@ const SERVICES: [(&str, bool); 4] = [
     (api::admin_service_server::SERVICE_NAME, false),
 ];
 
-pub struct Reporter(HealthReporter);
+pub(super) struct Health(Arc<Service>);
 
-impl Reporter {
-    /// Follows the service until it stops.
-    pub async fn start(service: Arc<Service>) -> Self {
-        let mut reporter = HealthReporter::new();
-        let mut ready = service.corpus.ready();
-        report(&reporter, ready, true).await;
-        let this = Self(reporter.clone());
-        tokio::spawn(async move {
-            while tokio::time::timeout(LOOK_EVERY, service.stopping()).await.is_err() {
-                if service.corpus.ready() != ready {
-                    ready = !ready;
-                    report(&reporter, ready, true).await;
-                }
-            }
-            report(&reporter, false, false).await;
-            // This ends the streams of those who watch, which would otherwise use up the grace.
-            for (name, _) in SERVICES {
-                reporter.clear_service_status(name).await;
-            }
-        });
-        this
-    }
+pub(super) fn server(service: &Arc<Service>) -> HealthServer<Health> {
+    HealthServer::new(Health(Arc::clone(service))).accept_compressed(Gzip)
+}
 
-    pub(super) fn server(&self) -> HealthServer<HealthService> {
-        HealthServer::new(HealthService::from_health_reporter(self.0.clone()))
+fn status_of(service: &Service, name: &str) -> ServingStatus {
+    match SERVICES.iter().find(|(known, _)| *known == name) {
+        None => ServingStatus::ServiceUnknown,
+        Some((_, needs_index)) if service.is_stopping() || (*needs_index && !service.corpus.ready()) => {
+            ServingStatus::NotServing
+        }
+        Some(_) => ServingStatus::Serving,
     }
 }
 
-async fn report(reporter: &HealthReporter, ready: bool, running: bool) {
-    for (name, needs_index) in SERVICES {
-        let serving = running && (ready || !needs_index);
-        reporter
-            .set_service_status(name, if serving { ServingStatus::Serving } else { ServingStatus::NotServing })
-            .await;
+#[tonic::async_trait]
+impl health_server::Health for Health {
+    async fn check(&self, request: Request<HealthCheckRequest>) -> Reply<HealthCheckResponse> {
+        match status_of(&self.0, &request.get_ref().service) {
+            ServingStatus::ServiceUnknown => Err(Status::not_found("corpusd has no such service")),
+            status => Ok(Response::new(HealthCheckResponse { status: status.into() })),
+        }
+    }
+
+    type WatchStream = Stream<HealthCheckResponse>;
+
+    /// The stream stays open for an unknown name too, as the protocol asks. It ends when the daemon stops, or it would
+    /// use up the grace.
+    async fn watch(&self, request: Request<HealthCheckRequest>) -> Reply<Self::WatchStream> {
+        let (service, name) = (Arc::clone(&self.0), request.into_inner().service);
+        let (sender, receiver) = mpsc::channel(1);
+        tokio::spawn(async move {
+            let mut sent = None;
+            while !sender.is_closed() {
+                let (last, status) = (service.is_stopping(), status_of(&service, &name));
+                if sent.replace(status) != Some(status) {
+                    let _ = sender.send(Ok(HealthCheckResponse { status: status.into() })).await;
+                }
+                if last {
+                    break;
+                }
+                let _ = tokio::time::timeout(LOOK_EVERY, service.stopping()).await;
+            }
+        });
+        Ok(Response::new(ReceiverStream::new(receiver)))
     }
 }

@@ -7,7 +7,6 @@ use tonic::{Request, Response};
 use super::call::{Reply, Stream, at_once, compute, stream};
 use super::{Handlers, fit};
 use crate::api;
-use crate::check::report;
 
 /// A piece of a rendered report. It fits the smallest message that a caller can ask for.
 const CHUNK_BYTES: usize = 60 << 10;
@@ -59,12 +58,25 @@ impl api::job_service_server::JobService for Handlers {
         at_once(request, |call, request| call.service.jobs()?.review_job(request, &call.task)).await
     }
 
+    async fn create_report_link(
+        &self,
+        request: Request<api::CreateReportLinkRequest>,
+    ) -> Reply<api::CreateReportLinkResponse> {
+        compute(request, |call, request| call.service.jobs()?.create_report_link(request, &call.task)).await
+    }
+
+    async fn store_submission(
+        &self,
+        request: Request<api::StoreSubmissionRequest>,
+    ) -> Reply<api::StoreSubmissionResponse> {
+        compute(request, |call, request| call.service.jobs()?.store_submission(request, &call.task)).await
+    }
+
     type RenderReportStream = BoxStream<api::RenderReportResponse>;
 
     async fn render_report(&self, request: Request<api::RenderReportRequest>) -> Reply<Self::RenderReportStream> {
         let rendered = compute(request, |call, request| {
-            let job = call.service.jobs()?.get_job(api::GetJobRequest { id: request.id.clone() }, &call.task)?;
-            let file = report::render(&job, &request)?;
+            let file = call.service.jobs()?.render_report(&request, &call.task)?;
             Ok((file.chunks(CHUNK_BYTES).map(<[u8]>::to_vec).collect::<Vec<_>>(), call.permit.clone()))
         });
         let (chunks, permit) = rendered.await?.into_inner();

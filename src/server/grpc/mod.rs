@@ -5,14 +5,16 @@ mod call;
 mod corpus;
 mod fit;
 mod gate;
-pub mod health;
+mod health;
 mod jobs;
-mod record;
-mod status;
+pub mod status;
 
 use std::sync::Arc;
 
-pub use gate::MAX_RESPONSE_HEADER;
+pub use call::Call;
+pub use gate::{Gate, MAX_RESPONSE_HEADER, pass};
+use tonic::Status;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
 
 use crate::api;
@@ -31,15 +33,20 @@ pub fn router(service: &Arc<Service>, door: Door) -> axum::Router {
         Door::Network => service.corpus.config().server.max_message_bytes as usize,
         Door::Operator => usize::MAX,
     };
-    Routes::new(CorpusServiceServer::new(Handlers).max_decoding_message_size(largest))
-        .add_service(JobServiceServer::new(Handlers).max_decoding_message_size(largest))
-        .add_service(AdminServiceServer::new(Handlers).max_decoding_message_size(largest))
+    let gate = Gate { service: Arc::clone(service), door, refuse: |error| Status::from(error).into_http() };
+    handlers(largest).route_layer(axum::middleware::from_fn_with_state(gate, pass))
+}
+
+/// The three services, for calls that have passed a gate. `largest` limits a request once it is unpacked.
+pub fn handlers(largest: usize) -> axum::Router {
+    Routes::new(CorpusServiceServer::new(Handlers).accept_compressed(Gzip).max_decoding_message_size(largest))
+        .add_service(JobServiceServer::new(Handlers).accept_compressed(Gzip).max_decoding_message_size(largest))
+        .add_service(AdminServiceServer::new(Handlers).accept_compressed(Gzip).max_decoding_message_size(largest))
         .into_axum_router()
-        .route_layer(axum::middleware::from_fn_with_state((Arc::clone(service), door), gate::pass))
 }
 
 /// The three services for the network, with health and reflection, which need no token.
-pub fn public_router(service: &Arc<Service>, health: &health::Reporter) -> Result<axum::Router> {
+pub fn public_router(service: &Arc<Service>) -> Result<axum::Router> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(api::DESCRIPTORS)
@@ -49,9 +56,9 @@ pub fn public_router(service: &Arc<Service>, health: &health::Reporter) -> Resul
     };
     let broken = |cause| Error::new(Reason::Internal, format!("reflection did not start: {cause}"));
     Ok(Routes::from(router(service, Door::Network))
-        .add_service(health.server())
-        .add_service(reflection().build_v1().map_err(broken)?)
-        .add_service(reflection().build_v1alpha().map_err(broken)?)
+        .add_service(health::server(service))
+        .add_service(reflection().build_v1().map_err(broken)?.accept_compressed(Gzip))
+        .add_service(reflection().build_v1alpha().map_err(broken)?.accept_compressed(Gzip))
         .prepare()
         .into_axum_router())
 }

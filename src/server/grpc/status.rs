@@ -9,7 +9,9 @@ use tonic_types::{ErrorDetails, StatusExt};
 use crate::error::{Class, Error, Reason};
 
 /// Repeats the reason for clients that cannot decode an ErrorInfo.
-pub(super) const REASON_TRAILER: &str = "corpusd-reason";
+pub const REASON_TRAILER: &str = "corpusd-reason";
+/// Marks an ErrorInfo as ours.
+pub const DOMAIN: &str = "corpusd";
 /// The message travels twice, escaped, and stock clients drop trailers over 8 KiB.
 const LONGEST_MESSAGE: usize = 1200;
 
@@ -19,6 +21,7 @@ impl From<Error> for Status {
             Class::Input | Class::Request => Code::InvalidArgument,
             Class::NotFound => Code::NotFound,
             Class::Precondition => Code::FailedPrecondition,
+            Class::Unimplemented => Code::Unimplemented,
             Class::Unauthenticated => Code::Unauthenticated,
             Class::Denied => Code::PermissionDenied,
             Class::Exhausted => Code::ResourceExhausted,
@@ -29,8 +32,32 @@ impl From<Error> for Status {
         };
         let mut trailers = MetadataMap::new();
         trailers.insert(REASON_TRAILER, MetadataValue::from_static(reason.code()));
-        let details = ErrorDetails::with_error_info(reason.code(), "corpusd", HashMap::new());
+        let details = ErrorDetails::with_error_info(reason.code(), DOMAIN, HashMap::new());
         Self::with_error_details_and_metadata(code, shorten(message), details, trailers)
+    }
+}
+
+pub fn no_such_method() -> Error {
+    Error::new(Reason::Unimplemented, "this version of corpusd has no such method; /openapi.json lists those it has")
+}
+
+pub fn too_large(largest: u32) -> Error {
+    Error::new(Reason::TooLarge, format!("the request is over {largest} bytes; send large files through UploadFile"))
+}
+
+/// tonic refuses a request that it cannot read before any handler sees it, and gives no reason.
+pub fn lacks_reason(status: &Status) -> bool {
+    status.code() != Code::Ok && !status.metadata().contains_key(REASON_TRAILER)
+}
+
+/// Gives one of tonic's own refusals its reason. `largest` is the limit on a request.
+pub fn explain(status: &Status, largest: u32) -> Error {
+    match status.code() {
+        Code::OutOfRange | Code::ResourceExhausted => too_large(largest),
+        Code::Unimplemented if status.message().is_empty() => no_such_method(),
+        Code::Unimplemented => Error::new(Reason::Unimplemented, format!("{}; use gzip, or none", status.message())),
+        Code::Cancelled => Error::new(Reason::Cancelled, "the request broke off"),
+        _ => Error::invalid(format!("the request cannot be decoded: {}", status.message())),
     }
 }
 

@@ -2,20 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use axum::http::HeaderMap;
-use axum::http::header::AUTHORIZATION;
-
 use crate::api;
-use crate::config::{Config, ServerSettings, Token};
+use crate::config::{Config, OPERATOR, Scope};
 use crate::error::{Error, Reason, Result};
+use crate::model::Actor;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
-    /// Checks, jobs, reviews and reading: whatever leaves the corpus as it is.
-    Check,
-    /// Everything.
-    Admin,
-}
+/// What is kept of the name of the person whom a caller acts for.
+const LONGEST_NAME: usize = 200;
 
 /// How a caller came in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,36 +21,35 @@ pub enum Door {
 
 #[derive(Clone)]
 pub struct Caller {
+    pub name: String,
     pub scope: Scope,
     pub door: Door,
 }
 
 impl Caller {
-    pub const OPERATOR: Self = Self { scope: Scope::Admin, door: Door::Operator };
-
-    /// Who bears this token. A daemon without tokens listens on loopback alone, and trusts it.
-    pub(super) fn bearing(token: Option<&str>, settings: &ServerSettings) -> Result<Self> {
-        let among = |tokens: &[Token]| tokens.iter().any(|known| token.is_some_and(|token| known.is(token)));
-        let refuse = |message| Err(Error::new(Reason::Unauthenticated, message));
-        let scope = match token {
-            _ if !settings.has_tokens() || among(&settings.admin_tokens) => Scope::Admin,
-            _ if among(&settings.check_tokens) => Scope::Check,
-            Some(_) => return refuse("this daemon does not know that token; ask its operator for one"),
-            None => return refuse("this daemon needs a token; send it as \"authorization: Bearer TOKEN\""),
-        };
-        Ok(Self { scope, door: Door::Network })
+    /// The daemon's own user, or root.
+    pub fn operator(door: Door) -> Self {
+        Self { name: OPERATOR.to_owned(), scope: Scope::Admin, door }
     }
 
-    pub fn needs(&self, scope: Scope) -> Result<()> {
-        if self.scope >= scope {
+    /// Who the history will name.
+    pub fn actor(&self, on_behalf_of: Option<&str>) -> Actor {
+        let named = on_behalf_of.map(|name| name[..name.floor_char_boundary(LONGEST_NAME)].into());
+        Actor { on_behalf_of: named, ..Actor::named(&self.name) }
+    }
+
+    pub fn needs(&self, needed: Scope) -> Result<()> {
+        let Self { name, scope, .. } = self;
+        if *scope >= needed {
             return Ok(());
         }
-        Err(Error::new(Reason::PermissionDenied, "this token can only check and read; use an admin token"))
+        let message = format!("this needs a token with the {needed} scope, and that of {name} has the {scope} scope");
+        Err(Error::new(Reason::PermissionDenied, message))
     }
 
     /// A check that also stores its submission changes the corpus.
     pub fn may_check(&self, check: &api::CheckSubmissionRequest) -> Result<()> {
-        self.needs(if check.add.is_some() { Scope::Admin } else { Scope::Check })
+        self.needs(if check.add.is_some() { Scope::Write } else { Scope::Check })
     }
 
     /// Resolves the request's paths in place, so that the ingest reads what was judged.
@@ -82,12 +74,6 @@ impl Caller {
         }
         Ok(())
     }
-}
-
-/// The token in the Authorization header.
-pub fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.trim().split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
 /// The resolved path, if it lies in one of `folders`. The answer for a path outside them is the same whether or

@@ -98,6 +98,14 @@ impl Permit {
         Ok(())
     }
 
+    /// Counts a request at its full size, which is more than has arrived if it came packed.
+    pub fn charge_up_to(&self, bytes: usize) -> Result<()> {
+        match bytes.saturating_sub(self.0.bytes.load(Ordering::Relaxed) as usize) {
+            0 => Ok(()),
+            more => self.charge(more),
+        }
+    }
+
     /// The bytes charged so far have left memory.
     pub fn refund(&self) {
         self.0.refund();

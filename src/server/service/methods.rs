@@ -1,6 +1,6 @@
 //! Every method of the API and the scope that it needs, whichever transport calls it.
 
-use super::access::Scope;
+use crate::config::Scope;
 
 macro_rules! methods {
     ($($scope:ident: $($name:ident)*,)*) => {
@@ -24,9 +24,12 @@ macro_rules! methods {
 
 methods! {
     Check: CheckSubmission CheckBatch UploadFile GetDocument ListDocuments SearchDocuments ListDuplicates ExplainMatch
-        GetStatus SubmitJob GetJob WatchJob ListJobs CancelJob RecheckJob ReviewJob RenderReport,
-    Admin: AddDocument UpdateDocument DeleteDocuments Ingest ListFailedFiles RetryFailedFiles Reextract PruneMissing
-        StartReindex CancelReindex RollBackIndex Verify Backup Audit,
+        GetStatus SubmitJob GetJob WatchJob ListJobs CancelJob RecheckJob ReviewJob RenderReport
+        ListWriters CreateReportLink,
+    Write: AddDocument UpdateDocument StoreSubmission,
+    Admin: DeleteDocuments Ingest ListFailedFiles RetryFailedFiles Reextract PruneMissing
+        StartReindex CancelReindex RollBackIndex Verify Backup Audit ReloadSettings UpdateWriters ListHistory
+        AcknowledgeLoss,
 }
 
 impl Method {

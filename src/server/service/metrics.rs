@@ -10,12 +10,17 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
+use super::methods::Method;
 use crate::api;
 use crate::error::{Error, Reason, Result};
+
+/// The outcomes that an operator alerts on. Prometheus sees no increase in a series that begins at 1.
+const ALERTS: [Reason; 4] = [Reason::Overloaded, Reason::DiskFull, Reason::Storage, Reason::Internal];
 
 /// Static text only, so that no caller can grow the set of series.
 type Labels = Vec<(&'static str, &'static str)>;
 
+#[derive(Clone)]
 pub struct Metrics {
     calls: Family<Labels, Counter>,
     seconds: Family<Labels, Histogram>,
@@ -25,7 +30,13 @@ impl Default for Metrics {
     fn default() -> Self {
         // From a millisecond to about a minute.
         let histogram = || Histogram::new(exponential_buckets(0.001, 2.0, 17));
-        Self { calls: Family::default(), seconds: Family::new_with_constructor(histogram) }
+        let calls = Family::<Labels, Counter>::default();
+        for method in Method::ALL {
+            for outcome in ALERTS.map(Reason::code).into_iter().chain(["OK"]) {
+                calls.get_or_create(&vec![("method", method.name()), ("outcome", outcome)]).inc_by(0);
+            }
+        }
+        Self { calls, seconds: Family::new_with_constructor(histogram) }
     }
 }
 
@@ -39,8 +50,8 @@ impl Metrics {
     pub(super) fn render(&self, status: &api::GetStatusResponse, active_calls: usize) -> Result<String> {
         let mut registry = Registry::with_prefix("corpusd");
         registry.register("build", "The running version", Info::new(vec![("version", status.version.clone())]));
-        registry.register("calls", "Finished gRPC calls, by outcome: OK or a reason code", self.calls.clone());
-        registry.register("call_seconds", "Time that a gRPC call took", self.seconds.clone());
+        registry.register("calls", "Finished calls, by outcome: OK or a reason code", self.calls.clone());
+        registry.register("call_seconds", "Time that a call took", self.seconds.clone());
 
         let index = status.index.clone().unwrap_or_default();
         let rebuild = index.rebuild.as_ref();

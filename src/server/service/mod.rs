@@ -1,29 +1,42 @@
 //! What every transport shares: the corpus, its background work, and the rules for callers.
 
 mod access;
+mod callers;
 mod load;
 mod methods;
 mod metrics;
+mod peer;
+mod record;
 
 use std::sync::Arc;
 
-pub use access::{Caller, Door, Scope, bearer};
+pub use access::{Caller, Door};
+use callers::Callers;
+pub use callers::Credentials;
 use load::Load;
 pub use load::{Lane, Permit};
 pub use methods::Method;
 pub use metrics::Metrics;
+use parking_lot::Mutex;
+pub use peer::Peer;
+pub use record::Record;
 use tokio::sync::watch;
 
 use crate::api;
 use crate::background::jobs::Jobs;
 use crate::background::schedule::Scheduler;
 use crate::background::watch::Watcher;
+use crate::config::ServerSettings;
 use crate::corpus::Corpus;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 
+/// Reads the settings again and, if they are sound, puts their certificate in force.
+pub type Reload = Box<dyn Fn() -> Result<ServerSettings> + Send + Sync>;
+
 pub struct Service {
     pub corpus: Arc<Corpus>,
+    pub callers: Callers,
     pub metrics: Metrics,
     background: Option<Background>,
     load: Load,
@@ -35,6 +48,9 @@ struct Background {
     jobs: Arc<Jobs>,
     watcher: Watcher,
     scheduler: Scheduler,
+    reload: Reload,
+    /// Why the last reload failed. The lock also keeps two reloads apart.
+    reload_problem: Mutex<Option<Error>>,
 }
 
 impl Service {
@@ -44,21 +60,34 @@ impl Service {
     }
 
     /// Starts the job queue, the watcher and the schedules.
-    pub fn for_daemon(corpus: Arc<Corpus>) -> Result<Arc<Self>> {
+    pub fn for_daemon(corpus: Arc<Corpus>, reload: Reload) -> Result<Arc<Self>> {
         let watcher = Watcher::start(Arc::clone(&corpus), corpus.config().watch.roots.clone())?;
         let scheduler = Scheduler::start(Arc::clone(&corpus))?;
         let jobs = Jobs::start(Arc::clone(&corpus))?;
-        Ok(Self::new(corpus, Some(Background { jobs, watcher, scheduler })))
+        Ok(Self::new(corpus, Some(Background { jobs, watcher, scheduler, reload, reload_problem: Mutex::default() })))
     }
 
     fn new(corpus: Arc<Corpus>, background: Option<Background>) -> Arc<Self> {
         let load = Load::new(&corpus.config().server);
-        Arc::new(Self { corpus, metrics: Metrics::default(), background, load, stopping: watch::Sender::new(false) })
+        let callers = Callers::default();
+        callers.replace(&corpus.config().server);
+        Arc::new(Self {
+            corpus,
+            callers,
+            metrics: Metrics::default(),
+            background,
+            load,
+            stopping: watch::Sender::new(false),
+        })
+    }
+
+    fn background(&self) -> Result<&Background> {
+        let none = || Error::new(Reason::DaemonUnavailable, "this needs a daemon; start one with `corpusd serve`");
+        self.background.as_ref().ok_or_else(none)
     }
 
     pub fn jobs(&self) -> Result<&Arc<Jobs>> {
-        let none = || Error::new(Reason::DaemonUnavailable, "jobs need a daemon; start one with `corpusd serve`");
-        self.background.as_ref().map(|background| &background.jobs).ok_or_else(none)
+        Ok(&self.background()?.jobs)
     }
 
     pub fn status(&self) -> Result<api::GetStatusResponse> {
@@ -67,8 +96,18 @@ impl Service {
             background.jobs.annotate(&mut status);
             background.watcher.annotate(&mut status);
             background.scheduler.annotate(&mut status);
+            let stale = |problem| format!("The settings were not reloaded, so the old ones stay in force: {problem}.");
+            status.warnings.extend(background.reload_problem.lock().as_ref().map(stale));
         }
         Ok(status)
+    }
+
+    pub fn explain_match(&self, request: api::ExplainMatchRequest, task: &Task) -> Result<api::ExplainMatchResponse> {
+        if request.job_id.is_empty() {
+            self.corpus.explain_match(request, None, task)
+        } else {
+            self.jobs()?.explain_match(request, task)
+        }
     }
 
     /// The metrics in the OpenMetrics text format.
@@ -77,12 +116,17 @@ impl Service {
         self.metrics.render(&self.status()?, active)
     }
 
-    pub fn needs_token(&self) -> bool {
-        self.corpus.config().server.has_tokens()
-    }
-
-    pub fn identify(&self, token: Option<&str>) -> Result<Caller> {
-        Caller::bearing(token, &self.corpus.config().server)
+    /// Puts the callers and the certificate that the settings now name in force. Calls under way go on.
+    pub fn reload(&self) -> Result<()> {
+        let background = self.background()?;
+        let mut problem = background.reload_problem.lock();
+        let outcome = (background.reload)().map(|settings| self.callers.replace(&settings));
+        match &outcome {
+            Ok(()) => tracing::info!("reloaded the callers and the certificate; other settings wait for a restart"),
+            Err(error) => tracing::error!(%error, "the settings were not reloaded, so the old ones stay in force"),
+        }
+        *problem = outcome.clone().err();
+        outcome
     }
 
     /// Takes a call in, or refuses it at once. Ask before reading the request's body.
@@ -99,6 +143,10 @@ impl Service {
 
     pub fn begin_stopping(&self) {
         self.stopping.send_replace(true);
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        *self.stopping.borrow()
     }
 
     /// Resolves once the daemon has been told to stop.

@@ -1,11 +1,11 @@
 //! A job's submission and result. They hold text, so they live in the blobs, which can really be erased.
 
 use prost::Message;
-use rusqlite::{OptionalExtension, params};
 
 use super::{JobNumber, JobReader, JobWriter, damaged};
 use crate::api;
 use crate::archive::store::blobs::{self, BlobId};
+use crate::archive::store::sql::params;
 use crate::error::{Error, Reason, Result};
 
 #[derive(Clone, Copy)]
@@ -36,9 +36,9 @@ impl JobReader<'_> {
     /// One statement, since between two the blob could be erased and given to another job.
     fn read_part<T: Message + Default>(&self, number: JobNumber, part: Part) -> Result<Option<T>> {
         let sql = format!("SELECT blobs.bytes FROM jobs JOIN blobs ON blobs.id = {} WHERE number = ?1", part.column());
-        let stored: Option<Vec<u8>> =
-            self.connection.prepare_cached(&sql)?.query_row([number], |row| row.get(0)).optional()?;
-        stored.map(|stored| T::decode(blobs::decompress(&stored)?.as_slice()).map_err(damaged)).transpose()
+        self.connection.first(&sql, params![number], |row| {
+            T::decode(blobs::decompress(row.bytes(0)?)?.as_slice()).map_err(damaged)
+        })
     }
 }
 
@@ -50,7 +50,7 @@ impl JobWriter<'_> {
 
     pub(super) fn erase_part(&self, number: JobNumber, part: Part) -> Result<()> {
         let sql = format!("SELECT {} FROM jobs WHERE number = ?1", part.column());
-        let Some(blob) = self.connection.prepare_cached(&sql)?.query_row([number], |row| row.get(0))? else {
+        let Some(blob) = self.connection.value(&sql, params![number])? else {
             return Ok(());
         };
         blobs::erase(self.connection, BlobId(blob))?;
@@ -59,8 +59,7 @@ impl JobWriter<'_> {
 
     fn point(&self, number: JobNumber, part: Part, blob: Option<BlobId>) -> Result<()> {
         let sql = format!("UPDATE jobs SET {} = ?2 WHERE number = ?1", part.column());
-        self.connection.prepare_cached(&sql)?.execute(params![number, blob.map(|blob| blob.0)])?;
-        Ok(())
+        self.connection.run(&sql, params![number, blob.map(|blob| blob.0)])
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod contents;
 mod erase;
+mod listing;
 mod queue;
 mod records;
 mod webhooks;
@@ -9,29 +10,33 @@ mod webhooks;
 use std::fmt;
 use std::ops::Deref;
 
-pub use queue::{DoneJob, NewJob};
-use rusqlite::{Connection, ToSql, Transaction, types};
+pub use erase::Owner;
+pub use listing::Sorting;
+pub use queue::{Attempt, DoneJob, NewJob};
 
-use super::{Store, StoreReader};
+use super::sql::{Column, Connection, Param, Value};
+use super::{Deed, Store, StoreReader};
 use crate::api::JobState;
 use crate::error::{Error, Reason, Result};
+use crate::model::Actor;
 
 const QUEUED: i32 = JobState::Queued as i32;
 const RUNNING: i32 = JobState::Running as i32;
+const DONE: i32 = JobState::Done as i32;
 
 /// A job's place in the order of submission. Callers only ever see its id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JobNumber(pub i64);
 
-impl ToSql for JobNumber {
-    fn to_sql(&self, assign: types::Assign) -> rusqlite::Result<()> {
-        self.0.to_sql(assign)
+impl Param for JobNumber {
+    fn value(&self) -> Value<'_> {
+        self.0.value()
     }
 }
 
-impl types::FromSql for JobNumber {
-    fn column_result(value: types::ValueRef<'_>) -> types::FromSqlResult<Self> {
-        i64::column_result(value).map(Self)
+impl Column for JobNumber {
+    fn from(value: Value) -> Option<Self> {
+        Column::from(value).map(Self)
     }
 }
 
@@ -44,8 +49,12 @@ pub struct JobReader<'a> {
 pub struct JobWriter<'a>(JobReader<'a>);
 
 impl<'a> JobWriter<'a> {
-    pub(super) fn new(transaction: &'a Transaction) -> Self {
-        Self(JobReader { connection: transaction })
+    pub(super) fn new(connection: &'a Connection) -> Self {
+        Self(JobReader { connection })
+    }
+
+    pub fn note(&self, actor: &Actor, deed: Deed) -> Result<()> {
+        deed.write(self.connection, actor)
     }
 }
 

@@ -3,26 +3,36 @@
 use std::collections::HashSet;
 
 use prost::Message;
-use rusqlite::{OptionalExtension, params};
 
 use super::contents::Part;
 use super::{JobNumber, JobReader, JobWriter, QUEUED, RUNNING};
 use crate::api::{self, JobState};
+use crate::archive::store::sql::params;
+use crate::archive::store::{Deed, Store};
 use crate::error::{Error, Result};
 use crate::model::edit::Erasure;
-use crate::model::time;
+use crate::model::{Actor, time};
 
 /// A job to queue.
 pub struct NewJob<'a> {
-    /// Its id, request id, name, order, author, deadline and the job that it rechecks.
+    /// Its id, request id, name, order, author, caller, deadline and the job that it rechecks.
     pub job: &'a api::Job,
     /// An encoded `CheckSubmissionRequest`.
     pub input: &'a [u8],
     /// Equal for equal work.
     pub work: &'a [u8],
     pub turn: i64,
+    pub customer: &'a str,
     /// The stored documents that hold the submission's text.
     pub own_documents: &'a [String],
+}
+
+/// One start of a job. Only the latest can end it, so a node that has lost its lease changes nothing.
+#[derive(Clone, Copy)]
+pub struct Attempt {
+    pub number: JobNumber,
+    pub count: u32,
+    run: i64,
 }
 
 /// What a job that is done leaves.
@@ -35,167 +45,192 @@ pub struct DoneJob {
     pub own: Vec<String>,
 }
 
+impl Store {
+    /// Starts the job whose turn it is. The attempt is counted now, so that a crash counts too.
+    pub fn begin_job(&self) -> Result<Option<(Attempt, api::Job)>> {
+        if self.read()?.jobs().next()?.is_none() {
+            return Ok(None);
+        }
+        self.change_jobs(|table| {
+            let Some(number) = table.next()? else { return Ok(None) };
+            table.count_queued(number, -1)?;
+            let sql = "UPDATE jobs SET state = ?, attempts = attempts + 1, run = ? WHERE number = ?";
+            table.connection.run(sql, params![RUNNING, self.run, number])?;
+            let job = table.job(number)?;
+            Ok(Some((Attempt { number, count: job.attempts, run: self.run }, job)))
+        })
+    }
+
+    /// The attempts whose process has died or fallen silent.
+    pub fn abandoned_jobs(&self) -> Result<Vec<Attempt>> {
+        let sql = "SELECT number, attempts, run FROM jobs WHERE state = ? AND run != ?
+                   AND run NOT IN (SELECT run FROM nodes WHERE seen >= ?)";
+        self.read()?.connection().all(sql, params![RUNNING, self.run, self.alive_since()], |row| {
+            Ok(Attempt { number: row.get(0)?, count: row.get(1)?, run: row.get(2)? })
+        })
+    }
+}
+
 impl JobReader<'_> {
     /// The job that a request id leads to, and the hash of its work.
     pub fn by_request(&self, request_id: &str) -> Result<Option<(JobNumber, Vec<u8>)>> {
-        let sql = "SELECT number, work FROM job_requests r JOIN jobs ON number = job WHERE r.request_id = ?1";
-        Ok(self.connection.query_row(sql, [request_id], |row| Ok((row.get(0)?, row.get(1)?))).optional()?)
+        let sql = "SELECT number, work FROM job_requests r JOIN jobs ON number = job WHERE r.request_id = ?";
+        self.connection.first(sql, params![request_id], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
-    /// How many jobs are in a state, and the size of their submissions.
-    pub fn load(&self, state: JobState) -> Result<(u32, u64)> {
-        let sql = "SELECT count(*), coalesce(sum(bytes), 0) FROM jobs WHERE state = ?1";
-        Ok(self.connection.query_row(sql, [state as i32], |row| Ok((row.get(0)?, row.get(1)?)))?)
+    /// How many jobs wait, and the size of their submissions.
+    pub fn queued(&self) -> Result<(u32, u64)> {
+        let sql = "SELECT queued_jobs, queued_bytes FROM counters";
+        Ok(self.connection.first(sql, params![], |row| Ok((row.get(0)?, row.get(1)?)))?.unwrap_or_default())
+    }
+
+    pub fn any_ended_before(&self, time: i64) -> Result<bool> {
+        self.connection.value("SELECT EXISTS (SELECT 1 FROM jobs WHERE ended < ?)", params![time])
+    }
+
+    pub fn count_running(&self) -> Result<u32> {
+        self.connection.value("SELECT count(*) FROM jobs WHERE state = ?", params![RUNNING])
     }
 
     /// The job whose turn it is.
     ///
     /// Only one repeated attempt runs at a time. If a job brings the process down, the jobs that
     /// happened to run beside it are then not set aside with it.
-    pub fn next(&self) -> Result<Option<JobNumber>> {
+    fn next(&self) -> Result<Option<JobNumber>> {
         let sql = "SELECT number FROM jobs WHERE state = ?1 AND not_before <= ?3
                    AND (attempts = 0 OR NOT EXISTS (SELECT 1 FROM jobs WHERE state = ?2 AND attempts > 1))
                    ORDER BY turn, number LIMIT 1";
-        Ok(self
-            .connection
-            .prepare_cached(sql)?
-            .query_row(params![QUEUED, RUNNING, time::now_millis()], |row| row.get(0))
-            .optional()?)
+        self.connection.optional(sql, params![QUEUED, RUNNING, time::now_millis()])
     }
 
-    /// The running jobs, each with its attempts.
-    pub fn running(&self) -> Result<Vec<(JobNumber, u32)>> {
-        let mut statement = self.connection.prepare("SELECT number, attempts FROM jobs WHERE state = ?1")?;
-        Ok(statement.query_map([RUNNING], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?)
+    /// False once the job has ended, or has been taken from this attempt.
+    pub fn stands(&self, attempt: Attempt) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM jobs WHERE number = ? AND state = ? AND attempts = ? AND run = ?)";
+        self.connection.value(sql, params![attempt.number, RUNNING, attempt.count, attempt.run])
     }
 }
 
 impl JobWriter<'_> {
     pub fn insert(&self, new: &NewJob) -> Result<JobNumber> {
-        let job = new.job;
-        self.connection.execute(
-            "INSERT INTO jobs (id, request_id, work, name, order_id, author_id, recheck_of, bytes, state, turn, deadline,
-             created) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
-            params![
-                job.id,
-                job.request_id,
-                new.work,
-                job.name,
-                job.order_id,
-                job.author_id,
-                job.recheck_of,
-                new.input.len(),
-                QUEUED,
-                new.turn,
-                job.deadline.as_ref().map(time::to_millis),
-                time::now_millis(),
-            ],
-        )?;
-        let number = JobNumber(self.connection.last_insert_rowid());
+        let api::Job { id, request_id, name, order_id, author_id, recheck_of, caller, deadline, .. } = new.job;
+        let sql = "INSERT INTO jobs (id, request_id, work, name, order_id, author_id, recheck_of, bytes, state, turn,
+                   deadline, created, caller, customer_id, search) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let (bytes, deadline, now) = (new.input.len(), deadline.as_ref().map(time::to_millis), time::now_millis());
+        let (NewJob { work, turn, customer, .. }, search) = (new, super::listing::search_text(new.job));
+        let values = params![
+            id, request_id, work, name, order_id, author_id, recheck_of, bytes, QUEUED, turn, deadline, now, caller,
+            customer, search
+        ];
+        let number = JobNumber(self.connection.insert(sql, "number", values)?);
+        self.count_queued(number, 1)?;
         self.put_part(number, Part::Input, new.input)?;
-        for document in new.own_documents {
-            self.link(number, document, true)?;
-        }
-        self.remember_request(&job.request_id, number)?;
-        Ok(number)
+        new.own_documents.iter().try_for_each(|document| self.link(number, document, true))?;
+        self.remember_request(request_id, number).map(|()| number)
+    }
+
+    /// Counts a job into the queue's totals, or out of them, if it waits.
+    fn count_queued(&self, number: JobNumber, sign: i64) -> Result<()> {
+        let bytes = self
+            .connection
+            .optional("SELECT bytes FROM jobs WHERE number = ? AND state = ?", params![number, QUEUED])?;
+        let sql = "UPDATE counters SET queued_jobs = queued_jobs + ?, queued_bytes = queued_bytes + ?";
+        bytes.map_or(Ok(()), |bytes: i64| self.connection.run(sql, params![sign, sign * bytes]))
     }
 
     /// Joins a waiting job with the same work, if there is one. It takes the sooner deadline and turn.
     pub fn join(&self, new: &NewJob) -> Result<Option<JobNumber>> {
-        let sql = "UPDATE jobs SET turn = min(turn, ?3), deadline = coalesce(min(deadline, ?4), deadline, ?4)
-                   WHERE number = (SELECT min(number) FROM jobs WHERE work = ?1 AND state = ?2) RETURNING number";
-        let deadline = new.job.deadline.as_ref().map(time::to_millis);
-        let joined = self
-            .connection
-            .query_row(sql, params![new.work, QUEUED, new.turn, deadline], |row| row.get(0))
-            .optional()?;
-        if let Some(number) = joined {
-            self.remember_request(&new.job.request_id, number)?;
-        }
-        Ok(joined)
+        let sql = "SELECT number, turn, deadline FROM jobs WHERE work = ? AND state + 0 = ? ORDER BY number LIMIT 1";
+        let waiting = self.connection.first(sql, params![new.work, QUEUED], |row| {
+            Ok((row.get(0)?, row.get::<i64>(1)?, row.get::<Option<i64>>(2)?))
+        })?;
+        let Some((number, turn, deadline)) = waiting else { return Ok(None) };
+        let deadline = deadline.into_iter().chain(new.job.deadline.as_ref().map(time::to_millis)).min();
+        self.connection.run(
+            "UPDATE jobs SET turn = ?, deadline = ? WHERE number = ?",
+            params![turn.min(new.turn), deadline, number],
+        )?;
+        self.remember_request(&new.job.request_id, number).map(|()| Some(number))
     }
 
     fn remember_request(&self, request_id: &str, number: JobNumber) -> Result<()> {
-        if !request_id.is_empty() {
-            self.connection.execute("INSERT INTO job_requests VALUES (?1, ?2)", params![request_id, number])?;
+        if request_id.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        self.connection.run("INSERT INTO job_requests VALUES (?, ?)", params![request_id, number])
     }
 
-    fn link(&self, number: JobNumber, document: &str, own: bool) -> Result<()> {
-        let sql = "INSERT INTO job_documents VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET own = max(own, ?3)";
-        self.connection.prepare_cached(sql)?.execute(params![document, number, own])?;
-        Ok(())
-    }
-
-    /// Starts an attempt. It is counted now, so that a crash counts too.
-    pub fn begin(&self, number: JobNumber) -> Result<()> {
-        self.connection.execute(
-            "UPDATE jobs SET state = ?2, attempts = attempts + 1 WHERE number = ?1",
-            params![number, RUNNING],
-        )?;
-        Ok(())
+    /// Notes that a job holds a document's text: as a source, or as its `own` submission.
+    pub fn link(&self, number: JobNumber, document: &str, own: bool) -> Result<()> {
+        let sql = "INSERT INTO job_documents VALUES (?1, ?2, ?3)
+                   ON CONFLICT (document, job) DO UPDATE SET own = job_documents.own | ?3";
+        self.connection.run(sql, params![document, number, own])
     }
 
     /// Notes that an attempt is about to store the submission under this key.
     pub fn will_store(&self, number: JobNumber, key: &str) -> Result<()> {
-        self.connection.execute("UPDATE jobs SET stores_key = ?2 WHERE number = ?1", params![number, key])?;
-        Ok(())
+        self.connection.run("UPDATE jobs SET stores_key = ? WHERE number = ?", params![key, number])
     }
 
     /// Puts a running job back. An attempt that was not the job's fault does not count.
-    pub fn requeue(&self, number: JobNumber, not_before: i64, counts: bool) -> Result<()> {
-        self.connection.execute(
-            "UPDATE jobs SET state = ?2, not_before = ?3, attempts = attempts - ?4 WHERE number = ?1 AND state = ?5",
-            params![number, QUEUED, not_before, !counts, RUNNING],
-        )?;
+    pub fn requeue(&self, attempt: Attempt, not_before: i64, counts: bool) -> Result<()> {
+        if !self.stands(attempt)? {
+            return Ok(());
+        }
+        let sql = "UPDATE jobs SET state = ?, not_before = ?, attempts = attempts - ? WHERE number = ?";
+        self.connection.run(sql, params![QUEUED, not_before, !counts, attempt.number])?;
+        self.count_queued(attempt.number, 1)
+    }
+
+    pub fn fail(&self, attempt: Attempt, error: &Error) -> Result<()> {
+        if self.stands(attempt)? { self.end(attempt.number, JobState::Failed, Some(error)) } else { Ok(()) }
+    }
+
+    /// Ends a job, unless it has ended, and owes the webhook a call.
+    pub fn end(&self, number: JobNumber, state: JobState, error: Option<&Error>) -> Result<()> {
+        let (reason, message) = error.map(|error| (error.reason.code(), &error.message)).unzip();
+        self.count_queued(number, -1)?;
+        let sql = "UPDATE jobs SET state = ?, ended = ?, error_reason = ?, error_message = ? WHERE number = ? AND ended IS NULL";
+        if self.connection.execute(sql, params![state as i32, time::now_millis(), reason, message, number])? > 0 {
+            self.connection.run("DELETE FROM job_erasures WHERE job = ?", params![number])?;
+            self.owe_call(number, None)?;
+        }
         Ok(())
     }
 
-    /// Ends a job and owes the webhook a call. False if the job had already ended.
-    pub fn end(&self, number: JobNumber, state: JobState, error: Option<&Error>) -> Result<bool> {
-        let (reason, message) = error.map(|error| (error.reason.code(), &error.message)).unzip();
-        let changed = self.connection.execute(
-            "UPDATE jobs SET state = ?2, ended = ?3, error_reason = ?4, error_message = ?5
-             WHERE number = ?1 AND ended IS NULL",
-            params![number, state as i32, time::now_millis(), reason, message],
-        )?;
-        if changed > 0 {
-            self.connection.execute("DELETE FROM job_erasures WHERE job = ?1", [number])?;
-            self.owe_call(number)?;
+    /// Stores a result, less the text of whatever was deleted while the job ran. False if the attempt came too late.
+    pub fn finish(&self, attempt: Attempt, done: DoneJob) -> Result<bool> {
+        if !self.stands(attempt)? {
+            return Ok(false);
         }
-        Ok(changed > 0)
-    }
-
-    /// Stores a result, less the text of whatever was deleted while the job ran.
-    pub fn finish(&self, number: JobNumber, done: DoneJob) -> Result<()> {
-        let mut statement = self.connection.prepare_cached("SELECT document FROM job_erasures WHERE job = ?1")?;
-        let deleted: HashSet<String> = statement.query_map([number], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        if !self.end(number, JobState::Done, None)? {
-            return Ok(());
-        }
+        let number = attempt.number;
+        let deleted = self.connection.column("SELECT document FROM job_erasures WHERE job = ?", params![number])?;
+        self.end(number, JobState::Done, None)?;
         done.own.iter().try_for_each(|document| self.link(number, document, true))?;
         done.quoted.iter().try_for_each(|document| self.link(number, document, false))?;
         let api::Job { outcome, similarity, complete, new_source_ids, .. } = done.summary;
-        self.connection.execute(
-            "UPDATE jobs SET outcome = ?2, similarity = ?3, complete = ?4, new_source_ids = ?5, stores_key = NULL
-             WHERE number = ?1",
-            params![number, outcome, similarity, complete, new_source_ids.join("\n")],
-        )?;
-        let result = Erasure { sources: &deleted, submission: false, names: false }.of(done.result);
-        self.put_part(number, Part::Result, &result.encode_to_vec())
+        let sql = "UPDATE jobs SET outcome = ?, similarity = ?, complete = ?, new_source_ids = ?, stores_key = NULL
+                   WHERE number = ?";
+        self.connection.run(sql, params![outcome, similarity, complete, new_source_ids.join("\n"), number])?;
+        let result = Erasure { sources: &HashSet::from_iter(deleted), submission: false, names: false }.of(done.result);
+        self.put_part(number, Part::Result, &result.encode_to_vec())?;
+        self.summarise(number, &result).map(|()| true)
     }
 
-    /// Removes up to `limit` jobs that ended before `time`, and returns how many.
-    pub fn expire(&self, time: i64, limit: usize) -> Result<usize> {
-        let mut statement = self.connection.prepare("SELECT number FROM jobs WHERE ended < ?1 LIMIT ?2")?;
-        let expired: Vec<JobNumber> =
-            statement.query_map(params![time, limit], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        for &number in &expired {
+    /// Removes up to `limit` jobs that ended before `time`, and returns their ids.
+    pub fn expire(&self, time: i64, limit: usize) -> Result<Vec<String>> {
+        let expired =
+            self.connection.column("SELECT number FROM jobs WHERE ended < ? LIMIT ?", params![time, limit])?;
+        let remove = |number: JobNumber| {
+            let job = self.job(number)?;
+            self.note(&Actor::default(), Deed::on_job(api::Action::Expire, &job, ""))?;
             self.erase_part(number, Part::Input)?;
             self.erase_part(number, Part::Result)?;
-            self.connection.execute("DELETE FROM jobs WHERE number = ?1", [number])?;
-        }
-        Ok(expired.len())
+            for table in ["job_requests", "job_documents", "job_erasures", "job_reviews", "job_review_log", "webhooks"]
+            {
+                self.connection.run(&format!("DELETE FROM {table} WHERE job = ?"), params![number])?;
+            }
+            self.connection.run("DELETE FROM jobs WHERE number = ?", params![number]).map(|()| job.id)
+        };
+        expired.into_iter().map(remove).collect()
     }
 }

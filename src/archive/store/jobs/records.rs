@@ -1,101 +1,158 @@
 //! A job as callers see it: its summary and reviews.
 
 use prost::Message;
-use rusqlite::{OptionalExtension, params};
 
 use super::{JobNumber, JobReader, JobWriter, QUEUED, damaged};
-use crate::api;
-use crate::archive::store::failure;
+use crate::api::{self, JobState};
+use crate::archive::store::documents::under_key;
+use crate::archive::store::sql::{Row, params};
 use crate::error::{Error, Reason, Result};
 use crate::model::time;
 
+const EARLIER_REVIEWS: usize = 100;
+
+fn review(row: &Row) -> Result<api::Review> {
+    api::Review::decode(row.bytes(0)?).map_err(damaged)
+}
+
 impl JobReader<'_> {
     pub fn number(&self, id: &str) -> Result<JobNumber> {
-        let found =
-            self.connection.prepare_cached("SELECT number FROM jobs WHERE id = ?1")?.query_row([id], |row| row.get(0));
-        found.optional()?.ok_or_else(no_such_job)
+        self.connection.optional("SELECT number FROM jobs WHERE id = ?", params![id])?.ok_or_else(no_such_job)
     }
 
-    /// Everything but the stage, which only the running daemon knows.
+    /// Everything but the stage, which only the node that runs it knows.
     pub fn job(&self, number: JobNumber) -> Result<api::Job> {
-        let sql = "SELECT *, iif(state = ?2, (SELECT count(*) FROM jobs AS other
-                   WHERE other.state = ?2 AND (other.turn, other.number) <= (jobs.turn, jobs.number)), 0) AS position
-                   FROM jobs WHERE number = ?1";
-        let found = self.connection.prepare_cached(sql)?.query_row(params![number, QUEUED], |row| {
-            let timestamp = |column| row.get::<_, Option<i64>>(column).map(|millis| millis.map(time::from_millis));
-            Ok(api::Job {
-                id: row.get("id")?,
-                request_id: row.get("request_id")?,
-                name: row.get("name")?,
-                order_id: row.get("order_id")?,
-                author_id: row.get("author_id")?,
-                state: row.get("state")?,
-                queue_position: row.get("position")?,
-                deadline: timestamp("deadline")?,
-                create_time: timestamp("created")?,
-                end_time: timestamp("ended")?,
-                attempts: row.get("attempts")?,
-                error: failure(row)?,
-                outcome: row.get("outcome")?,
-                similarity: row.get("similarity")?,
-                complete: row.get("complete")?,
-                recheck_of: row.get("recheck_of")?,
-                new_source_ids: row.get::<_, String>("new_source_ids")?.lines().map(str::to_owned).collect(),
-                ..Default::default()
-            })
-        });
-        let mut job = found.optional()?.ok_or_else(no_such_job)?;
-        let mut reviews =
-            self.connection.prepare_cached("SELECT review FROM job_reviews WHERE job = ?1 ORDER BY member")?;
-        for bytes in reviews.query_map([number], |row| row.get::<_, Vec<u8>>(0))? {
-            job.reviews.push(api::Review::decode(bytes?.as_slice()).map_err(damaged)?);
-        }
-        Ok(job)
+        self.jobs(&[number])?.pop().ok_or_else(no_such_job)
     }
 
-    /// Up to `limit` jobs older than `before` that the request selects, newest first.
-    pub fn list(&self, request: &api::ListJobsRequest, before: JobNumber, limit: usize) -> Result<Vec<JobNumber>> {
-        let query = request.query.trim().to_lowercase();
-        // SQLite folds the case of ASCII only, so the query is compared here.
-        let by_order = if request.order_id.is_empty() { "?2 = ''" } else { "order_id = ?2" };
-        let mut statement = self.connection.prepare_cached(&format!(
-            "SELECT number, state, name, order_id, author_id,
-             ?3 <> '' AND EXISTS (SELECT 1 FROM job_reviews WHERE job = number AND instr(note, ?3))
-             FROM jobs WHERE number < ?1 AND {by_order} ORDER BY number DESC"
-        ))?;
-        let mut rows = statement.query(params![before, request.order_id, query])?;
-        let mut found = Vec::new();
-        while found.len() < limit
-            && let Some(row) = rows.next()?
-        {
-            if !request.states.is_empty() && !request.states.contains(&row.get(1)?) {
-                continue;
-            }
-            let fields: [String; 3] = [row.get(2)?, row.get(3)?, row.get(4)?];
-            if row.get(5)? || fields.iter().any(|field| field.to_lowercase().contains(&query)) {
-                found.push(row.get(0)?);
-            }
+    /// Without those that have expired.
+    pub fn jobs(&self, numbers: &[JobNumber]) -> Result<Vec<api::Job>> {
+        let mut jobs = Vec::new();
+        for &number in numbers {
+            jobs.extend(self.unplaced(number)?.map(|(job, turn)| (job, (turn, number))));
+        }
+        // Jobs are mostly asked for soon after they are queued, so places are counted from the end.
+        let mut waiting: Vec<_> = jobs.iter_mut().filter(|(job, _)| job.state() == JobState::Queued).collect();
+        waiting.sort_by_key(|(_, place)| std::cmp::Reverse(*place));
+        let (mut left, mut later) = (if waiting.is_empty() { 0 } else { self.queued()?.0 }, (i64::MAX, JobNumber(0)));
+        for (job, place) in waiting {
+            let sql = "SELECT count(*) FROM jobs WHERE state = ?1 AND turn >= ?2 AND turn <= ?4
+                       AND (turn, number) > (?2, ?3) AND (turn, number) <= (?4, ?5)";
+            left =
+                left.saturating_sub(self.connection.value(sql, params![QUEUED, place.0, place.1, later.0, later.1])?);
+            (job.queue_position, later) = (left.max(1), *place);
+        }
+        Ok(jobs.into_iter().map(|(job, _)| job).collect())
+    }
+
+    /// A job, and its turn.
+    fn unplaced(&self, number: JobNumber) -> Result<Option<(api::Job, i64)>> {
+        let sql =
+            "SELECT id, request_id, name, order_id, author_id, state, deadline, created, ended, attempts, error_reason,
+                   error_message, outcome, similarity, complete, recheck_of, new_source_ids, caller, reports, turn
+                   FROM jobs WHERE number = ?";
+        let mut found = self.connection.first(sql, params![number], |row| {
+            let timestamp = |column| row.get::<Option<i64>>(column).map(|millis| millis.map(time::from_millis));
+            let job = api::Job {
+                id: row.get(0)?,
+                request_id: row.get(1)?,
+                name: row.get(2)?,
+                order_id: row.get(3)?,
+                author_id: row.get(4)?,
+                state: row.get(5)?,
+                deadline: timestamp(6)?,
+                create_time: timestamp(7)?,
+                end_time: timestamp(8)?,
+                attempts: row.get(9)?,
+                error: row.failure(10)?,
+                outcome: row.get(12)?,
+                similarity: row.get(13)?,
+                complete: row.get(14)?,
+                recheck_of: row.get(15)?,
+                new_source_ids: row.get::<String>(16)?.lines().map(str::to_owned).collect(),
+                caller: row.get(17)?,
+                ..api::Job::decode(row.bytes(18)?).map_err(damaged)?
+            };
+            Ok((job, row.get(19)?))
+        })?;
+        if let Some((job, _)) = found.as_mut().filter(|(job, _)| job.state() == JobState::Done) {
+            let sql = "SELECT review FROM job_reviews WHERE job = ? ORDER BY member";
+            job.reviews = self.connection.all(sql, params![number], review)?;
         }
         Ok(found)
     }
 
+    /// The reviews that no longer stand, oldest first.
+    pub fn earlier_reviews(&self, number: JobNumber) -> Result<Vec<api::Review>> {
+        let sql = "SELECT review FROM job_review_log WHERE job = ?1
+                   AND review NOT IN (SELECT review FROM job_reviews WHERE job = ?1) ORDER BY id DESC LIMIT ?2";
+        Ok(self.connection.all(sql, params![number, EARLIER_REVIEWS], review)?.into_iter().rev().collect())
+    }
+
+    pub fn logged_review(&self, id: i64) -> Result<Option<api::Review>> {
+        self.connection.first("SELECT review FROM job_review_log WHERE id = ?", params![id], review)
+    }
+
+    /// Whether a job stored this document after checking it.
+    pub fn stored(&self, document: &str) -> Result<bool> {
+        for number in self
+            .connection
+            .column("SELECT job FROM job_documents WHERE document = ? AND own != 0", params![document])?
+        {
+            if self.input(number).is_ok_and(|check| check.add.is_some()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn customer(&self, number: JobNumber) -> Result<String> {
+        self.connection.value("SELECT customer_id FROM jobs WHERE number = ?", params![number])
+    }
+
     /// The stored documents that hold a job's submission, also if it was interrupted after storing them.
     pub fn own_documents(&self, number: JobNumber) -> Result<Vec<String>> {
-        let mut statement = self.connection.prepare_cached(
-            "SELECT document FROM job_documents WHERE job = ?1 AND own
-             UNION SELECT 'd' || documents.id FROM jobs JOIN documents ON key >= stores_key AND key < stores_key || '0'
-             WHERE number = ?1 AND instr(key || '/', stores_key || '/') = 1",
-        )?;
-        Ok(statement.query_map([number], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        let mut own =
+            self.connection.column("SELECT document FROM job_documents WHERE job = ? AND own != 0", params![number])?;
+        let key: Option<String> =
+            self.connection.value("SELECT stores_key FROM jobs WHERE number = ?", params![number])?;
+        if let Some(key) = key {
+            own.extend(under_key(self.connection, &key)?.iter().map(|record| record.id.to_string()));
+        }
+        own.sort();
+        own.dedup();
+        Ok(own)
     }
 }
 
 impl JobWriter<'_> {
-    pub fn put_review(&self, number: JobNumber, review: &api::Review) -> Result<()> {
-        self.connection.execute(
-            "INSERT OR REPLACE INTO job_reviews SELECT number, ?2, ?3, ?4 FROM jobs WHERE number = ?1",
-            params![number, review.member, review.note.to_lowercase(), review.encode_to_vec()],
-        )?;
+    /// Makes a review of this report stand.
+    pub fn put_review(&self, number: JobNumber, review: &api::Review, report: &api::Report) -> Result<()> {
+        let (text_hash, dismissed) = (report.text_hash(), report.counted_words_of(&review.dismissed_passage_ids));
+        let sql = "INSERT INTO job_reviews (job, member, review, text_hash, dismissed) VALUES (?1, ?2, ?3, ?4, ?5)
+                   ON CONFLICT (job, member) DO UPDATE SET review = ?3, text_hash = ?4, dismissed = ?5";
+        let dismissed = postcard::to_stdvec(&dismissed).map_err(damaged)?;
+        self.connection.run(sql, params![number, review.member, review.encode_to_vec(), text_hash, dismissed])?;
+        self.relist(number)
+    }
+
+    /// Keeps a review for good, and gives its id.
+    pub fn log_review(&self, number: JobNumber, review: &api::Review) -> Result<i64> {
+        let sql = "INSERT INTO job_review_log (job, review) VALUES (?, ?)";
+        self.connection.insert(sql, "id", params![number, review.encode_to_vec()])
+    }
+
+    pub(super) fn erase_notes(&self, number: JobNumber) -> Result<()> {
+        for (table, key) in [("job_reviews", "member"), ("job_review_log", "id")] {
+            let sql = format!("SELECT review, {key} FROM {table} WHERE job = ?");
+            for (old, id) in self.connection.all(&sql, params![number], |row| Ok((review(row)?, row.get::<i64>(1)?)))? {
+                let new = api::Review { note: String::new(), ..old }.encode_to_vec();
+                self.connection.run(
+                    &format!("UPDATE {table} SET review = ? WHERE job = ? AND {key} = ?"),
+                    params![new, number, id],
+                )?;
+            }
+        }
         Ok(())
     }
 }

@@ -211,7 +211,10 @@ fn amend(visit: &Visit, change: impl FnOnce(&mut api::Review)) -> Result<api::Jo
     let stored = job.reviews.iter().find(|review| review.member == member);
     let mut review = api::Review { member, ..stored.cloned().unwrap_or_default() };
     change(&mut review);
-    jobs.review_job(api::ReviewJobRequest { id: job.id.clone(), review: Some(review) }, &visit.task)?;
+    jobs.review_job(
+        api::ReviewJobRequest { id: job.id.clone(), review: Some(review), seen_revision: None },
+        &visit.task,
+    )?;
     Ok(job)
 }
 
@@ -243,4 +246,9 @@ pub fn dismiss(visit: &mut Visit) -> Result<Response> {
 pub fn recheck(visit: &mut Visit) -> Result<Response> {
     let request = api::RecheckJobRequest { id: visit.job_id(), ..Default::default() };
     Ok(redirect(&reports::path(&visit.jobs()?.recheck_job(request, &visit.task)?.job.unwrap_or_default())))
+}
+
+/// A report that a signed link opens.
+pub fn shared(visit: &mut Visit) -> Result<Response> {
+    Ok(axum::response::Html(visit.jobs()?.open_link(&visit.job_id(), &visit.task)?).into_response())
 }

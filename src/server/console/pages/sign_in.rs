@@ -10,7 +10,7 @@ use crate::server::console::visit::Visit;
 
 pub fn page(visit: &mut Visit) -> Result<Response> {
     let next = visit.field("next");
-    if !visit.corpus().config().server.has_tokens() {
+    if !visit.needs_token() {
         return Ok(redirect(next));
     }
     if visit.posted {
@@ -37,5 +37,5 @@ pub fn page(visit: &mut Visit) -> Result<Response> {
 }
 
 pub fn leave(visit: &mut Visit) -> Result<Response> {
-    Ok(visit.sign_out())
+    visit.sign_out()
 }

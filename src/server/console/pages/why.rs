@@ -20,8 +20,9 @@ pub fn explain(visit: &mut Visit) -> Result<Response> {
         text: visit.field("text").into(),
         document: visit.field("document").into(),
         order_id: visit.field("order").into(),
+        ..Default::default()
     };
-    let answer = match visit.corpus().explain_match(request, &visit.task) {
+    let answer = match visit.corpus().explain_match(request, None, &visit.task) {
         Ok(found) => answer(&found),
         // The form stays, so that what was typed can be mended.
         Err(error) if matches!(error.reason.class(), Class::Input | Class::Request) => {
@@ -56,7 +57,9 @@ fn answer(found: &api::ExplainMatchResponse) -> Markup {
     const STEPS: [&str; 5] =
         ["In the archive", "Readable", "Indexed", "Shares enough wording", "Counts towards the score"];
     let (title, passed) = match found.diagnosis() {
-        Diagnosis::NotStored | Diagnosis::Unspecified => ("That document is not in the archive", 0),
+        Diagnosis::NotStored | Diagnosis::SeveralDocuments | Diagnosis::Unspecified => {
+            ("That document is not in the archive", 0)
+        }
         Diagnosis::Unreadable => ("That document could not be read in full", 1),
         Diagnosis::NotIndexed => ("That document is not indexed yet", 2),
         Diagnosis::UnderThreshold => ("The two share too little", 3),

@@ -4,22 +4,25 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use super::methods::Method;
+use super::metrics::Metrics;
 use crate::error::{Class, Reason};
-use crate::server::service::{Method, Service};
 
 /// Shared by the gate and the call's work, since a stream goes on after the gate has answered.
-pub(super) struct Record {
+pub struct Record {
     pub method: Method,
-    service: Arc<Service>,
+    /// Unset for a call whose token was refused.
+    pub caller: OnceLock<String>,
+    metrics: Metrics,
     start: Instant,
     answered: AtomicBool,
     failure: OnceLock<Reason>,
 }
 
 impl Record {
-    pub fn begin(service: &Arc<Service>, method: Method) -> Arc<Self> {
-        let (answered, failure) = Default::default();
-        Arc::new(Self { method, service: Arc::clone(service), start: Instant::now(), answered, failure })
+    pub fn begin(metrics: &Metrics, method: Method) -> Arc<Self> {
+        let (caller, answered, failure) = Default::default();
+        Arc::new(Self { method, caller, metrics: metrics.clone(), start: Instant::now(), answered, failure })
     }
 
     /// The answer has begun. A call that never gets this far was left by its caller.
@@ -40,12 +43,13 @@ impl Drop for Record {
     fn drop(&mut self) {
         let failure = self.failure.take().or((!*self.answered.get_mut()).then_some(Reason::Cancelled));
         let (method, outcome, took) = (self.method.name(), failure.map_or("OK", Reason::code), self.start.elapsed());
-        self.service.metrics.record(method, outcome, took);
+        self.metrics.record(method, outcome, took);
         let millis = took.as_millis() as u64;
+        let caller = self.caller.get().map(String::as_str);
         if failure.is_some_and(|reason| reason.class() == Class::Internal) {
-            tracing::error!(method, outcome, millis, "call");
+            tracing::error!(method, caller, outcome, millis, "call");
         } else {
-            tracing::info!(method, outcome, millis, "call");
+            tracing::info!(method, caller, outcome, millis, "call");
         }
     }
 }

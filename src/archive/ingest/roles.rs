@@ -1,0 +1,157 @@
+//! Tells a document's role from the names of its file and folders.
+//!
+//! The mistakes are not equal. Taking a reading for a draft, or anything for a template, hides copying. So a name that
+//! points two ways gives no role, and a template needs a name that says nothing else.
+
+use crate::api::Role;
+use crate::config::IngestSettings;
+
+const DELIVERABLE: &[&str] =
+    &["final", "draft", "revision", "revised", "deliverable", "delivery", "delivered", "submission"];
+const MATERIAL: &[&str] = &[
+    "reading",
+    "source",
+    "material",
+    "attachment",
+    "attached",
+    "lecture",
+    "handout",
+    "article",
+    "textbook",
+    "customer file",
+    "client file",
+    "customer upload",
+    "client upload",
+    "from customer",
+    "from client",
+];
+const TEMPLATE: &[&str] = &["instruction", "brief", "template", "rubric", "guideline", "requirement", "prompt"];
+/// These leave the meaning of a name as it is.
+const FILLER: &[&str] = &[
+    "order",
+    "assignment",
+    "task",
+    "essay",
+    "paper",
+    "marking",
+    "grading",
+    "writer",
+    "file",
+    "doc",
+    "document",
+    "the",
+    "and",
+    "for",
+    "of",
+    "my",
+    "new",
+    "old",
+    "copy",
+    "v",
+    "version",
+    "updated",
+    "additional",
+    "extra",
+    "course",
+    "customer",
+    "client",
+];
+
+/// Lower case, singular, split at anything but letters and at a capital after a small letter.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for letter in name.chars() {
+        spaced.extend((letter.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+    }
+    spaced.to_lowercase().split_whitespace().map(|word| word.strip_suffix('s').unwrap_or(word).to_owned()).collect()
+}
+
+/// The role of one name. `Unspecified` if it points two ways, and nothing if it points nowhere.
+fn named(name: &str, is_folder: bool, own: &IngestSettings) -> Option<Role> {
+    let found = words(
+        name.rsplit_once('.').filter(|(_, end)| end.len() <= 5 && !end.contains(' ')).map_or(name, |(stem, _)| stem),
+    );
+    let holds = |phrase: &[String]| !phrase.is_empty() && found.windows(phrase.len()).any(|part| part == phrase);
+    let rules = [
+        (&own.material_names, Role::Material),
+        (&own.template_names, Role::Template),
+        (&own.deliverable_names, Role::Deliverable),
+    ];
+    if let Some((_, role)) = rules.iter().find(|(phrases, _)| phrases.iter().any(|phrase| holds(&words(phrase)))) {
+        return Some(*role);
+    }
+    let spaced = format!(" {} ", found.join(" "));
+    let has = |phrases: &[&str]| phrases.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")));
+    let only = |own: &[&str]| found.iter().all(|word| own.contains(&word.as_str()) || FILLER.contains(&word.as_str()));
+    let theirs = is_folder && only(&[]) && has(&["customer", "client"]);
+    match (has(DELIVERABLE), has(MATERIAL) || theirs, has(TEMPLATE)) {
+        (false, false, false) => None,
+        (true, false, false) => Some(Role::Deliverable),
+        (false, true, _) => Some(Role::Material),
+        // A folder of instructions often holds the readings too.
+        (false, false, true) if only(TEMPLATE) => Some(if is_folder { Role::Material } else { Role::Template }),
+        _ => Some(Role::Unspecified),
+    }
+}
+
+/// Only the names below the order's own folder are read.
+pub fn role_of(path: &str, order: &str, own: &IngestSettings) -> Role {
+    let names: Vec<&str> = path.split('/').collect();
+    let Some((file, folders)) = names.split_last() else { return Role::Unspecified };
+    let below = folders.iter().position(|folder| !order.is_empty() && folder.contains(order)).map_or(0, |at| at + 1);
+    let folders: Vec<Role> = folders[below..].iter().filter_map(|folder| named(folder, true, own)).collect();
+    match named(file, false, own) {
+        // With no order, a template would set its text aside for every check.
+        Some(Role::Template) if order.is_empty() => Role::Unspecified,
+        Some(Role::Template) => Role::Template,
+        _ if folders.contains(&Role::Material) => Role::Material,
+        file => file
+            .or(folders.last().copied().filter(|&role| role != Role::Template || !order.is_empty()))
+            .unwrap_or_default(),
+    }
+}
+
+/// The role that a manifest's cell, or a layout's `{role}`, states.
+pub(super) fn role_stated(name: &str) -> Option<Role> {
+    let name = name.to_lowercase().replace(['_', '-'], " ");
+    let name = name.strip_prefix("role ").unwrap_or(&name);
+    match name.strip_suffix('s').unwrap_or(name) {
+        "deliverable" | "final" | "draft" => Some(Role::Deliverable),
+        "material" | "attached material" | "attachment" => Some(Role::Material),
+        "template" | "brief" => Some(Role::Template),
+        "" | "unknown" | "unspecified" => Some(Role::Unspecified),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_give_roles_and_doubt_gives_none() {
+        let own = IngestSettings { material_names: vec!["Unterlagen".into()], ..Default::default() };
+        for (role, names) in [
+            (
+                Role::Deliverable,
+                "FINAL v2 (revised).docx|Drafts/draft 1.docx|10020_final.docx|myFinalEssay.pdf|Drafts/a.txt",
+            ),
+            (
+                Role::Material,
+                "Customer files/readings.zip/final report.pdf|Reading 3.pdf|Client/a.pdf|Unterlagen/final.pdf",
+            ),
+            (Role::Material, "Instructions/chapter 2.pdf|Drafts/source 1.pdf"),
+            (Role::Template, "Instructions.txt|Customer files/Assignment brief (2).docx|10020-rubric.pdf"),
+            (
+                Role::Unspecified,
+                "Policy brief final.docx|Policy brief.docx|essay 2.docx|Finality.txt|Reading response final.doc",
+            ),
+        ] {
+            for name in names.split('|') {
+                assert_eq!(role_of(&format!("Sources/Order 10020 - Customer 4/{name}"), "10020", &own), role, "{name}");
+            }
+        }
+        assert_eq!(role_of("Instructions.txt", "", &own), Role::Unspecified);
+    }
+}

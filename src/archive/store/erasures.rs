@@ -1,0 +1,200 @@
+//! Erases documents, and keeps just enough to recognise their files and to repeat the erasure.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::paths::{bytes_of, path_from};
+use super::sql::{Connection, params};
+use super::{Changes, Deed, FileId, JobWriter, Marks, Record, Stamp, Store, StoreReader, blobs};
+use crate::api::Action;
+use crate::error::Result;
+
+/// What an erasure named.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", tag = "kind", content = "id")]
+pub enum Erased {
+    Document(String),
+    Key(String),
+    Order(String),
+    Author(String),
+    Customer(String),
+}
+
+impl Erased {
+    pub fn parts(&self) -> (&'static str, &str) {
+        match self {
+            Self::Document(id) => ("document", id),
+            Self::Key(key) => ("key", key),
+            Self::Order(id) => ("order", id),
+            Self::Author(id) => ("author", id),
+            Self::Customer(id) => ("customer", id),
+        }
+    }
+
+    /// A key is often a file's name, so only its hash is kept.
+    fn stored(&self) -> (&'static str, String) {
+        let (kind, id) = self.parts();
+        (kind, if matches!(self, Self::Key(_)) { name_hash(id.as_bytes()).to_string() } else { id.to_owned() })
+    }
+}
+
+/// What is left of a file that held an erased document.
+#[derive(Clone, Copy)]
+pub struct Tombstone {
+    id: i64,
+    /// The hash of its absolute path.
+    pub place: i64,
+    /// The hash of the erased member's name, unless the whole file was erased.
+    pub member: Option<i64>,
+    pub size: i64,
+    pub modified: i64,
+    pub marks: Marks,
+}
+
+pub fn name_hash(name: &[u8]) -> i64 {
+    Sha256::digest(name).first_chunk().map_or(0, |bytes| i64::from_le_bytes(*bytes))
+}
+
+fn barred_orders(connection: &Connection) -> Result<HashSet<String>> {
+    let orders = connection.column("SELECT value FROM erasures WHERE kind = 'order' AND barring != 0", params![])?;
+    Ok(orders.into_iter().collect())
+}
+
+impl Changes<'_> {
+    /// Erases documents, with their texts and their traces in stored reports.
+    pub fn erase(&mut self, records: &[Record]) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
+        }
+        self.jobs().claim_stored_documents()?;
+        for record in records {
+            self.connection.run("DELETE FROM documents WHERE id = ?", params![record.id.0])?;
+            self.touch(record.root, -1);
+            self.release_text(record.text)?;
+            self.forget_reuse(record.id)?;
+            record.original.map_or(Ok(()), |original| blobs::erase(self.connection, original))?;
+            self.note(Deed::on_document(Action::Erase, record))?;
+        }
+        self.erased = true;
+        self.jobs().erase_documents(&Vec::from_iter(records.iter().map(|record| record.id.to_string())))
+    }
+
+    pub fn jobs(&self) -> JobWriter<'_> {
+        JobWriter::new(self.connection)
+    }
+
+    /// Makes scans pass over a file, or one member of it, and forgets that name.
+    pub fn bury(&self, file: FileId, member: &str) -> Result<()> {
+        let store = self.connection;
+        let sql = "SELECT r.id, r.path, f.path FROM files f JOIN roots r ON r.id = f.root WHERE f.id = ?";
+        let place = store.first(sql, params![file.0], |row| {
+            Ok((row.get::<i64>(0)?, path_from(row.get(1)?), path_from(row.get(2)?)))
+        })?;
+        let Some((root, root_path, below)) = place else { return Ok(()) };
+        // A file can have turned into an archive, whose members were not erased.
+        let whole = member.is_empty() && !self.holds_documents(file)?;
+        let place = name_hash(bytes_of(&root_path.iter().chain(&below).collect::<PathBuf>()));
+        let sql = "INSERT INTO tombstones (place, member, size, modified, digest, identity)
+                   SELECT ?, ?, size, modified, digest, identity FROM files WHERE id = ?";
+        store.run(sql, params![place, (!whole).then(|| name_hash(member.as_bytes())), file.0])?;
+        if !whole {
+            return self.clear_problem(file, member);
+        }
+        self.clear_problems(file)?;
+        store.run("DELETE FROM files WHERE id = ?", params![file.0])?;
+        if below.as_os_str().is_empty() { store.run("DELETE FROM roots WHERE id = ?", params![root]) } else { Ok(()) }
+    }
+
+    pub fn holds_documents(&self, file: FileId) -> Result<bool> {
+        self.connection.value("SELECT EXISTS (SELECT 1 FROM documents WHERE file = ?)", params![file.0])
+    }
+
+    /// Follows a buried file to where it is now.
+    pub fn move_tombstone(&self, stone: &Tombstone, place: i64, stamp: Stamp, identity: Option<i64>) -> Result<()> {
+        let sql = "UPDATE tombstones SET place = ?, size = ?, modified = ?, identity = ? WHERE id = ?";
+        self.connection.run(sql, params![place, stamp.size, stamp.modified, identity, stone.id])
+    }
+
+    pub fn remove_tombstone(&self, stone: &Tombstone) -> Result<()> {
+        self.connection.run("DELETE FROM tombstones WHERE id = ?", params![stone.id])
+    }
+
+    pub fn was_erased(&self, what: &Erased) -> Result<bool> {
+        let (kind, value) = what.stored();
+        self.connection
+            .value("SELECT EXISTS (SELECT 1 FROM erasures WHERE kind = ? AND value = ?)", params![kind, value])
+    }
+
+    /// An order's new files are not ingested from now on.
+    pub fn note_erasure(&mut self, what: &Erased, time: i64) -> Result<()> {
+        let (kind, value) = what.stored();
+        self.erased = true;
+        let sql = "INSERT INTO erasures VALUES (?1, ?2, ?3, 1) ON CONFLICT (kind, value) DO UPDATE SET time = ?3, barring = 1";
+        self.connection.run(sql, params![kind, value, time])
+    }
+
+    pub fn barred_orders(&self) -> Result<HashSet<String>> {
+        barred_orders(self.connection)
+    }
+
+    pub fn allow_order(&self, order: &str) -> Result<()> {
+        self.connection.run("UPDATE erasures SET barring = 0 WHERE kind = 'order' AND value = ?", params![order])
+    }
+
+    pub fn count_erasures(&self) -> Result<u64> {
+        self.connection.value("SELECT erasures FROM counters", params![])
+    }
+
+    pub fn tombstones(&self) -> Result<Vec<Tombstone>> {
+        tombstones(self.connection)
+    }
+}
+
+fn tombstones(connection: &Connection) -> Result<Vec<Tombstone>> {
+    connection.all("SELECT id, place, member, size, modified, digest, identity FROM tombstones", params![], |row| {
+        let (size, modified, marks) = (row.get(3)?, row.get(4)?, Marks { digest: row.get(5)?, identity: row.get(6)? });
+        Ok(Tombstone { id: row.get(0)?, place: row.get(1)?, member: row.get(2)?, size, modified, marks })
+    })
+}
+
+impl StoreReader {
+    pub fn tombstones(&self) -> Result<Vec<Tombstone>> {
+        tombstones(self.connection())
+    }
+
+    pub fn barred_orders(&self) -> Result<HashSet<String>> {
+        barred_orders(self.connection())
+    }
+
+    /// Every erasure but those by key, whose documents are listed by id, with its time.
+    pub fn erasures(&self) -> Result<Vec<(Erased, i64)>> {
+        let sql = "SELECT kind, value, time FROM erasures WHERE kind != 'key' ORDER BY time";
+        self.connection().all(sql, params![], |row| {
+            let named = match row.get::<String>(0)?.as_str() {
+                "order" => Erased::Order,
+                "author" => Erased::Author,
+                "customer" => Erased::Customer,
+                _ => Erased::Document,
+            };
+            Ok((named(row.get(1)?), row.get(2)?))
+        })
+    }
+
+    pub fn backup_folders(&self) -> Result<Vec<PathBuf>> {
+        self.connection().all("SELECT path FROM backup_folders", params![], |row| Ok(path_from(row.get(0)?)))
+    }
+}
+
+impl Store {
+    pub fn note_backup_folder(&self, folder: &Path) -> Result<()> {
+        if self.read()?.backup_folders()?.iter().any(|known| known == folder) {
+            return Ok(());
+        }
+        self.write(|store| {
+            store.run("INSERT INTO backup_folders VALUES (?) ON CONFLICT DO NOTHING", params![bytes_of(folder)])
+        })
+    }
+}
