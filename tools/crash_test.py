@@ -6,12 +6,15 @@
 
 A round works through a daemon or on the data folder directly, and ends with a kill in the middle of
 an ingest, an add, a delete, a rebuild, or a swap back to the previous index. Then every acknowledged
-write must be there, nothing deleted may be back, and `verify` must be clean. The seed fixes the
+write must be there, nothing deleted may be back, and `verify` must be clean. All the while a client
+asks the daemon about one text, whose file changes with every ingest, and must never hear "no matches".
+Now and then the corpus is restored from a backup, or an older index is put beside its store. The seed fixes the
 operations; where each kill lands still depends on the machine.
 """
 
 import argparse
 import collections
+import http.client
 import json
 import os
 import random
@@ -19,7 +22,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +65,22 @@ class CrashTest:
         self.seconds: dict[tuple[str, bool], float] = {}
         self.kills: collections.Counter[str] = collections.Counter()
         self.acknowledged = 0
+        self.anchor = self.text()
+        self.answers: collections.Counter[str] = collections.Counter()
+
+    def ask(self, url: str) -> None:
+        """Checks the text that is never deleted, again and again, until the daemon is gone."""
+        body, headers = json.dumps({"text": self.anchor}).encode(), {"Content-Type": "application/json"}
+        request = urllib.request.Request(f"{url}/corpusd.v1.CorpusService/CheckSubmission", body, headers)
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        while True:
+            try:
+                self.answers[json.load(opener.open(request))["report"]["outcome"]] += 1
+            except urllib.error.HTTPError:
+                self.answers["refused"] += 1
+            except (OSError, http.client.HTTPException):
+                return
+            time.sleep(0.01)
 
     def start(self, arguments: list[str]) -> subprocess.Popen[str]:
         return subprocess.Popen(
@@ -95,6 +116,7 @@ class CrashTest:
         self.written[order] = {f"{order}/{n}.txt": self.text() for n in range(self.random.choice([2, 20, 250]))}
         for path, text in self.written[order].items():
             (self.folder / "archive" / path).write_text(text)
+        (self.folder / "archive" / "anchor.txt").write_text(f"{self.anchor} Version {self.orders}.")
 
         def acknowledge() -> None:
             self.kept.update(self.written)
@@ -140,8 +162,10 @@ class CrashTest:
         daemon = self.start(["serve", "--listen", "127.0.0.1:0"]) if self.random.random() < 0.6 else None
         served = daemon is not None
         try:
-            if daemon and daemon.stdout and not daemon.stdout.readline():
-                raise Violation("the daemon did not start")
+            if daemon and daemon.stdout:
+                if not (listening := daemon.stdout.readline().split()):
+                    raise Violation("the daemon did not start")
+                threading.Thread(target=self.ask, args=(listening[-1],), daemon=True).start()
             if served and self.random.random() < 0.4:
                 self.run("reindex", "--no-wait")
             for maker in self.random.choices(makers[:3], k=self.random.randint(1, 2)):
@@ -156,6 +180,21 @@ class CrashTest:
                 daemon.kill()
                 daemon.communicate()
         self.examine()
+        self.disturb(number)
+
+    def disturb(self, number: int) -> None:
+        data, saved = self.folder / "corpusd-data", self.folder / "saved"
+        if number % 10 == 2:
+            shutil.copytree(data / "index", saved)
+        elif number % 10 == 4:
+            shutil.rmtree(data / "index")
+            saved.rename(data / "index")
+            self.examine()
+        elif number % 10 == 7:
+            self.run("backup", str(saved))
+            shutil.rmtree(data)
+            self.start(["restore", str(saved)]).communicate()
+            saved.unlink()
 
     def interrupt(self, operation: Operation, daemon: subprocess.Popen[str] | None) -> None:
         """Kills the writer at a random point of the time that such an operation took last."""
@@ -172,6 +211,8 @@ class CrashTest:
         self.kills[f"{'just after' if client.returncode == 0 else 'during'} {operation.kind}"] += 1
 
     def examine(self) -> None:
+        if self.answers["OUTCOME_NO_MATCHES"]:
+            raise Violation("a stored text was called clean")
         self.run("verify")
         held: dict[str, list[str]] = collections.defaultdict(list)
         for document in self.run("list"):
@@ -223,6 +264,7 @@ def main() -> int:
     print(
         f"{options.rounds} rounds and {test.acknowledged} acknowledged operations, with nothing lost. Kills: {kills}."
     )
+    print(f"The client that kept asking heard: {dict(test.answers)}.")
     return 0
 
 

@@ -3,7 +3,6 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::print;
 use crate::api;
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
@@ -43,16 +42,17 @@ impl Inputs {
         self.extractor.read_one(&name(path), &self.bytes(path)?, &Task::default())
     }
 
-    /// Calls `each` with the name and the text of a file, or of every document in an archive.
-    pub fn documents(&self, path: &Path, mut each: impl FnMut(String, Result<Extracted>)) {
+    /// Calls `each` with the name and the text of a file, or of every document in an archive. Returns the members that
+    /// are no documents, with the cause.
+    pub fn documents(&self, path: &Path, mut each: impl FnMut(String, Result<Extracted>)) -> Vec<(String, Error)> {
         let file = name(path);
-        let mut found = false;
+        let (mut found, mut skipped) = (false, Vec::new());
         let mut on_member = |Member { path: member, outcome, .. }: Member| {
             let place = if member.is_empty() { file.clone() } else { format!("{file}/{member}") };
             let read = match outcome {
                 Outcome::Read(extracted) => Ok(extracted),
                 Outcome::Skipped(error) if !member.is_empty() => {
-                    print::notice(format_args!("skipped {place}: {error}"));
+                    skipped.push((place.clone(), error.about(&place)));
                     return Ok(());
                 }
                 Outcome::Skipped(error) | Outcome::Failed(error) => Err(error.about(&place)),
@@ -68,6 +68,7 @@ impl Inputs {
             Ok(()) => each(file.clone(), Err(Error::new(Reason::Empty, "the archive holds no document").about(&file))),
             Err(error) => each(file, Err(error)),
         }
+        skipped
     }
 }
 

@@ -21,7 +21,11 @@ fn an_audit_shows_who_recycled_text_and_can_be_resumed() {
     let audit = |resume_token: &str| {
         drain(daemon.admin().audit(api::AuditRequest { resume_token: resume_token.into(), ..Default::default() }))
     };
-    assert_eq!(reason(&audit("").unwrap_err()), "WRONG_STATE", "nothing is a deliverable yet");
+    assert_eq!(
+        audit("").unwrap().iter().filter(|row| row.unclear_source.is_some()).count(),
+        3,
+        "the files are of one sitting"
+    );
     ingest(&scratch, &["archive", "--manifest", "m.csv"]);
 
     let rows = audit("").unwrap();

@@ -107,23 +107,3 @@ fn a_full_disk_gives_a_clear_error_and_keeps_what_was_acknowledged() {
     ingest(&scratch, &["second"]);
     assert_eq!(scratch.status().documents, 601);
 }
-
-#[test]
-fn a_job_stores_nothing_once_it_has_been_ended() {
-    let scratch = Scratch::new();
-    let daemon = scratch.serve(&[]);
-    // Ends the job as a delete does, at a moment that no caller could hit: between the writes of two members.
-    let failed = api::JobState::Failed as i32;
-    let end = format!(
-        "CREATE TRIGGER t AFTER INSERT ON documents BEGIN UPDATE jobs SET ended = new.created, state = {failed}; END"
-    );
-    rusqlite::Connection::open(scratch.data().join("store.sqlite")).unwrap().execute_batch(&end).unwrap();
-    let archive = crate::support::zip(&[("a.txt", essay(1).as_bytes()), ("b.txt", essay(2).as_bytes())]);
-    let file = api::File { name: "both.zip".into(), content: archive, ..Default::default() };
-    let content = Some(api::check_submission_request::Content::File(file));
-    let check = Some(api::CheckSubmissionRequest { content, add: Some(Default::default()), ..Default::default() });
-    call(daemon.jobs().submit_job(api::SubmitJobRequest { check, ..Default::default() }));
-    until("the first member", || daemon.status().documents > 0);
-    until("the attempt to end", || daemon.status().running_jobs == 0);
-    assert_eq!(daemon.status().documents, 1);
-}

@@ -112,7 +112,7 @@ fn a_store_that_cannot_grow_refuses_writes_as_disk_full_and_still_answers() {
     let scratch = Scratch::new();
     scratch.serve(&[]).add("kept", &essay(1));
     let daemon = held_at(&scratch, "store-full=return");
-    let long = Prose::new(2).text(30_000);
+    let long = Prose::new(2).text(120_000);
     let content = Some(api::add_document_request::Content::Text(long.clone()));
     let refusal = wait(daemon.corpus().add_document(api::AddDocumentRequest { content, ..Default::default() }));
     let refusal = refusal.unwrap_err();

@@ -184,7 +184,7 @@ fn a_layout_and_flags_label_documents_and_a_later_run_keeps_that() {
         .collect();
     assert_eq!(
         labelled,
-        [("".into(), "".into(), 1, 1), ("w3".into(), "1042".into(), 1, 1), ("w4".into(), "1043".into(), 0, 0)]
+        [("".into(), "".into(), 1, 1), ("w3".into(), "1042".into(), 1, 1), ("w4".into(), "1043".into(), 1, 0)]
     );
     assert!(scratch.run(&["ingest", "archive", "--layout", "{oder}/**"]).exits(2).stderr.contains("{oder}"));
 }

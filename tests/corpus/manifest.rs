@@ -71,7 +71,7 @@ fn a_manifest_that_could_be_misread_is_refused_before_anything_is_stored() {
         (PLAIN.replace('"', ""), "more cells than there are headings"),
         (PLAIN.replace("b/brief", "a/résumé"), "lines 2 and 3 say different things"),
         (PLAIN.replace("labels", "order id"), "two columns"),
-        (PLAIN.replace("path", "where"), "a column named path"),
+        (PLAIN.replace("path", "where").replace("order", "job"), "a column named path"),
         ("PK\u{3}\u{4} a workbook".to_owned(), "save it as CSV"),
     ] {
         scratch.write("m.csv", &manifest);

@@ -13,6 +13,9 @@ mod generations;
 mod ingest;
 mod manifest;
 mod model;
+mod nodes;
+mod orders;
+mod unchecked;
 
 use crate::support::{Daemon, Prose, Scratch, call, poll};
 use corpusd::api::{self, delete_documents_request::Target};
@@ -68,8 +71,11 @@ fn matches(scratch: &Scratch, text: &str) -> Vec<String> {
 
 #[track_caller]
 fn delete(daemon: &Daemon, target: Target) -> u32 {
-    call(daemon.corpus().delete_documents(api::DeleteDocumentsRequest { target: Some(target), ..Default::default() }))
-        .deleted
+    let request = api::DeleteDocumentsRequest { target: Some(target), ..Default::default() };
+    match crate::support::wait(daemon.corpus().delete_documents(request)) {
+        Err(unknown) if unknown.code() == tonic::Code::NotFound => 0,
+        done => done.unwrap().into_inner().deleted,
+    }
 }
 
 /// The index's status once no rebuild is under way.

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::*;
 use crate::support::wait;
@@ -16,6 +18,7 @@ struct Model {
     /// The text of each document, by path.
     held: BTreeMap<String, u64>,
     on_disk: BTreeMap<String, u64>,
+    /// Their orders were erased, so they stay out until a scan restores them.
     deleted_files: BTreeSet<String>,
 }
 
@@ -44,7 +47,22 @@ fn run(seed: u64) {
     model.on_disk.insert("anchor.txt".into(), TEXTS);
     ingest(&scratch, &["archive"]);
     model.scan(false);
-    let mut daemon = scratch.serve(&[]);
+    let (mut daemon, mut erased) = (scratch.serve(&[]), BTreeSet::new());
+    // A client asks all the time about a text that is never deleted, while its file keeps changing around it.
+    let (channel, done) = (Arc::new(Mutex::new(daemon.corpus())), Arc::new(AtomicBool::new(false)));
+    let (current, stop) = (Arc::clone(&channel), Arc::clone(&done));
+    let asking = std::thread::spawn(move || {
+        let content = Some(api::check_submission_request::Content::Text(essay(TEXTS)));
+        while !stop.load(Ordering::Relaxed) {
+            let mut client = current.lock().unwrap().clone();
+            let answer = wait(
+                client.check_submission(api::CheckSubmissionRequest { content: content.clone(), ..Default::default() }),
+            );
+            assert!(
+                answer.map_or(true, |answer| answer.into_inner().report.unwrap().outcome() == api::Outcome::Matches)
+            );
+        }
+    });
     for step in 0..STEPS {
         let (name, text) = (rng.u64(..NAMES), rng.u64(..TEXTS));
         let (key, file) = (format!("key-{name}"), format!("{name}/final.txt"));
@@ -65,16 +83,19 @@ fn run(seed: u64) {
             8 => {
                 let held = model.held.remove(&file).is_some();
                 assert_eq!(delete(&daemon, Target::OrderId(name.to_string())), u32::from(held));
-                model.deleted_files.extend(held.then_some(file));
+                model.deleted_files.extend((held || erased.contains(&name)).then_some(file));
+                erased.extend(held.then_some(name));
             }
             9 | 10 => {
                 let restore = rng.u8(..3) == 0;
+                scratch.write("archive/anchor.txt", format!("{} Step {step}.", essay(TEXTS)));
                 ingest(&scratch, if restore { &["archive", "--restore-deleted"] } else { &["archive"] });
                 model.scan(restore);
             }
             11 => {
                 call(daemon.admin().prune_missing(api::PruneMissingRequest::default()));
                 model.scan(false);
+                erased.extend((0..NAMES).filter(|name| model.held.contains_key(&format!("{name}/final.txt"))));
                 model.held.retain(|path, _| path.starts_with("key") || model.on_disk.contains_key(path));
             }
             12 => _ = call(daemon.admin().start_reindex(api::StartReindexRequest {})),
@@ -83,10 +104,13 @@ fn run(seed: u64) {
             _ => {
                 daemon.kill();
                 daemon = scratch.serve(&["--set", &format!("index.schema_version={}", rng.u8(2..=3))]);
+                *channel.lock().unwrap() = daemon.corpus();
             }
         }
         assert_eq!(source_paths(&daemon.check(&essay(text))), model.holders(text), "seed {seed}, step {step}");
     }
+    done.store(true, Ordering::Relaxed);
+    asking.join().unwrap();
     assert_eq!(paths(&listed(&scratch)), Vec::from_iter(model.held.keys()), "seed {seed}");
     settled(&daemon);
     assert_sound(&daemon);

@@ -60,8 +60,9 @@ fn every_method_needs_a_token_of_its_scope() {
     assert!(methods().len() > 30);
     for path in methods() {
         assert_eq!(knock(&daemon, &path, "some-other-token-0123"), Code::Unauthenticated, "{path}");
-        let changes =
-            ["AdminService", "AddDocument", "UpdateDocument", "Delete"].iter().any(|part| path.contains(part));
+        let changes = ["AdminService", "AddDocument", "UpdateDocument", "StoreSubmission", "Delete"]
+            .iter()
+            .any(|part| path.contains(part));
         assert_eq!(knock(&daemon, &path, CHECK) == Code::PermissionDenied, changes, "{path}");
         let beyond_writing = path.contains("AdminService") || path.contains("Delete");
         assert_eq!(knock(&daemon, &path, WRITE) == Code::PermissionDenied, beyond_writing, "{path}");

@@ -46,6 +46,7 @@ fn each_input_gets_a_line_in_order_and_a_bad_one_changes_only_the_exit_status() 
         r#""own.txt" "OUTCOME_NO_MATCHES""#,
         r#""empty.txt" "EMPTY""#,
         r#""both.zip/a.docx" "OUTCOME_MATCHES""#,
+        r#""both.zip/x.bin" "UNSUPPORTED_FORMAT""#,
         r#""both.zip/b.txt" "OUTCOME_MATCHES""#,
         r#""none.txt" "FILE_UNREADABLE""#,
         r#""copy.txt" "OUTCOME_MATCHES""#,
@@ -54,7 +55,7 @@ fn each_input_gets_a_line_in_order_and_a_bad_one_changes_only_the_exit_status() 
     assert!(output.stderr.contains("x.bin") && output.stderr.contains("none.txt"));
     scratch.ok(&["check", "both.zip"]);
     let compared = scratch.ok(&["compare", "both.zip", "copy.txt", "--json"]);
-    assert_eq!(compared.lines().iter().map(seen).collect::<Vec<_>>(), expected[2..4]);
+    assert_eq!(compared.lines().iter().map(seen).collect::<Vec<_>>(), [2, 4, 3].map(|at| expected[at]));
     assert_eq!(scratch.status().documents, 1);
 }
 

@@ -92,7 +92,10 @@ impl Gate {
     pub fn closed() -> Self {
         let open = Arc::new(RwLock::new(false));
         let seen = Arc::clone(&open);
-        let provider = Server::start(move |_| {
+        let provider = Server::start(move |request| {
+            if request.query["q"].contains("to be or not") {
+                return Response::ok("application/json", r#"{"results": [{"url": "http://127.0.0.1/"}]}"#);
+            }
             until("the gate to open", || *seen.read().unwrap());
             Response::ok("application/json", r#"{"results": []}"#)
         });

@@ -5,6 +5,7 @@ mod erasure;
 mod faults;
 mod queue;
 mod reports;
+mod reviewing;
 mod schedules;
 mod watching;
 mod webhook;

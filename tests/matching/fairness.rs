@@ -35,7 +35,7 @@ fn a_brief_is_set_aside_whether_stored_or_sent() {
 
     scratch.write("brief.txt", &brief);
     let sent = check(&scratch, &essay, &["--template", "brief.txt"]);
-    stored(&scratch, "1/brief.txt", &brief, &["--role", "template"]);
+    stored(&scratch, "brief.txt", &brief, &["--role", "template"]);
     for report in [sent, check(&scratch, &essay, &[])] {
         let words = report.words.unwrap();
         assert_eq!((report.outcome(), words.total - words.counted), (Outcome::NoMatches, 59));
@@ -138,7 +138,7 @@ fn an_essay_cut_into_short_cells_is_set_aside_and_flagged() {
     let report = scratch.check(&["table.html"]);
     assert_eq!(
         (report.similarity, reasons(&report), flags(&report)),
-        (0.0, vec![SetAsideReason::TableCells], vec![FlagKind::HighSetAsideShare])
+        (0.0, vec![SetAsideReason::TableCells], vec![FlagKind::HighSetAsideShare, FlagKind::NothingCounted])
     );
     assert_eq!(scratch.check(&["table.html", "--count-anyway", "table-cells"]).similarity, 1.0);
 }

@@ -129,7 +129,8 @@ fn search_takes_stems_phrases_exclusions_filters_and_pages() {
     let search = |request: api::SearchDocumentsRequest| call(daemon.corpus().search_documents(request));
     let query = |query: &str| api::SearchDocumentsRequest { query: query.into(), ..Default::default() };
     let found = |request| search(request).hits.into_iter().map(|hit| hit.document.unwrap().path).collect::<Vec<_>>();
-    assert_eq!(found(query("\"salt marshes\"")), ["1/a.txt"]);
+    assert_eq!(found(query("\"salt marsh\"")), ["1/a.txt"]);
+    assert_eq!((found(query("\"salt marshes\"")).len(), search(query("salt marshes")).total_texts), (0, 2));
     assert_eq!(found(query("tide -\"salt marsh\"")), ["2/b.txt"]);
     assert_eq!(found(query("tide -day")), ["1/a.txt"]);
     let filter = Some(api::DocumentFilter { order_ids: vec!["2".into()], ..Default::default() });

@@ -19,7 +19,7 @@ fn each_failure_gives_the_archives_result_and_its_reason() {
         (
             "searxng",
             || Response::ok("", r#"{"results":[],"unresponsive_engines":[["a","timeout"]]}"#),
-            "engines failed",
+            "blocked or failing",
         ),
         ("brave", || Response::status(401), "web.api_key"),
         ("brave", || Response::ok("", r#"{"type":"ErrorResponse"}"#), "not in the format"),
@@ -41,7 +41,7 @@ fn each_failure_gives_the_archives_result_and_its_reason() {
         assert!(flag.explanation.contains(words), "{flag:?}");
         let web = report.web.unwrap();
         assert!(web.error.unwrap().reason == "PROVIDER_FAILED" && web.coverage < 0.2);
-        assert!(world.queries().len() <= 3, "{words}");
+        assert!(world.queries().len() <= 4, "{words}");
     }
 }
 
@@ -67,7 +67,8 @@ fn the_results_of_the_engines_that_worked_are_used() {
     let body =
         serde_json::json!({"results": [{"url": url}, {}, {"url": "magnet:x"}], "unresponsive_engines": [["a", "b"]]});
     let report = World::new(move |_| Response::ok("application/json", body.to_string())).check(&pages[0], &[]);
-    assert_eq!((source_urls(&report), report.complete), (vec![url], false));
+    assert_eq!((source_urls(&report), report.complete), (vec![url], true));
+    assert_eq!(report.web.unwrap().silent_engines, ["a"]);
 }
 
 #[test]
@@ -84,4 +85,39 @@ fn a_short_retry_after_is_waited_out() {
     let requests = world.provider.requests();
     assert_eq!(requests[0].query, requests[1].query);
     assert!((requests[1].time - requests[0].time).as_secs() >= 2);
+}
+
+#[test]
+fn a_provider_that_finds_nothing_at_all_is_blocked() {
+    let report = World::new(|_| Response::ok("", r#"{"results":[]}"#)).check(&Prose::new(2).text(180), &[]);
+    assert_eq!((report.outcome(), report.web.unwrap().coverage), (Outcome::Incomplete, 0.0));
+}
+
+#[test]
+fn a_page_that_is_not_there_yet_is_unread_and_a_refresh_is_followed() {
+    let essay = Prose::new(6).text(180);
+    let page = essay.clone();
+    let pages = Server::start(move |request| match request.path.as_str() {
+        "/later" => Response::status(202),
+        "/shell" => Response::ok("text/html", "<script src=a.js></script><p>Loading...</p>"),
+        "/moved" => Response::ok("text/html", "<META content='0; URL=/page' http-equiv=refresh>"),
+        "/page" => Response::ok("text/plain", page.clone()),
+        _ => Response::status(404),
+    });
+    for (path, outcome) in [("later", Outcome::Incomplete), ("shell", Outcome::Incomplete), ("moved", Outcome::Matches)]
+    {
+        let urls = [format!("{}/{path}", pages.url)];
+        assert_eq!(World::new(move |request| answer(request, &urls)).check(&essay, &[]).outcome(), outcome, "{path}");
+    }
+}
+
+#[test]
+fn braves_news_is_read_and_it_is_told_the_language() {
+    let pages = [crate::support::RUSSIAN.to_owned()];
+    let served = site(&pages);
+    let body = serde_json::json!({"type": "search", "news": {"results": [{"url": format!("{}/0", served.url)}]}});
+    let world = World::new(move |_| Response::ok("application/json", body.to_string()));
+    world.configure("provider = 'brave'");
+    assert_eq!(world.check(&pages[0], &[]).outcome(), Outcome::Matches);
+    assert_eq!(world.provider.requests()[0].query["search_lang"], "ru");
 }

@@ -53,6 +53,8 @@ pub fn engine(site: &Server, pages: &[String]) -> impl Fn(&Request) -> Response 
 
 /// These results, in the format of the provider that the request addresses.
 pub fn answer(request: &Request, urls: &[String]) -> Response {
+    let famous = ["http://127.0.0.1/famous".to_owned()];
+    let urls = if urls.is_empty() && request.query["q"].contains("to be or not") { &famous } else { urls };
     let results: Vec<_> = urls.iter().map(|url| json!({"url": url, "title": "A page"})).collect();
     let body = match request.path.as_str() {
         "/search" if request.query["format"] == "json" => json!({"results": results, "unresponsive_engines": []}),

@@ -56,7 +56,7 @@ def evict(data: Path) -> None:
 class Daemon:
     def __init__(self, process: subprocess.Popen[bytes], address: str) -> None:
         self.memory = Memory(process)
-        channel = grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)])
+        channel = self.channel = grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)])
         self.corpus = services.CorpusServiceStub(channel)
         self.admin = admin_services.AdminServiceStub(channel)
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Generates Python stubs from proto/, type-checks client.py against them, and runs it against a real daemon.
+# Then runs the Node client, and the order flow that docs/api.md opens with.
 # Usage: tools/client/run.sh [BINARY], in a Python environment that has requirements.txt installed.
 set -euo pipefail
 
@@ -27,3 +28,8 @@ CORPUSD_SERVER__ADMIN_TOKENS=$CORPUSD_TOKEN \
 daemon=$!
 read -r listening <"$work/output"
 PYTHONPATH=$work/stubs python3 "$here/client.py" "${listening##*://}"
+URL=${listening##* }
+node "$here/client.mjs" "$URL"
+awk '/^```/ { if (inside) exit; inside = 1; next } inside' "$here/../../docs/api.md" >"$work/flow.sh"
+(cd "$here/../../corpus-samples" && URL=$URL no_proxy='*' bash -euo pipefail "$work/flow.sh") | tee "$work/flow.out"
+grep -q VERDICT_ACCEPTED "$work/flow.out" && [ "$(grep -c OUTCOME_NO_MATCHES "$work/flow.out")" = 2 ]

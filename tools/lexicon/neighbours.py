@@ -73,7 +73,7 @@ class Vocabulary:
 
 
 def root_hash(root: str) -> int:
-    return xxhash.xxh3_64_intdigest(root.encode()) & 0xFFFF_FFFF
+    return int(xxhash.xxh3_64_intdigest(root.encode())) & 0xFFFF_FFFF
 
 
 def vocabulary(language: str, root_of: Callable[[str], str]) -> Vocabulary:
@@ -84,7 +84,9 @@ def vocabulary(language: str, root_of: Callable[[str], str]) -> Vocabulary:
             root = root_of(word)
             forms[root].append(word)
             shares[root] += share
-    commonest = sorted(shares, key=lambda root: (-shares[root], root))[: ENGLISH_ROOTS if language == "en" else OTHER_ROOTS]
+    commonest = sorted(shares, key=lambda root: (-shares[root], root))[
+        : ENGLISH_ROOTS if language == "en" else OTHER_ROOTS
+    ]
     roots = [root for _, root in sorted({root_hash(root): root for root in reversed(commonest)}.items())]
     doubled = {root for root in commonest[:ROOTS_WITH_TWO_WORDS] if len(forms[root]) > 1}
     second = [row for row, root in enumerate(roots) if root in doubled]
@@ -136,7 +138,11 @@ def nearest(
         ranked = []
         for other, cosine in cosines_by_row.items():
             similarity = cosine + (SYNONYM_BONUS if favoured and other in favoured[row] else 0)
-            if similarity >= LEAST_SIMILARITY and b.shares[other] <= COMMONEST_NEIGHBOUR and (a is not b or other != row):
+            if (
+                similarity >= LEAST_SIMILARITY
+                and b.shares[other] <= COMMONEST_NEIGHBOUR
+                and (a is not b or other != row)
+            ):
                 ranked.append((RARITY_COST * max(0, math.log(a.shares[row] / b.shares[other])) - similarity, other))
         found += [other for _, other in sorted(ranked)[:most]]
         starts.append(len(found))

@@ -81,9 +81,9 @@ impl Eraser<'_, '_> {
         if let Erased::Order(order) = target {
             places.extend(self.unread()?.remove(order).unwrap_or_default());
             known |= self.changes.forget_order(order)?;
-            // An archive that held nothing else goes whole, name and all.
+            // The order's own archive goes whole, name and all.
             for file in HashSet::<_>::from_iter(places.iter().map(|(file, _)| *file)) {
-                if !self.changes.holds_documents(file)? {
+                if !self.changes.holds_documents(file)? && self.changes.path_holds(file, order)? {
                     self.changes.bury(file, "")?;
                 }
             }

@@ -46,7 +46,7 @@ CREATE TABLE orders (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX orders_by_customer ON orders (customer_id);
 
--- Each erasure, by id alone. A key is kept as its hash.
+-- Each erasure, by id alone. The kind 'known' has the hash of every id and key that an erasure has touched.
 CREATE TABLE erasures (
     kind    TEXT NOT NULL,
     value   TEXT NOT NULL,

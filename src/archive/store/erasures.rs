@@ -34,10 +34,9 @@ impl Erased {
         }
     }
 
-    /// A key is often a file's name, so only its hash is kept.
-    fn stored(&self) -> (&'static str, String) {
-        let (kind, id) = self.parts();
-        (kind, if matches!(self, Self::Key(_)) { name_hash(id.as_bytes()).to_string() } else { id.to_owned() })
+    /// What is kept to tell a repeated erasure from a mistyped id. A key is often a file's name.
+    fn hash(&self) -> String {
+        name_hash(format!("{} {}", self.parts().0, self.parts().1).as_bytes()).to_string()
     }
 }
 
@@ -77,6 +76,20 @@ impl Changes<'_> {
             self.forget_reuse(record.id)?;
             record.original.map_or(Ok(()), |original| blobs::erase(self.connection, original))?;
             self.note(Deed::on_document(Action::Erase, record))?;
+            let known = &record.metadata;
+            let names = [
+                Erased::Document(record.id.to_string()),
+                Erased::Key(record.key.clone().unwrap_or_default()),
+                Erased::Order(known.order_id.clone()),
+                Erased::Author(known.author_id.clone()),
+                Erased::Customer(known.customer_id.clone()),
+            ];
+            for name in names.iter().filter(|name| !name.parts().1.is_empty()) {
+                self.connection.run(
+                    "INSERT INTO erasures VALUES ('known', ?, 0, 0) ON CONFLICT DO NOTHING",
+                    params![name.hash()],
+                )?;
+            }
         }
         self.erased = true;
         self.jobs().erase_documents(&Vec::from_iter(records.iter().map(|record| record.id.to_string())))
@@ -108,6 +121,15 @@ impl Changes<'_> {
         if below.as_os_str().is_empty() { store.run("DELETE FROM roots WHERE id = ?", params![root]) } else { Ok(()) }
     }
 
+    /// Whether a file's path, from the name of its root on, has this in it.
+    pub fn path_holds(&self, file: FileId, part: &str) -> Result<bool> {
+        let sql = "SELECT r.path, f.path FROM files f JOIN roots r ON r.id = f.root WHERE f.id = ?";
+        let path = self.connection.first(sql, params![file.0], |row| {
+            Ok(Path::new(path_from(row.get(0)?).file_name().unwrap_or_default()).join(path_from(row.get(1)?)))
+        })?;
+        Ok(path.is_some_and(|path| path.to_string_lossy().contains(part)))
+    }
+
     pub fn holds_documents(&self, file: FileId) -> Result<bool> {
         self.connection.value("SELECT EXISTS (SELECT 1 FROM documents WHERE file = ?)", params![file.0])
     }
@@ -122,18 +144,22 @@ impl Changes<'_> {
         self.connection.run("DELETE FROM tombstones WHERE id = ?", params![stone.id])
     }
 
+    /// Whether it has lost documents to an erasure, or has been erased itself.
     pub fn was_erased(&self, what: &Erased) -> Result<bool> {
-        let (kind, value) = what.stored();
         self.connection
-            .value("SELECT EXISTS (SELECT 1 FROM erasures WHERE kind = ? AND value = ?)", params![kind, value])
+            .value("SELECT EXISTS (SELECT 1 FROM erasures WHERE kind = 'known' AND value = ?)", params![what.hash()])
     }
 
     /// An order's new files are not ingested from now on.
     pub fn note_erasure(&mut self, what: &Erased, time: i64) -> Result<()> {
-        let (kind, value) = what.stored();
         self.erased = true;
         let sql = "INSERT INTO erasures VALUES (?1, ?2, ?3, 1) ON CONFLICT (kind, value) DO UPDATE SET time = ?3, barring = 1";
-        self.connection.run(sql, params![kind, value, time])
+        self.connection.run(sql, params!["known", what.hash(), time])?;
+        if matches!(what, Erased::Key(_)) {
+            Ok(())
+        } else {
+            self.connection.run(sql, params![what.parts().0, what.parts().1, time])
+        }
     }
 
     pub fn barred_orders(&self) -> Result<HashSet<String>> {
@@ -171,7 +197,7 @@ impl StoreReader {
 
     /// Every erasure but those by key, whose documents are listed by id, with its time.
     pub fn erasures(&self) -> Result<Vec<(Erased, i64)>> {
-        let sql = "SELECT kind, value, time FROM erasures WHERE kind != 'key' ORDER BY time";
+        let sql = "SELECT kind, value, time FROM erasures WHERE kind != 'known' ORDER BY time";
         self.connection().all(sql, params![], |row| {
             let named = match row.get::<String>(0)?.as_str() {
                 "order" => Erased::Order,

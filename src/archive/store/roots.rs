@@ -84,6 +84,7 @@ impl Changes<'_> {
             store.run("UPDATE documents SET root = ? WHERE root = ?", params![id.0, inner])?;
             store.run("DELETE FROM roots WHERE id = ?", params![inner])?;
             self.touch(Some(id), documents);
+            self.touch(Some(RootId(inner)), -documents);
         }
         Ok(Root { id, ..Root::unregistered(path) })
     }

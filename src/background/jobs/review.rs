@@ -54,7 +54,7 @@ impl Jobs {
         }
         let mut check = reader.jobs().input(number)?;
         drop(reader);
-        super::worker::give_key(check.add.get_or_insert_default(), &request.id);
+        super::submit::give_key(check.add.get_or_insert_default(), &request.id);
         // Reading the input again fails if the submission has been erased meanwhile.
         let link = |changes: &Changes, document: &api::Document| {
             changes.jobs().input(number).and_then(|_| changes.jobs().link(number, &document.id, true))

@@ -186,3 +186,10 @@ pub(super) fn check_again(table: &JobReader, number: JobNumber) -> Result<(api::
     excluded.extend(further);
     Ok((check, own_documents))
 }
+
+/// Without a key, a repeated attempt would store the submission twice and match it against itself.
+pub(super) fn give_key(add: &mut api::AddAfterCheck, job_id: &str) {
+    if add.key.is_empty() {
+        add.key = format!("job-{job_id}");
+    }
+}

@@ -92,7 +92,7 @@ impl Jobs {
 
         let mut request = store.read()?.jobs().input(number)?;
         if let Some(add) = &mut request.add {
-            give_key(add, &job.id);
+            super::submit::give_key(add, &job.id);
             store.change_jobs(|table| table.will_store(number, &add.key))?;
         }
         let jobs = Arc::clone(self);
@@ -184,13 +184,6 @@ fn done(result: api::CheckSubmissionResponse, new_source_ids: Vec<String>) -> Do
         quoted: matched.map(|document| document.id.clone()).collect(),
         own: result.added.iter().map(|document| document.id.clone()).collect(),
         result,
-    }
-}
-
-/// Without a key, a repeated attempt would store the submission twice and match it against itself.
-pub(super) fn give_key(add: &mut api::AddAfterCheck, job_id: &str) {
-    if add.key.is_empty() {
-        add.key = format!("job-{job_id}");
     }
 }
 

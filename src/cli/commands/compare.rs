@@ -55,7 +55,7 @@ impl Compare {
         let compare = |group: &&[[PathBuf; 2]]| {
             // An archive gives each pair several reports.
             let mut reports = vec![Vec::new(); group.len()];
-            inputs.documents(&group[0][0], |name, read| {
+            let skipped = inputs.documents(&group[0][0], |name, read| {
                 let comparison = read.and_then(|extracted| {
                     Comparison::new(Named { name: name.clone(), extracted }, &templates, &options, &config.matching)
                 });
@@ -65,12 +65,17 @@ impl Compare {
                     reports.push(report.unwrap_or_else(|error| check::failed(&name, error)));
                 }
             });
-            reports.into_iter().flatten()
+            (reports, skipped)
         };
         let groups: Vec<_> =
             pairs.chunk_by(|a, b| a[0] == b[0]).flat_map(|same| same.chunks(PAIRS_A_READING)).collect();
         let mut reports = Reports::new(&self.output);
-        parallel::in_order(&groups, cores(), compare, |mut done| done.try_for_each(|report| reports.add(report)))?;
+        parallel::in_order(&groups, cores(), compare, |(pairs, skipped)| {
+            pairs.into_iter().try_for_each(|pair| {
+                pair.into_iter().try_for_each(|report| reports.add(report))?;
+                skipped.iter().try_for_each(|(name, error)| reports.add_skipped(check::failed(name, error.clone())))
+            })
+        })?;
         reports.finish()
     }
 }

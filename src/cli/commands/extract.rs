@@ -28,12 +28,13 @@ impl Extract {
     pub fn run(self) -> Outcome {
         let inputs = Inputs::new(&self.settings.load(None)?.limits);
         let (mut out, mut printed, mut unread) = (Printer::new(), Ok(()), false);
-        inputs.documents(&self.file, |name, read| {
+        let skipped = inputs.documents(&self.file, |name, read| {
             unread |= read.is_err();
             if printed.is_ok() {
                 printed = self.print(&mut out, &name, read);
             }
         });
+        skipped.iter().for_each(|(_, error)| print::notice(format_args!("skipped {error}")));
         printed.and_then(|()| out.finish())?;
         if unread { Err(Stop::Unread) } else { Ok(()) }
     }

@@ -69,7 +69,7 @@ pub fn failure(frame: &Frame, error: &Error) -> Markup {
         div.card.empty {
             h1 { (title) }
             p data-error {
-                @if class == Class::Unauthenticated { "Sign in, and then try again." } @else { (sentence(&error.message)) }
+                @if class == Class::Unauthenticated && !error.message.contains("has no tokens") { "Sign in, and then try again." } @else { (sentence(&error.message)) }
             }
             @if matches!(class, Class::Unauthenticated | Class::Denied) {
                 a.button href=(address("/sign-in", &[("next", if class == Class::Denied { "/index" } else { "" })])) { "Sign in" }
