@@ -48,7 +48,7 @@ pub fn read(request: &Request, bytes: Vec<u8>, tools: &mut Tools) -> Result<Read
         FileType::Rtf => (Format::Rtf, office::rtf::read(&bytes, tools)?),
         FileType::Pptx => (Format::Pptx, office::pptx::read(&bytes, limits, tools)?),
         FileType::Pdf => (Format::Pdf, pdf::read(bytes, tools)?),
-        FileType::PostScript => (Format::PostScript, pdf::read(tools.postscript_to_pdf(&bytes)?, tools)?),
+        FileType::PostScript => (Format::PostScript, pdf::postscript::read(&bytes, tools)?),
         FileType::Image => (Format::Image, ocr::read_image(&bytes, tools)?),
     };
     if tools.put_off() {

@@ -81,6 +81,12 @@ pub fn is_image(bytes: &[u8]) -> bool {
     IMAGES.iter().any(|magic| bytes.starts_with(magic))
         || bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP")
         || bytes.starts_with(b"BM") && bytes.get(6..10) == Some(&[0; 4])
+        || is_heif(bytes)
+}
+
+/// HEIC, in which phones keep photographs.
+pub fn is_heif(bytes: &[u8]) -> bool {
+    matches!(bytes.get(4..12), Some(b"ftypheic" | b"ftypheix" | b"ftypheim" | b"ftypheis" | b"ftypmif1"))
 }
 
 pub fn is_tar(bytes: &[u8]) -> bool {

@@ -11,12 +11,12 @@ use super::samples::{GLACIER, Grey, HARBOUR, ORCHARD, WORD_XML_START, docx, line
 use super::{compare, extract, has_flag, words};
 use crate::support::{Output, Scratch, have, zip};
 
-const SCAN: &str = "q 612 0 0 792 0 0 cm /Scan Do Q\n";
+pub const SCAN: &str = "q 612 0 0 792 0 0 cm /Scan Do Q\n";
 const PASTED_PAGE: &str = r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="5760000" cy="7920000"/>
     <a:blip r:embed="page.png"/></wp:inline></w:drawing></w:r></w:p>"#;
 
 /// A page with the harbour text, as an image file of one of Ghostscript's kinds.
-fn photograph(device: &str) -> Vec<u8> {
+pub fn photograph(device: &str) -> Vec<u8> {
     let scratch = Scratch::new();
     scratch.write("page.pdf", pdf(&[set(HARBOUR, 600)], None));
     let arguments = ["-q", &format!("-sDEVICE={device}"), "-r200", "-dTextAlphaBits=4", "-o", "image", "page.pdf"];
@@ -24,13 +24,13 @@ fn photograph(device: &str) -> Vec<u8> {
     fs::read(scratch.path("image")).unwrap()
 }
 
-fn scanned_page() -> Grey {
+pub fn scanned_page() -> Grey {
     let (file, width, height) = (photograph("pgmraw"), 1700, 2200);
     (width, height, file[file.len() - width * height..].to_vec())
 }
 
 /// Compares a file with the harbour text, with only these programs on PATH.
-fn compare_with_only(programs: &[&str], file: &[u8]) -> Report {
+pub fn compare_with_only(programs: &[&str], file: &[u8]) -> Report {
     let scratch = Scratch::new();
     scratch.write("essay", file);
     scratch.write("source.txt", HARBOUR);
@@ -107,8 +107,15 @@ fn a_bulk_load_reads_scans_and_skips_pictures() {
 
 #[test]
 fn the_ocr_layer_of_a_scan_is_no_disguise() {
+    if !have("gs") {
+        return;
+    }
     let content = format!("{SCAN}{}3 Tr {}", line_at(72, 30, "Scanned"), set(HARBOUR, 600));
-    assert_eq!(extract("a.pdf", pdf(&[content], None)).flags, []);
+    for content in [content, set(HARBOUR, 600) + SCAN] {
+        let file = pdf(&[content], Some(&scanned_page()));
+        assert_eq!(extract("a.pdf", &file).flags, []);
+        assert!(compare_with_only(&[], &file).complete);
+    }
 }
 
 #[test]

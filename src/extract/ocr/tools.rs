@@ -1,4 +1,4 @@
-//! Runs Tesseract and Ghostscript, when they are on PATH, within the time for one document.
+//! Runs Tesseract, Ghostscript and libheif, when they are on PATH, within the time for one document.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -8,10 +8,9 @@ use std::{env, fmt, fs, io, thread};
 
 use tempfile::TempDir;
 
-use super::tsv;
+use super::tsv::{self, Attempt};
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
-use crate::extract::page::Page;
 use crate::extract::{Ocr, refusal};
 
 const POLL: Duration = Duration::from_millis(5);
@@ -89,35 +88,51 @@ impl<'a> Tools<'a> {
         if self.time_left().is_zero() { Err(Obstacle::OutOfTime) } else { Ok(()) }
     }
 
-    /// The pages of an image file; nothing for a page whose writing is illegible.
-    pub fn recognise(&mut self, image: &[u8]) -> Result<Vec<Option<Page>>, Obstacle> {
-        self.allow_ocr()?;
+    /// Reads the pages of an image file. With `may_turn`, Tesseract looks for the top of each.
+    pub(super) fn tesseract(&mut self, image: &[u8], may_turn: bool) -> Result<Vec<Attempt>, Obstacle> {
         fs::write(self.folder()?.join("image"), image)?;
-        let upright = self.tesseract("3")?;
-        // Finding which way up a page lies takes time, so it is tried only when the first reading fails.
-        let is_legible = upright.iter().all(Option::is_some);
-        Ok(if is_legible { upright } else { self.tesseract("1").unwrap_or(upright) })
+        let (languages, mode) = (&self.limits.ocr_languages, if may_turn { "1" } else { "3" });
+        let settings = ["-c", "tessedit_create_tsv=1", "-c", "min_characters_to_try=10"];
+        let arguments = [&["image", "words", "-l", languages, "--psm", mode][..], &settings].concat();
+        Ok(tsv::pages(&String::from_utf8_lossy(&self.run("tesseract", &arguments, "words.tsv")?)))
     }
 
-    fn tesseract(&mut self, mode: &str) -> io::Result<Vec<Option<Page>>> {
-        let languages = &self.limits.ocr_languages;
-        let arguments = ["image", "words", "-l", languages, "--psm", mode, "-c", "tessedit_create_tsv=1"];
-        Ok(tsv::pages(&String::from_utf8_lossy(&self.run("tesseract", &arguments, "words.tsv")?)))
+    /// The photographs in a HEIC file.
+    pub(super) fn heif_to_jpegs(&mut self, heif: &[u8]) -> Result<Vec<Vec<u8>>, Obstacle> {
+        // libheif renamed its program in version 1.18.
+        let program = ["heif-dec", "heif-convert"].into_iter().find(|program| find(program).is_some());
+        let program = program.ok_or(Obstacle::Missing("libheif (heif-dec or heif-convert)"))?;
+        self.allow_ocr()?;
+        let folder = self.folder()?;
+        fs::write(folder.join("input.heic"), heif)?;
+        match self.run(program, &["input.heic", "photo.jpg"], "photo.jpg") {
+            Ok(only) => Ok(vec![only]),
+            // Several photographs are numbered.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let names = (1..).map(|number| folder.join(format!("photo-{number}.jpg")));
+                let photos: Vec<_> = names.map_while(|name| take(&name).ok()).collect();
+                if photos.is_empty() { Err(error.into()) } else { Ok(photos) }
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// One page of a PDF, counted from 1, as a grey image.
     pub fn render(&mut self, pdf: &[u8], page: usize, dots_per_inch: f32) -> Result<Vec<u8>, Obstacle> {
         find("gs").ok_or(Obstacle::Missing("Ghostscript"))?;
-        let input = self.folder()?.join("input.pdf");
+        // One file may hold several PDFs, which are told apart by their content.
+        let name = format!("{:x}.pdf", xxhash_rust::xxh3::xxh3_64(pdf));
+        let input = self.folder()?.join(&name);
         if !input.exists() {
             fs::write(input, pdf)?;
         }
         let (first, last) = (format!("-dFirstPage={page}"), format!("-dLastPage={page}"));
-        let own = ["-sDEVICE=pgmraw", "-dUseCropBox", &format!("-r{dots_per_inch:.0}"), &first, &last, "input.pdf"];
+        let own = ["-sDEVICE=pgmraw", "-dUseCropBox", &format!("-r{dots_per_inch:.0}"), &first, &last, &name];
         Ok(self.run("gs", &[&GHOSTSCRIPT[..], &own].concat(), "output")?)
     }
 
-    pub fn postscript_to_pdf(&mut self, postscript: &[u8]) -> Result<Vec<u8>> {
+    /// The PDF, and whether Ghostscript got to the end of the file.
+    pub fn postscript_to_pdf(&mut self, postscript: &[u8]) -> Result<(Vec<u8>, bool)> {
         if find("gs").is_none() {
             return Err(Error::new(Reason::ToolMissing, "it is PostScript; install Ghostscript (gs), or send a PDF"));
         }
@@ -125,7 +140,15 @@ impl<'a> Tools<'a> {
             refusal::reader_failed(format!("a temporary file could not be written ({cause}); check TMPDIR"))
         })?;
         let arguments = [&GHOSTSCRIPT[..], &["-sDEVICE=pdfwrite", "input.ps"]].concat();
-        self.run("gs", &arguments, "output").map_err(refusal::corrupt)
+        match self.run("gs", &arguments, "output") {
+            Ok(pdf) => Ok((pdf, true)),
+            Err(cause) => {
+                // The pages before an error are written out, and have fonts if they have text.
+                let pdf = self.folder().and_then(|folder| take(&folder.join("output"))).ok();
+                let pdf = pdf.filter(|pdf| pdf.windows(5).any(|word| word == b"/Font"));
+                pdf.map(|pdf| (pdf, false)).ok_or_else(|| refusal::corrupt(cause))
+            }
+        }
     }
 
     fn folder(&mut self) -> io::Result<PathBuf> {
@@ -145,6 +168,8 @@ impl<'a> Tools<'a> {
     /// Runs a program in the scratch folder, and takes the file that it writes.
     fn run(&mut self, program: &str, arguments: &[&str], output: &str) -> io::Result<Vec<u8>> {
         let folder = self.folder()?;
+        // Ghostscript gives the cause of a failure on standard output.
+        let messages = fs::File::create(folder.join("errors"))?;
         let mut child = Command::new(find(program).ok_or(io::ErrorKind::NotFound)?)
             .args(arguments)
             .current_dir(&folder)
@@ -154,8 +179,8 @@ impl<'a> Tools<'a> {
             // Tesseract's threads spin, and make it slower on a busy machine.
             .env("OMP_THREAD_LIMIT", "1")
             .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(fs::File::create(folder.join("errors"))?)
+            .stdout(messages.try_clone()?)
+            .stderr(messages)
             .spawn()?;
         let status = loop {
             if let Some(status) = child.try_wait()? {
@@ -176,10 +201,14 @@ impl<'a> Tools<'a> {
                 if first.is_empty() { "it stopped" } else { &first }
             )));
         }
-        let bytes = fs::read(folder.join(output))?;
-        fs::remove_file(folder.join(output))?;
-        Ok(bytes)
+        take(&folder.join(output))
     }
+}
+
+fn take(file: &Path) -> io::Result<Vec<u8>> {
+    let bytes = fs::read(file)?;
+    fs::remove_file(file)?;
+    Ok(bytes)
 }
 
 fn find(program: &str) -> Option<PathBuf> {

@@ -6,6 +6,8 @@ use crate::extract::page::{Line, Page};
 const SURE: f32 = 55.0;
 /// So few doubtful words are specks in a picture. More are writing that could not be read.
 const SPECKS: usize = 25;
+/// Upright print reaches this mean confidence, and print that is upside down does not.
+const GOOD: f32 = 75.0;
 /// The height of a line's box varies this much with the letters in it.
 const SAME_SIZE: f32 = 1.5;
 
@@ -16,8 +18,46 @@ struct Draft {
     confidence: Vec<f32>,
 }
 
-/// Nothing stands for a page that is illegible.
-pub fn pages(table: &str) -> Vec<Option<Page>> {
+/// One reading of one page.
+pub struct Attempt {
+    page: Page,
+    /// The words in lines that Tesseract is sure of, and in the others, which are left out.
+    sure: usize,
+    doubtful: usize,
+    mean_confidence: f32,
+}
+
+impl Attempt {
+    pub fn is_legible(&self) -> bool {
+        self.doubtful <= SPECKS.max(self.sure / 2)
+    }
+
+    /// No other way up would read better.
+    pub fn is_good(&self) -> bool {
+        self.is_legible() && self.mean_confidence >= GOOD && self.page.has_prose()
+    }
+
+    pub fn improve((own, other): (&mut Self, Self)) {
+        let worth = |attempt: &Self| attempt.sure as f32 * attempt.mean_confidence;
+        if worth(&other) > worth(own) {
+            *own = other;
+        }
+    }
+
+    /// The page is known to show writing, so to have read next to none is a failure.
+    pub fn expect_writing(&mut self) {
+        if self.sure <= self.doubtful {
+            self.doubtful = usize::MAX;
+        }
+    }
+
+    /// Nothing if the page is illegible.
+    pub fn into_page(self) -> Option<Page> {
+        self.is_legible().then_some(self.page)
+    }
+}
+
+pub fn pages(table: &str) -> Vec<Attempt> {
     let mut drafts: Vec<Draft> = Vec::new();
     for row in table.lines() {
         let cells: Vec<_> = row.splitn(12, '\t').collect();
@@ -44,7 +84,8 @@ pub fn pages(table: &str) -> Vec<Option<Page>> {
     drafts.into_iter().map(settle).collect()
 }
 
-fn settle(Draft { mut page, confidence }: Draft) -> Option<Page> {
+fn settle(Draft { mut page, confidence }: Draft) -> Attempt {
+    let total: f32 = confidence.iter().sum();
     let (mut confidence, mut sure, mut doubtful) = (confidence.into_iter(), 0, 0);
     page.lines.retain(|line| {
         let words = line.text.split_whitespace().count();
@@ -65,5 +106,5 @@ fn settle(Draft { mut page, confidence }: Draft) -> Option<Page> {
     // Pixels become points of an A4 page, so that sizes compare across pages.
     page.scale_to(842.0);
     page.is_ocr = true;
-    (doubtful <= SPECKS.max(sure / 2)).then_some(page)
+    Attempt { page, sure, doubtful, mean_confidence: total / (sure + doubtful).max(1) as f32 }
 }

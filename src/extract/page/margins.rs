@@ -1,6 +1,6 @@
 //! Finds what stands around the body of a page: running headers and footers, page numbers and footnotes.
 
-use super::{Line, Page, Role};
+use super::{Line, Mark, Page, Role};
 
 /// The share of a page's height, at the top and at the bottom, in which furniture may lie.
 const MARGIN: f32 = 0.15;
@@ -36,7 +36,7 @@ pub fn find_furniture(pages: &mut [Page]) {
 }
 
 fn candidates(page: &Page) -> Vec<Candidate> {
-    let mut order: Vec<_> = page.lines.iter().enumerate().collect();
+    let mut order: Vec<_> = page.lines.iter().enumerate().filter(|(_, line)| line.role == Role::Body).collect();
     order.sort_by(|(_, a), (_, b)| a.y.total_cmp(&b.y));
     let mut rows: Vec<_> = order.chunk_by(|(_, a), (_, b)| b.y - a.y < a.size / 2.0).collect();
     let mut found = Vec::new();
@@ -75,16 +75,39 @@ fn is_page_number(text: &str) -> bool {
         && words.all(|word| is_number(word) || word.eq_ignore_ascii_case("page") || word == "of")
 }
 
-/// Footnotes are the small lines below all of the body, from the first one that starts with a note's mark.
 pub fn find_notes(page: &mut Page, body_size: f32) {
-    let large = page.with_role(Role::Body).filter(|line| line.size > body_size * NOTE_SIZE);
-    let Some(body_end) = large.map(|line| line.y).max_by(f32::total_cmp) else { return };
-    let below = page.with_role(Role::Body).filter(|line| line.y > body_end);
-    let Some(top) = below.filter(|line| opens_note(line)).map(|line| line.y).min_by(f32::total_cmp) else { return };
-    if top > page.height / 2.0 {
+    if let Some(top) = small_notes(page, body_size).or_else(|| numbered_notes(page)) {
         let notes = page.lines.iter_mut().filter(|line| line.role == Role::Body && line.y >= top);
         notes.for_each(|line| line.role = Role::Note);
     }
+}
+
+/// The height of the first line that starts with a note's mark, among the small lines below all of the body.
+fn small_notes(page: &Page, body_size: f32) -> Option<f32> {
+    let large = page.with_role(Role::Body).filter(|line| line.size > body_size * NOTE_SIZE);
+    let body_end = large.map(|line| line.y).max_by(f32::total_cmp)?;
+    let below = page.with_role(Role::Body).filter(|line| line.y > body_end);
+    let top = below.filter(|line| opens_note(line)).map(|line| line.y).min_by(f32::total_cmp)?;
+    (top > page.height / 2.0).then_some(top)
+}
+
+/// Notes in the body's own size start at a line that opens with a raised number which was used above it.
+fn numbered_notes(page: &Page) -> Option<f32> {
+    let mut used = Vec::new();
+    for line in page.with_role(Role::Body) {
+        for (range, _) in line.marks.iter().filter(|(_, mark)| *mark == Mark::NoteNumber) {
+            let number = line.text.get(range.clone());
+            if range.start > 0 {
+                used.push(number);
+            } else if used.contains(&number) && opens_note(line) {
+                // In two columns, the body goes on beside the notes.
+                let is_beside =
+                    |other: &Line| other.y >= line.y && (other.left > line.right || other.right < line.left);
+                return (!page.with_role(Role::Body).any(is_beside)).then_some(line.y);
+            }
+        }
+    }
+    None
 }
 
 pub fn opens_note(line: &Line) -> bool {

@@ -15,6 +15,11 @@ use crate::model::{ByteSpan, Hiding, RegionKind};
 /// Text this much larger than the body is a heading, if it is short.
 const HEADING_SIZE: f32 = 1.14;
 const HEADING_BYTES: usize = 200;
+/// Prose has this many words, in lines of that many or more. A logo and a chart's labels have fewer.
+const PROSE_WORDS: usize = 9;
+const PROSE_LINE_WORDS: usize = 3;
+/// A list of pages is cut short after this many runs.
+const RUNS_NAMED: usize = 12;
 
 #[derive(Default)]
 pub struct Page {
@@ -58,7 +63,40 @@ pub enum Role {
     Note,
 }
 
+impl Line {
+    pub fn is_hidden(&self) -> bool {
+        self.marks.iter().any(|(range, mark)| matches!(mark, Mark::Hidden(_)) && range.len() * 2 > self.text.len())
+    }
+}
+
 impl Page {
+    pub fn damaged() -> Self {
+        Self { unread: Some("they are damaged; ask for the file again".to_owned()), ..Self::default() }
+    }
+
+    /// In bytes of text.
+    pub fn length(&self) -> usize {
+        self.lines.iter().map(|line| line.text.len()).sum()
+    }
+
+    pub fn has_prose(&self) -> bool {
+        let words = |line: &Line| {
+            let spaced = line.text.split(' ').filter(|word| word.contains(char::is_alphabetic)).count();
+            spaced.max(line.text.chars().filter(|c| is_ideographic(*c)).count() / 2)
+        };
+        self.lines.iter().map(words).filter(|count| *count >= PROSE_LINE_WORDS).sum::<usize>() >= PROSE_WORDS
+    }
+
+    /// Puts lines before the first line that lies under them.
+    pub fn insert(&mut self, block: Vec<Line>) {
+        let Some(last) = block.last() else { return };
+        let is_under = |line: &Line| {
+            line.role == Role::Body && line.y > last.y && line.left < last.right && last.left < line.right
+        };
+        let at = self.lines.iter().position(is_under).unwrap_or(self.lines.len());
+        self.lines.splice(at..at, block);
+    }
+
     pub fn scale_to(&mut self, height: f32) {
         let factor = height / self.height.max(1.0);
         self.height = height;
@@ -72,6 +110,24 @@ impl Page {
     fn with_role(&self, role: Role) -> impl Iterator<Item = &Line> {
         self.lines.iter().filter(move |line| line.role == role)
     }
+}
+
+/// Chinese and Japanese characters and punctuation, which are written without spaces.
+pub fn is_ideographic(letter: char) -> bool {
+    matches!(letter, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe10}'..='\u{fe4f}' | '\u{ff01}'..='\u{ff9f}')
+}
+
+/// "page 2", or "pages 2-4, 7". The numbers rise.
+fn name_pages(numbers: &[usize]) -> String {
+    let name = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let mut runs: Vec<_> = numbers.chunk_by(|a, b| a + 1 == *b).map(name).collect();
+    if runs.len() > RUNS_NAMED {
+        runs.splice(RUNS_NAMED.., ["and others".to_owned()]);
+    }
+    format!("{} {}", if numbers.len() == 1 { "page" } else { "pages" }, runs.join(", "))
 }
 
 /// The body size: the one that most letters have.
@@ -213,16 +269,17 @@ impl Writer<'_> {
     }
 
     fn report_unread(&mut self) {
-        let mut causes = BTreeMap::<&str, (usize, Vec<ByteSpan>)>::new();
-        for (page, &[start, end]) in self.pages.iter().zip(self.starts.array_windows()) {
+        let mut causes = BTreeMap::<&str, (Vec<usize>, Vec<ByteSpan>)>::new();
+        for ((number, page), &[start, end]) in (1..).zip(self.pages).zip(self.starts.array_windows()) {
             if let Some(cause) = &page.unread {
-                let (count, garbled) = causes.entry(cause).or_default();
-                *count += 1;
+                let (numbers, garbled) = causes.entry(cause).or_default();
+                numbers.push(number);
                 garbled.extend(page.is_garbled.then_some(ByteSpan::new(start, end)));
             }
         }
-        for (cause, (count, garbled)) in causes {
-            self.out.not_read(format!("{count} of {} pages not checked: {cause}", self.pages.len()), garbled);
+        for (cause, (numbers, garbled)) in causes {
+            let (count, total, named) = (numbers.len(), self.pages.len(), name_pages(&numbers));
+            self.out.not_read(format!("{count} of {total} pages not checked ({named}): {cause}"), garbled);
         }
     }
 }

@@ -1,14 +1,19 @@
 //! Records the glyphs of a page as it is drawn, and whether a person can see each.
 
 use std::f64::consts::FRAC_PI_2;
+use std::hash::BuildHasher;
 
+use foldhash::fast::FixedState;
 use hayro_interpret::font::{Glyph as FontGlyph, GlyphRun, PositionedGlyph};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::{BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, SoftMask};
-use hayro_syntax::object::{Dict, String as PdfString};
+use hayro_syntax::object::{Dict, Stream, String as PdfString};
 use kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::text_string;
+use super::covers::{self, Cover};
+use super::glyph::Glyph;
+use super::strings::text_string;
 use crate::extract::look::{FAINT_OPACITY, Paint, TINY_POINTS};
 use crate::model::Hiding;
 
@@ -18,38 +23,41 @@ const UNITS: f64 = 1000.0;
 const THINNEST_GROUND: f64 = 3.0;
 /// A map may draw a million shapes, so only this many of the latest are searched for a glyph's ground.
 const GROUNDS_SEARCHED: usize = 1000;
-/// Pictures cover at least this share of a page that has an OCR layer.
-const OCR_LAYER_COVER: f64 = 0.25;
+/// Fewer covered letters on a page are a label under a chart's legend, or a word too long for its cell.
+const FEWEST_COVERED: usize = 40;
+/// A shape of more pieces is a drawing, and costly to test as a cover.
+const COVER_PIECES: usize = 40;
+/// A letter that is squeezed to less of its width than this is a hairline.
+const NARROWEST: f64 = 0.12;
+/// Text is pale if no channel of its colour, as it shows on white, is darker.
+const PALE: f32 = 140.0;
 /// Longer replacement text could say anything, so only that of a ligature or an accent is believed.
 const REPLACEMENT_CHARS: usize = 4;
 /// The long side of a letter page. On a smaller page, small text is not as tiny.
 const PAGE_POINTS: f64 = 792.0;
-
-/// Distances are in points, in a frame turned so that the glyph runs left to right.
-#[derive(Clone, Copy)]
-pub struct Glyph {
-    pub letter: char,
-    pub left: f32,
-    pub right: f32,
-    pub y: f32,
-    pub size: f32,
-    /// Quarter turns from upright.
-    pub turn: u8,
-    pub hiding: Option<Hiding>,
-    pub is_artifact: bool,
-}
 
 #[derive(Default)]
 pub struct Drawn {
     pub glyphs: Vec<Glyph>,
     /// Glyphs that the file maps to no character.
     pub unmapped: usize,
-    /// The share of the page under pictures.
-    pub picture_cover: f64,
-    /// A scanner already read the page, and laid its text unseen over the picture.
-    pub has_ocr_layer: bool,
+    pub pictures: Pictures,
+    /// The indexes of glyphs that are invisible or under a picture, as those of a scan's text layer are.
+    pub unseen: Vec<usize>,
     /// Filled shapes of the size of letters.
     pub small_shapes: usize,
+}
+
+#[derive(Default)]
+pub struct Pictures {
+    /// The share of the page under them.
+    pub cover: f64,
+    /// The bounds of them all.
+    pub area: Rect,
+    /// The most pixels that any has to a point.
+    pub density: f64,
+    /// Equal for pages that show the same pictures in the same places.
+    pub key: u64,
 }
 
 struct Marked {
@@ -72,28 +80,47 @@ pub struct Sheet {
     grounds: Vec<(Rect, Paint)>,
     /// The bounds of each clip in force, and whether it is just that rectangle.
     clips: Vec<(Rect, bool)>,
-    opacities: Vec<f32>,
+    /// The opacity within each group, and whether it is painted without a mask or blending.
+    groups: Vec<(f32, bool)>,
+    covers: Vec<Cover>,
+    /// A form's field scrolls, so what it clips away can still be read.
+    has_fields: bool,
     marked: Vec<Marked>,
     last_run: Option<Run>,
     last_stretch: f64,
 }
 
 impl Sheet {
-    pub fn new(bounds: Rect) -> Self {
-        let (grounds, clips, opacities, marked) = Default::default();
-        Self { bounds, drawn: Drawn::default(), grounds, clips, opacities, marked, last_run: None, last_stretch: 1.0 }
+    pub fn new(bounds: Rect, has_fields: bool) -> Self {
+        let (drawn, grounds, clips, groups, covers, marked, last_run) = Default::default();
+        Self { bounds, drawn, grounds, clips, groups, covers, has_fields, marked, last_run, last_stretch: 1.0 }
     }
 
     pub fn finish(mut self) -> Drawn {
-        // Invisible text over a scan is what OCR read there, and no disguise.
-        let glyphs = &mut self.drawn.glyphs;
-        let invisible = glyphs.iter().filter(|glyph| glyph.hiding == Some(Hiding::Transparent)).count();
-        let visible = glyphs.iter().filter(|glyph| glyph.hiding.is_none()).count();
-        self.drawn.has_ocr_layer = self.drawn.picture_cover > OCR_LAYER_COVER && invisible > visible * 2;
-        if self.drawn.has_ocr_layer {
-            glyphs.iter_mut().for_each(|glyph| glyph.hiding = glyph.hiding.filter(|how| *how != Hiding::Transparent));
+        let Drawn { glyphs, unseen, .. } = &mut self.drawn;
+        *unseen = covers::hide(glyphs, self.covers);
+        let is_covered = |glyph: &Glyph| glyph.hiding == Some(Hiding::Covered);
+        if glyphs.iter().filter(|glyph| is_covered(glyph) && glyph.letter.is_alphabetic()).count() < FEWEST_COVERED {
+            glyphs.iter_mut().filter(|glyph| is_covered(glyph)).for_each(|glyph| glyph.hiding = None);
+            unseen.clear();
         }
+        unseen.extend((0..glyphs.len()).filter(|&index| glyphs[index].hiding == Some(Hiding::Transparent)));
         self.drawn
+    }
+
+    fn group(&self) -> (f32, bool) {
+        self.groups.last().copied().unwrap_or((1.0, true))
+    }
+
+    /// Records something opaque, if nothing around it lets what lies under it show.
+    fn cover(&mut self, area: Rect, outline: Option<BezPath>, is_picture: bool) {
+        let ((clip, clip_is_rectangle), (opacity, is_plain)) = (self.clip(), self.group());
+        let (area, glyphs) = (area.intersect(clip), self.drawn.glyphs.len());
+        if glyphs > 0 && clip_is_rectangle && is_plain && opacity > 0.99 && area.size().min_side() >= THINNEST_GROUND {
+            // The same run drawn again, on top, is then no mere repeat.
+            self.last_run = self.last_run.filter(|run| !area.contains(run.origin));
+            self.covers.push(Cover { area, outline, glyphs, is_picture });
+        }
     }
 
     fn clip(&self) -> (Rect, bool) {
@@ -104,7 +131,7 @@ impl Sheet {
     fn paint(&self, props: &DrawProps) -> (Paint, f32) {
         let hayro_interpret::Paint::Color(colour) = &props.paint else { return (Paint::Unknown, 1.0) };
         let [red, green, blue, alpha] = colour.to_rgba().to_rgba8();
-        let opacity = f32::from(alpha) / 255.0 * self.opacities.last().unwrap_or(&1.0);
+        let opacity = f32::from(alpha) / 255.0 * self.group().0;
         let is_plain = props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
         (if is_plain { Paint::Rgb([red, green, blue]) } else { Paint::Unknown }, opacity)
     }
@@ -161,8 +188,10 @@ impl Sheet {
     fn push(&mut self, glyph: Glyph, letters: &str) {
         let width = (glyph.right - glyph.left) / letters.chars().count() as f32;
         for (index, letter) in letters.chars().enumerate() {
-            let left = glyph.left + width * index as f32;
-            self.drawn.glyphs.push(Glyph { letter, left, right: left + width, ..glyph });
+            let (part, offset) = (Glyph { letter, ..glyph }, width * index as f32);
+            // The letters are in the order of reading, so an Arabic ligature starts at its right.
+            let left = if part.is_right_to_left() { glyph.right - width - offset } else { glyph.left + offset };
+            self.drawn.glyphs.push(Glyph { left, right: left + width, ..part });
         }
     }
 }
@@ -180,8 +209,17 @@ fn axes(transform: Affine) -> (Vec2, Vec2) {
     (Vec2::new(a, b), Vec2::new(c, d))
 }
 
+/// True if the transform keeps edges level and upright.
+fn is_square_on(transform: Affine) -> bool {
+    <[Vec2; 2]>::from(axes(transform)).iter().all(|axis| (axis.x * axis.y).abs() <= axis.length_squared() * 0.02)
+}
+
 fn is_rectangle(path: &BezPath, bounds: Rect) -> bool {
     path.elements().len() <= 6 && path.area().abs() > bounds.area() * 0.99
+}
+
+fn has_mask(picture: &Stream) -> bool {
+    ["SMask", "Mask", "SMaskInData"].iter().any(|key| picture.dict().contains_key(key))
 }
 
 impl<'a> Device<'a> for Sheet {
@@ -204,7 +242,12 @@ impl<'a> Device<'a> for Sheet {
         let middle_of = |glyph: &PositionedGlyph| origin_of(glyph) + (along - down) * size * 0.25;
         let (paint, opacity) = self.paint(&props);
         let is_transparent = matches!(mode, DrawMode::Invisible) || opacity < FAINT_OPACITY;
-        let may_blend = paint.blends_into(self.ground(middle_of(&glyphs[glyphs.len() / 2])));
+        let ground = self.ground(middle_of(&glyphs[glyphs.len() / 2]));
+        let may_blend = paint.blends_into(ground);
+        let is_light = |channel: &u8| 255.0 - f32::from(255 - channel) * opacity > PALE;
+        let is_pale = ground == Paint::WHITE && matches!(paint, Paint::Rgb(colour) if colour.iter().all(is_light));
+        let is_slanted = along.x.abs().min(along.y.abs()) > 0.15;
+        let clip = if self.has_fields { self.bounds } else { self.clip().0 };
 
         let codes = glyphs.iter().fold(0u64, |sum, glyph| sum.wrapping_mul(31).wrapping_add(glyph.char_code().into()));
         let origin = origin_of(first);
@@ -231,7 +274,8 @@ impl<'a> Device<'a> for Sheet {
             let is_even = |other: f64| (other - stretch).abs() < 1e-4;
             let is_true = is_even(self.last_stretch) || glyphs.get(index + 1).is_some_and(|n| is_even(stretch_of(n)));
             self.last_stretch = stretch;
-            let width = advance(source) * height * if is_true { stretch } else { 1.0 };
+            let is_narrow = stretch < NARROWEST && advance(source) > 0.0;
+            let width = advance(source) * height * if is_true || is_narrow { stretch } else { 1.0 };
             let (place, middle) = (origin_of(source).to_vec2() - corner, middle_of(source));
             let hiding = if !self.bounds.contains(middle) {
                 Some(Hiding::OffPage)
@@ -239,12 +283,16 @@ impl<'a> Device<'a> for Sheet {
                 Some(Hiding::Transparent)
             } else if may_blend && paint.blends_into(self.ground(middle)) {
                 Some(Hiding::White)
+            } else if is_tiny || is_narrow {
+                Some(Hiding::Tiny)
             } else {
-                is_tiny.then_some(Hiding::Tiny)
+                (!clip.contains(middle)).then_some(Hiding::Covered)
             };
             let (left, y) = ((place.dot(along) + half_width) as f32, (place.dot(down) + half_height) as f32);
             let size = (size as f32).max(0.01);
-            let glyph = Glyph { letter: ' ', left, right: left + width as f32, y, size, turn, hiding, is_artifact };
+            let (right, place) = (left + width as f32, [middle.x as f32, middle.y as f32]);
+            let glyph =
+                Glyph { letter: ' ', left, right, y, size, place, turn, hiding, is_artifact, is_slanted, is_pale };
             self.spell(glyph, source, &mut letters);
         }
     }
@@ -255,7 +303,12 @@ impl<'a> Device<'a> for Sheet {
             DrawMode::Fill(_) | DrawMode::FillAndStroke(..) => {
                 // A letter's outline has about this many pieces, and a path may hold a whole line of them.
                 self.drawn.small_shapes += path.elements().len() / 12;
-                self.fill(props.transform.transform_rect_bbox(bounds), is_rectangle(path, bounds), &props);
+                let (area, is_rectangle) = (props.transform.transform_rect_bbox(bounds), is_rectangle(path, bounds));
+                self.fill(area, is_rectangle, &props);
+                if path.elements().len() <= COVER_PIECES && matches!(self.paint(&props), (Paint::Rgb(_), 0.99..)) {
+                    let fills_area = is_rectangle && is_square_on(props.transform);
+                    self.cover(area, (!fills_area).then(|| covers::closed(&(props.transform * path))), false);
+                }
             }
             DrawMode::Stroke(pen) if f64::from(pen.line_width) * axes(props.transform).0.length() > THINNEST_GROUND => {
                 let reach = f64::from(pen.line_width) / 2.0;
@@ -268,8 +321,26 @@ impl<'a> Device<'a> for Sheet {
     fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
         let picture = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
         let area = props.transform.transform_rect_bbox(picture).intersect(self.clip().0);
-        self.drawn.picture_cover += area.area() / self.bounds.area();
         self.grounds.push((area, Paint::Unknown));
+        if !area.is_finite() || area.is_zero_area() {
+            return;
+        }
+        let stream = match &image {
+            Image::Stencil(stencil) => stencil.stream(),
+            Image::Raster(raster) => raster.stream(),
+        };
+        let pictures = &mut self.drawn.pictures;
+        pictures.area = if pictures.cover > 0.0 { pictures.area.union(area) } else { area };
+        pictures.cover += area.area() / self.bounds.area();
+        pictures.density = pictures.density.max(props.transform.determinant().abs().sqrt().recip());
+        // A picture within the content has no number, and is told by its data.
+        let data = if stream.dict().obj_id().is_none() { xxh3_64(&stream.raw_data()) } else { 0 };
+        let place = (props.transform.as_coeffs().map(f64::to_bits), area.area().to_bits());
+        pictures.key = FixedState::default().hash_one((pictures.key, stream.obj_id(), data, place));
+        let is_plain = props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
+        if matches!(image, Image::Raster(_)) && !has_mask(stream) && is_plain && is_square_on(props.transform) {
+            self.cover(area, None, true);
+        }
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
@@ -286,12 +357,13 @@ impl<'a> Device<'a> for Sheet {
         self.clips.pop();
     }
 
-    fn push_transparency_group(&mut self, opacity: f32, _: Option<SoftMask<'a>>, _: BlendMode) {
-        self.opacities.push(opacity * self.opacities.last().unwrap_or(&1.0));
+    fn push_transparency_group(&mut self, opacity: f32, mask: Option<SoftMask<'a>>, blend: BlendMode) {
+        let (outer, is_plain) = self.group();
+        self.groups.push((opacity * outer, is_plain && mask.is_none() && blend == BlendMode::Normal));
     }
 
     fn pop_transparency_group(&mut self) {
-        self.opacities.pop();
+        self.groups.pop();
     }
 
     fn begin_marked_content(&mut self, tag: &[u8], properties: Option<&Dict<'_>>) {
@@ -309,7 +381,9 @@ impl<'a> Device<'a> for Sheet {
             && let Some(replaced @ [first, ..]) = self.drawn.glyphs.get(first_glyph..)
             && replaced.len() <= REPLACEMENT_CHARS
         {
-            let whole = Glyph { right: replaced.iter().map(|glyph| glyph.right).fold(first.right, f32::max), ..*first };
+            let left = replaced.iter().map(|glyph| glyph.left).fold(first.left, f32::min);
+            let whole =
+                Glyph { left, right: replaced.iter().map(|glyph| glyph.right).fold(first.right, f32::max), ..*first };
             self.drawn.glyphs.truncate(first_glyph);
             self.push(whole, &letters);
         }

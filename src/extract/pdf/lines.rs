@@ -4,9 +4,10 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::glyphs::Glyph;
-use super::rows::{Row, rows};
-use crate::extract::page::{Line, Mark, Page};
+use super::glyph::Glyph;
+use super::rows::{Row, part_columns, rows};
+use super::{furniture, letters, typography};
+use crate::extract::page::{Line, Mark, Page, Role};
 
 /// Kerning opens up to about 0.1, and the tightest space is about 0.17.
 const SPACE: f32 = 0.13;
@@ -16,9 +17,15 @@ const WIDEST_TRACKING: f32 = 0.5;
 const RAISED: f32 = 0.2;
 const SMALLER: f32 = 0.85;
 
-pub fn page(glyphs: &[Glyph], width: f32, height: f32) -> Page {
+pub fn page(mut glyphs: Vec<Glyph>, width: f32, height: f32) -> Page {
+    let mut set_aside = furniture::take_watermarks(&mut glyphs);
+    typography::join_drop_capitals(&mut glyphs);
+    typography::turn_columns(&mut glyphs, width);
     let is_sideways = glyphs.iter().filter(|glyph| glyph.turn % 2 == 1).count() * 2 > glyphs.len();
-    let lines = rows(glyphs).into_iter().map(line).filter(|line| !line.text.is_empty()).collect();
+    let mut rows = rows(&glyphs);
+    set_aside.extend(furniture::take_line_numbers(&mut rows));
+    let mut lines: Vec<_> = part_columns(rows).into_iter().map(line).filter(|line| !line.text.is_empty()).collect();
+    lines.extend(set_aside.into_iter().map(|text| Line { text, role: Role::Footer, ..Line::default() }));
     Page { lines, height: if is_sideways { width } else { height }, ..Page::default() }
 }
 
@@ -31,9 +38,10 @@ fn line(mut row: Row) -> Line {
         attach_accents(&mut row);
         mirror_if_right_to_left(&mut row);
     }
+    letters::lift_wedges(&mut row);
     let space = SPACE + tracking(&row);
     let (mut reach, mut last_size, mut last_mark) = (row[0].left, 0.0f32, None);
-    for glyph in &row {
+    for (index, glyph) in row.iter().enumerate() {
         let is_raised = glyph.size < body.size * SMALLER && body.y - glyph.y > body.size * RAISED;
         let mark = match glyph.hiding {
             Some(how) => Some(Mark::Hidden(how)),
@@ -58,7 +66,10 @@ fn line(mut row: Row) -> Line {
         let start = line.text.len();
         match glyph.letter {
             '\u{fb00}'..='\u{fb06}' => line.text.extend(glyph.letter.nfkc()),
-            letter => line.text.push(letter),
+            letter => match letters::calibri_ligature(&line.text, letter, row.get(index + 1).map(|next| next.letter)) {
+                Some(letters) => line.text.push_str(letters),
+                None => line.text.push(letter),
+            },
         }
         match (mark, line.marks.last_mut()) {
             (Some(_), Some((range, _))) if mark == last_mark => range.end = line.text.len(),
@@ -122,8 +133,7 @@ fn attach_accents(row: &mut Row) {
 
 /// Hebrew and Arabic are drawn from the left and read from the right, but for their numbers and Latin words.
 fn mirror_if_right_to_left(row: &mut Row) {
-    let is_rtl = |glyph: &&Glyph| matches!(glyph.letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fefc}');
-    if row.iter().filter(is_rtl).count() * 2 <= row.len() {
+    if row.iter().filter(|glyph| glyph.is_right_to_left()).count() * 2 <= row.len() {
         return;
     }
     row.sort_by(|a, b| b.left.total_cmp(&a.left));

@@ -1,43 +1,44 @@
 //! Reads PDF: each page by its glyphs, or by OCR where they give no text.
 
+mod attachments;
 mod canvas;
+mod covers;
+mod damage;
+mod fields;
+mod furniture;
+mod glyph;
 mod glyphs;
+mod layer;
+mod letters;
 mod lines;
+mod pages;
+pub mod postscript;
+mod reader;
 mod rows;
+mod strings;
+mod survey;
+mod typography;
+mod view;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use canvas::Canvas;
-use glyphs::Sheet;
-use hayro_interpret::{Context, Device, InterpreterCache, InterpreterSettings, TransformExt, interpret_page};
-use hayro_syntax::object::{DateTime, Stream};
-use hayro_syntax::page::Page as PdfPage;
+use hayro_syntax::object::DateTime;
 use hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
-use kurbo::{Affine, Rect};
+use strings::text_string;
 
 use super::builder::Builder;
-use super::ocr::{Obstacle, Tools};
+use super::ocr::Tools;
 use super::page::{self, Page};
 use super::{dates, refusal};
 use crate::error::Result;
-use crate::matching::text::is_language;
 use crate::model::Properties;
 
-/// A page with fewer letters holds a stamp, a header or a caption at most.
-const FEW_LETTERS: usize = 120;
-/// Enough text to tell language from the output of a broken font.
-const SAMPLE_BYTES: usize = 800;
-/// A page whose pictures cover this share, or that has this many small shapes, may show text that it does not hold.
-const SCAN_COVER: f64 = 0.35;
-const OUTLINED_SHAPES: usize = 300;
-/// An upright page that pictures all but fill is a scan even under a few typed lines, such as a library's notice.
-const FULL_COVER: f64 = 0.7;
-const NOTICE_LETTERS: usize = 500;
-/// Tesseract is at its best at 300 dots an inch, which gives an A4 page this many.
-const SCAN_PIXELS: f32 = 3500.0;
-
 pub fn read(bytes: Vec<u8>, tools: &mut Tools) -> Result<Builder> {
+    read_with(bytes, tools, |_| {})
+}
+
+/// `amend` gets the pages before they become one text.
+fn read_with(bytes: Vec<u8>, tools: &mut Tools, amend: impl FnOnce(&mut Vec<Page>)) -> Result<Builder> {
     if is_cut_off(&bytes) {
         return Err(refusal::corrupt("the PDF has no end"));
     }
@@ -49,17 +50,19 @@ pub fn read(bytes: Vec<u8>, tools: &mut Tools) -> Result<Builder> {
         }
         _ => rewritten(&bytes).ok_or_else(|| refusal::corrupt("no page of the PDF could be found"))?,
     };
-    let (cache, settings) = (InterpreterCache::new(), InterpreterSettings::default());
-    let reader = PageReader { cache, settings, file: pdf.data().as_ref() };
-    let mut pages = Vec::new();
-    for (index, source) in pdf.pages().iter().enumerate() {
-        let page = catch_unwind(AssertUnwindSafe(|| reader.read(source, index + 1, tools)));
-        pages.push(page.unwrap_or_else(|_| damaged()));
-        if tools.put_off() {
-            break;
-        }
+    let mut pages = pages::read(&pdf, tools);
+    for index in damage::lost_pages(&pdf) {
+        pages.insert(index.min(pages.len()), Page::damaged());
     }
+    amend(&mut pages);
     let mut out = page::flow(pages);
+    for file in attachments::find(&pdf) {
+        let cause = if file.bytes().is_some() { "send it as a file of its own" } else { "it is damaged" };
+        out.not_read(format!("the attached file {:?} was not checked; {cause}", file.name), vec![]);
+    }
+    if attachments::is_dynamic_form(&pdf) {
+        out.not_read("the form was not checked: only Adobe's viewer shows it; print it to a PDF".to_owned(), vec![]);
+    }
     out.properties = properties(&pdf);
     Ok(out)
 }
@@ -75,98 +78,6 @@ fn rewritten(bytes: &[u8]) -> Option<Pdf> {
     let mut fresh = Vec::new();
     lopdf::Document::load_mem(bytes).ok()?.save_to(&mut fresh).ok()?;
     Pdf::new(fresh).ok().filter(|pdf| !pdf.pages().is_empty())
-}
-
-fn length(page: &Page) -> usize {
-    page.lines.iter().map(|line| line.text.len()).sum()
-}
-
-/// Judging words takes time, so the whole page is judged only if a sample of its lines fails.
-fn reads_as_language(page: &Page) -> bool {
-    let passes =
-        |step| is_language(&page.lines.iter().step_by(step).map(|line| &*line.text).collect::<Vec<_>>().join("\n"));
-    passes(1 + length(page) / SAMPLE_BYTES) || passes(1)
-}
-
-fn damaged() -> Page {
-    Page { unread: Some("they are damaged; ask for the file again".to_owned()), ..Page::default() }
-}
-
-struct PageReader<'a> {
-    cache: InterpreterCache<'a>,
-    settings: InterpreterSettings,
-    file: &'a [u8],
-}
-
-impl<'a> PageReader<'a> {
-    fn read(&self, source: &'a PdfPage<'a>, number: usize, tools: &mut Tools) -> Page {
-        let (width, height) = source.render_dimensions();
-        let mut sheet = Sheet::new(Rect::new(0.0, 0.0, width.into(), height.into()));
-        self.draw(source, 1.0, &mut sheet);
-        let drawn = sheet.finish();
-        let own = lines::page(&drawn.glyphs, width, height);
-
-        let is_garbled = drawn.unmapped * 2 > drawn.glyphs.len().max(FEW_LETTERS) || !reads_as_language(&own);
-        let letters = drawn.glyphs.iter().filter(|glyph| glyph.hiding.is_none()).count();
-        let is_bare = letters <= FEW_LETTERS;
-        let is_stamped = letters <= NOTICE_LETTERS && height > width && drawn.picture_cover > FULL_COVER;
-        let is_scan = is_bare && drawn.picture_cover > SCAN_COVER || is_stamped && !drawn.has_ocr_layer;
-        let is_outlined = is_bare && drawn.small_shapes > OUTLINED_SHAPES;
-        if !is_garbled && !is_scan && !is_outlined {
-            let has_content =
-                source.raw().get::<Stream>(b"Contents").is_some_and(|stream| !stream.raw_data().is_empty());
-            let is_lost = source.page_stream().is_none() && has_content;
-            return if is_lost { damaged() } else { own };
-        }
-        match self.recognise(source, number, is_scan, tools) {
-            Ok(read) if length(&read) > length(&own) * 3 / 2 => read,
-            Ok(read) if is_garbled && !read.lines.is_empty() => read,
-            Ok(_) if !is_garbled => own,
-            outcome => {
-                let cause = match is_garbled {
-                    true => "their text is not language, as when a font maps to the wrong letters",
-                    false => "they are scans or pictures",
-                };
-                let obstacle = outcome.err().unwrap_or(Obstacle::Illegible);
-                Page { unread: Some(format!("{cause}; {obstacle}")), is_garbled, ..own }
-            }
-        }
-    }
-
-    fn recognise(
-        &self,
-        page: &'a PdfPage<'a>,
-        number: usize,
-        is_scan: bool,
-        tools: &mut Tools,
-    ) -> Result<Page, Obstacle> {
-        tools.allow_ocr()?;
-        let (width, height) = page.render_dimensions();
-        let scale = SCAN_PIXELS / width.max(height);
-        let image = match tools.render(self.file, number, scale * 72.0) {
-            Err(Obstacle::Missing(_) | Obstacle::Failed(_)) if is_scan => {
-                let mut canvas = Canvas::new((width * scale) as usize, (height * scale) as usize);
-                self.draw(page, scale.into(), &mut canvas);
-                canvas.into_pgm().ok_or(Obstacle::Missing("Ghostscript"))?
-            }
-            rendered => rendered?,
-        };
-        let mut read = tools.recognise(&image)?.pop().flatten().ok_or(Obstacle::Illegible)?;
-        read.scale_to(height);
-        Ok(read)
-    }
-
-    fn draw(&self, page: &'a PdfPage<'a>, scale: f64, device: &mut impl Device<'a>) {
-        let (width, height) = page.render_dimensions();
-        let transform = Affine::scale(scale) * page.initial_transform(true).to_kurbo();
-        let bounds = Rect::new(0.0, 0.0, f64::from(width) * scale, f64::from(height) * scale);
-        let mut context = Context::new(transform, bounds, &self.cache, page.xref(), self.settings.clone());
-        interpret_page(page, &mut context, device);
-    }
-}
-
-fn text_string(bytes: &[u8]) -> String {
-    lopdf::decode_text_string(&lopdf::Object::string_literal(bytes)).unwrap_or_default().replace('\u{feff}', "")
 }
 
 fn properties(pdf: &Pdf) -> Properties {

@@ -2,7 +2,7 @@
 //!
 //! Distances are in ems: multiples of the type size.
 
-use super::glyphs::Glyph;
+use super::glyph::Glyph;
 
 /// A superscript is raised by about 0.35, and the next line lies at least 1 lower.
 const SAME_ROW: f32 = 0.6;
@@ -39,7 +39,7 @@ pub fn rows(glyphs: &[Glyph]) -> Vec<Row> {
             None => rows.push(piece.to_vec()),
         }
     }
-    part_columns(rows)
+    rows
 }
 
 fn is_level(a: &Glyph, b: &Glyph) -> bool {
@@ -79,7 +79,7 @@ fn gutter(row: &[Glyph]) -> Option<usize> {
 }
 
 /// Some programs draw two columns row by row. Their right halves are moved after their left halves.
-fn part_columns(rows: Vec<Row>) -> Vec<Row> {
+pub fn part_columns(rows: Vec<Row>) -> Vec<Row> {
     let gutters: Vec<_> = rows.iter().map(|row| gutter(row)).collect();
     let edge = |at: usize| Some(rows.get(at)?[gutters[at]?].left);
     let (mut cuts, mut start) = (vec![None; rows.len()], 0);

@@ -1,0 +1,119 @@
+//! Reads the text in the pictures of a document that has no pages of its own.
+
+use foldhash::HashSet;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::glance::Glance;
+use super::grey::Grey;
+use super::tools::{Obstacle, Tools};
+use super::upright::recognise;
+use crate::extract::builder::Builder;
+use crate::extract::page::{self, Page};
+use crate::extract::sniff;
+
+/// In square centimetres: the least that holds a line of text, a paragraph, and a whole page.
+const LINE_AREA: f32 = 3.0;
+const PARAGRAPH_AREA: f32 = 20.0;
+const PAGE_AREA: f32 = 250.0;
+/// With fewer typed words than this for each picture over that area, the pictures are the document.
+const WORDS_PER_PICTURE: usize = 25;
+const DOCUMENT_AREA: f32 = 60.0;
+/// A lower line of print, such as one in a thumbnail, is too small to be read on the page.
+const LOWEST_LINE_CM: f64 = 0.08;
+
+/// `source` tells the picture's reader where the bytes are.
+pub struct Picture<S> {
+    pub width_cm: f32,
+    pub height_cm: f32,
+    pub source: S,
+}
+
+impl<S> Picture<S> {
+    /// Large enough to hold text.
+    pub fn is_large(&self) -> bool {
+        self.area() >= LINE_AREA
+    }
+
+    fn area(&self) -> f32 {
+        self.width_cm * self.height_cm
+    }
+}
+
+/// Adds the text of the pictures that show some, or says that they were not checked.
+pub fn read_pictures<S>(
+    out: &mut Builder,
+    mut pictures: Vec<Picture<S>>,
+    mut load: impl FnMut(S) -> Option<Vec<u8>>,
+    tools: &mut Tools,
+) {
+    pictures.retain(Picture::is_large);
+    let large = pictures.iter().filter(|picture| picture.area() >= DOCUMENT_AREA).count();
+    let is_typed = out.text().split_whitespace().nth(large * WORDS_PER_PICTURE).is_some();
+    let (mut total, mut missed, mut last_obstacle) = (0, 0, None);
+    let (mut done, mut are_pages) = (HashSet::default(), true);
+    for picture in pictures {
+        let area = picture.area();
+        let is_page = area >= PAGE_AREA && picture.height_cm > picture.width_cm;
+        let may_be_scan = is_page || !is_typed && area >= DOCUMENT_AREA;
+        let image = load(picture.source).filter(|image| sniff::is_image(image) && !sniff::is_heif(image));
+        let key = (image.as_deref().map(xxh3_64), may_be_scan, area >= PARAGRAPH_AREA);
+        if done.contains(&key) {
+            continue;
+        }
+        let read = match image {
+            Some(image) => read_picture(&image, area, may_be_scan, is_page, tools),
+            None if may_be_scan => tools.allow_ocr().and(Err(Obstacle::Illegible)),
+            None => continue,
+        };
+        match read {
+            Ok(pages) if pages.is_empty() => {
+                done.insert(key);
+                continue;
+            }
+            Ok(pages) => {
+                done.insert(key);
+                out.end_paragraph(None);
+                out.page_break();
+                out.append(page::flow(pages), None);
+                out.read_by_ocr(total + 1);
+            }
+            Err(_) if tools.put_off() => return,
+            Err(obstacle) => (missed, last_obstacle) = (missed + 1, Some(obstacle)),
+        }
+        (total, are_pages) = (total + 1, are_pages && may_be_scan);
+    }
+    if let Some(obstacle) = last_obstacle {
+        let what = match are_pages {
+            true => "pages not checked: they are pasted in as pictures",
+            false => "pictures not checked: they may show text",
+        };
+        out.not_read(format!("{missed} of {total} {what}; {obstacle}"), vec![]);
+    }
+}
+
+/// No pages if the picture shows no prose.
+fn read_picture(
+    image: &[u8],
+    area: f32,
+    may_be_scan: bool,
+    is_page: bool,
+    tools: &mut Tools,
+) -> Result<Vec<Page>, Obstacle> {
+    let glance = |picture: Grey| {
+        let (mut glance, pixel_cm) = (Glance::at(&picture), (f64::from(area) / picture.pixels.len() as f64).sqrt());
+        glance.lines.retain(|line| line.area.size().min_side() * pixel_cm >= LOWEST_LINE_CM);
+        glance
+    };
+    let needs_ocr = match Grey::decode(image).map(glance) {
+        Some(glance) => glance.shows_prose() || may_be_scan && glance.may_be_writing(is_page),
+        None => area >= PARAGRAPH_AREA,
+    };
+    if !needs_ocr {
+        return Ok(Vec::new());
+    }
+    let pages = recognise(image, tools)?.into_iter().collect::<Option<Vec<_>>>().ok_or(Obstacle::Illegible)?;
+    if pages.is_empty() {
+        return Err(Obstacle::Failed("a picture is damaged".to_owned()));
+    }
+    Ok(pages.into_iter().filter(|page| page.has_prose() || may_be_scan && !page.lines.is_empty()).collect())
+}

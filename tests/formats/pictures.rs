@@ -1,0 +1,110 @@
+//! Pictures of text among typed text, scans that lie the wrong way, and text layers that lie.
+
+use corpusd::api::{FlagKind, Outcome, Report};
+
+use super::samples::{GLACIER, Grey, HARBOUR, ORCHARD, docx, paragraph, pdf, set};
+use super::scans::{SCAN, compare_with_only, photograph, scanned_page};
+use super::{compare, extract, has_flag, hidden_words, refusal, words};
+use crate::support::{Output, Scratch, have};
+
+const STRIP: &str = "q 612 0 0 90 0 300 cm /Scan Do Q\n";
+
+fn has_ocr() -> bool {
+    have("tesseract") && have("gs")
+}
+
+/// The part of the scanned page that has the harbour text.
+fn strip() -> Grey {
+    let (width, _, pixels) = scanned_page();
+    (width, 250, pixels[480 * width..730 * width].to_vec())
+}
+
+fn typed() -> String {
+    set(&format!("{ORCHARD} {GLACIER} {ORCHARD}"), 720)
+}
+
+#[track_caller]
+fn assert_found(report: &Report) {
+    assert!(report.complete && has_flag(report, FlagKind::Ocr), "{:?}", report.flags);
+    assert!(report.words.unwrap().matched as usize >= words(HARBOUR).len() - 3);
+}
+
+#[test]
+fn a_picture_of_a_paragraph_is_read_or_flagged() {
+    if !has_ocr() {
+        return;
+    }
+    let (width, height, pixels) = strip();
+    let negative = (width, height, pixels.iter().map(|pixel| 255 - pixel).collect());
+    let small = r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="2160000" cy="2800000"/>
+        <a:blip r:embed="a.png"/></wp:inline></w:drawing></w:r></w:p>"#;
+    for file in [
+        pdf(&[typed() + STRIP], Some(&strip())),
+        pdf(&[typed() + STRIP], Some(&negative)),
+        docx(&(paragraph("", ORCHARD) + small), &[("image", "a.png", &photograph("png16m"))]),
+    ] {
+        assert_found(&compare("essay", &file, HARBOUR));
+        assert_eq!(compare_with_only(&[], &file).outcome(), Outcome::Incomplete);
+    }
+}
+
+#[test]
+fn a_photograph_and_a_chart_raise_no_flag() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let grain = (0..600 * 400).map(|at| (at % 600 / 5 + at / 600 / 8) as u8 + random.u8(..80)).collect();
+    let bars = (0..600 * 400).map(|at| if at % 600 % 40 < 25 && at / 600 > at % 600 / 40 * 20 { 60 } else { 255 });
+    for pixels in [grain, bars.collect()] {
+        let pages = [typed() + "q 300 0 0 200 72 200 cm /Scan Do Q", "q 540 0 0 400 36 200 cm /Scan Do Q".to_owned()];
+        let report = compare_with_only(&[], &pdf(&pages, Some(&(600, 400, pixels))));
+        assert_eq!((report.outcome(), report.flags), (Outcome::NoMatches, vec![]));
+    }
+}
+
+#[test]
+fn a_scan_is_read_whichever_way_up_it_lies() {
+    if !has_ocr() {
+        return;
+    }
+    for matrix in ["0 612 -792 0 700 60", "0 -612 792 0 -100 700", "-612 0 0 -792 612 792"] {
+        let file = pdf(&[format!("q {matrix} cm /Scan Do Q")], Some(&scanned_page()));
+        assert_found(&compare("a.pdf", file, HARBOUR));
+    }
+}
+
+#[test]
+fn a_false_text_layer_gives_way_to_the_scan() {
+    if !has_ocr() {
+        return;
+    }
+    let gibberish = "ayy pUL aseyIA ay] Apoqou sIaA0d ATaleg UoJay paduieys Jaded AMopy a[sUls ".repeat(4);
+    for layer in [set(ORCHARD, 600), set(GLACIER, 200), set(&gibberish, 600)] {
+        let file = pdf(&[format!("{SCAN}3 Tr {layer}")], Some(&scanned_page()));
+        assert_found(&compare("a.pdf", file, HARBOUR));
+    }
+}
+
+#[test]
+fn text_under_a_shape_or_a_picture_or_outside_its_clip_is_hidden() {
+    let (seen, padding) = (set(HARBOUR, 700), set(ORCHARD, 500));
+    for content in [
+        format!("{seen}{padding} 1 g 60 400 500 120 re f"),
+        format!("{seen}{padding} 0.5 g 0 380 m 612 380 l 600 540 l 300 560 l 10 540 l f"),
+        format!("{seen}{padding} q 612 0 0 300 0 250 cm /Scan Do Q"),
+        format!("{seen} 0 0 9 9 re W n {padding}"),
+    ] {
+        assert_eq!(hidden_words(&extract("a.pdf", pdf(&[content], None))), words(ORCHARD));
+    }
+    let struck = "60 502 500 3 re f 60 487 500 3 re f";
+    for over in [struck, "/Clear gs 60 400 500 120 re f", "20 300 580 300 re 40 320 540 260 re f*"] {
+        assert_eq!(extract("a.pdf", pdf(&[format!("{padding}{over}")], None)).flags, [], "{over}");
+    }
+}
+
+#[test]
+fn heic_needs_libheif_and_says_so() {
+    let (scratch, header) = (Scratch::new(), b"\0\0\0\x18ftypheic\0\0\0\0mif1heic");
+    scratch.write("photo.heic", header);
+    let message = Output::of(scratch.command(&["extract", "photo.heic"]).env("PATH", "")).exits(1).stderr;
+    assert!(message.contains("install libheif"), "{message}");
+    assert!(refusal("photo.heic", header, "").message.contains("no text"));
+}
