@@ -63,11 +63,12 @@ pub fn page(
 
 /// The stretch of the body with the most of the query's phrases, and their places in it.
 fn snippet(text: &str, words: &Words, query: &Query) -> (String, Vec<api::Span>, Option<api::Span>) {
-    let (terms, spans) = (&words.plain_terms()[..words.body_len()], words.spans());
+    let (roots, spans) = (words.bare_roots(), words.spans());
+    let terms = &roots[..words.body_len()];
     let mut places: Vec<(Range<usize>, usize)> = Vec::new();
-    for (number, phrase) in query.wanted.iter().enumerate() {
+    for (number, phrase) in query.wanted.iter().map(Words::bare_roots).enumerate() {
         let windows = terms.windows(phrase.len()).enumerate();
-        let equal = windows.filter(|(_, window)| window.iter().zip(phrase).all(|(a, b)| a.root == b.root));
+        let equal = windows.filter(|(_, window)| *window == phrase);
         places.extend(equal.map(|(at, _)| (at..at + phrase.len(), number)));
     }
     places.sort_by_key(|(place, _)| place.start);

@@ -41,6 +41,21 @@ pub fn of_text(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
     add(FlagKind::InvisibleCharacters, text.words.with_invisibles(), &|found| {
         format!("Invisible characters break up {}. They were ignored.", count(found, "word"))
     });
+    add(FlagKind::Homoglyphs, text.words.with_added_accents(), &|found| {
+        format!("Accents were added to {} of English. They were ignored.", count(found, "word"))
+    });
+    add(FlagKind::InvisibleCharacters, text.words.reversed(), &|found| {
+        format!(
+            "An invisible character reverses the text in {}. It was read as it is shown, so marks within it are mirrored.",
+            count(found, "place")
+        )
+    });
+    add(FlagKind::AlteredSpacing, text.words.respaced(), &|found| {
+        format!(
+            "Spaces were put between letters or taken from between words in {}. The words were pieced together.",
+            count(found, "place")
+        )
+    });
     let hidden: Vec<_> = layout.hidden.iter().filter(|hidden| !hidden.span.of(text.text()).trim().is_empty()).collect();
     add(FlagKind::HiddenText, hidden.iter().map(|hidden| hidden.span).collect(), &|found| {
         let ways: BTreeSet<Hiding> = hidden.iter().map(|hidden| hidden.how).collect();

@@ -133,6 +133,9 @@ fn search_takes_stems_phrases_exclusions_filters_and_pages() {
     assert_eq!((found(query("\"salt marshes\"")).len(), search(query("salt marshes")).total_texts), (0, 2));
     assert_eq!(found(query("tide -\"salt marsh\"")), ["2/b.txt"]);
     assert_eq!(found(query("tide -day")), ["1/a.txt"]);
+    for cafe in ["cafe", "cafés", "café-owners"] {
+        assert_eq!(found(query(cafe)), ["1/a.txt"], "{cafe}");
+    }
     let filter = Some(api::DocumentFilter { order_ids: vec!["2".into()], ..Default::default() });
     assert_eq!(found(api::SearchDocumentsRequest { filter, page_size: 1, ..query("marsh") }), ["2/b.txt"]);
 

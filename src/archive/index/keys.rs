@@ -20,15 +20,27 @@ fn mix(value: u64) -> u64 {
     value ^ (value >> 32)
 }
 
-/// The English roots that the foreign words stand for, unless a word is among the stems as that root already.
-pub fn concepts(words: &Words) -> impl Iterator<Item = u32> {
-    let both = words.terms().iter().zip(words.plain_terms());
-    both.filter(|(term, _)| term.content && term.language != Language::ENGLISH).flat_map(|(term, plain)| {
-        term.concepts().take(CONCEPTS_A_WORD).map(|(root, _)| root).filter(|&root| root != plain.root)
-    })
-}
-
 impl Layout {
+    /// The root under which each word is searched for. Schema 2 kept accents.
+    pub fn stem_keys(&self, words: &Words) -> Vec<u32> {
+        if self.concepts.is_some() {
+            words.bare_roots()
+        } else {
+            words.plain_terms().iter().map(|term| term.root).collect()
+        }
+    }
+
+    /// The English roots that foreign and accented words stand for, unless a word is among the stems as that root.
+    pub fn concept_keys(&self, words: &Words) -> Vec<u32> {
+        let both = words.terms().iter().zip(self.stem_keys(words));
+        let other =
+            both.filter(|(term, stem)| term.content && (term.language != Language::ENGLISH || term.root != *stem));
+        let roots = |(term, stem): (&Term, u32)| {
+            term.concepts().take(CONCEPTS_A_WORD).map(|(root, _)| root).filter(move |&root| root != stem)
+        };
+        other.flat_map(roots).collect()
+    }
+
     /// Each content word's pair with the content word `distance` before it, and the later word's place.
     pub fn pair_keys(&self, words: &Words, distance: usize) -> Vec<(usize, Key)> {
         let terms = if self.concepts.is_some() { words.terms() } else { words.plain_terms() };
@@ -97,15 +109,15 @@ mod tests {
         let english = Words::of_text(&text);
         text += "\n\nDie Hafenbehörde ließ die nördliche Fahrrinne im Winter zweimal ausbaggern, weil der Schlick aus dem \
             Fluss die Zufahrt zu flach gemacht hatte.\n\nУправление порта дважды за зиму углубляло северный канал, потому \
-            что речной ил сделал подход слишком мелким.";
+            что речной ил сделал подход слишком мелким.\n\nโรงสีพลังน้ำที่ปากแม่น้ำ طـحنَت أن";
         let mixed = Words::of(&crate::model::Extracted { text, ..Default::default() });
         for (version, words) in [(SCHEMA_VERSION - 1, &english), (SCHEMA_VERSION, &mixed)] {
             let layout = Layout::new(Recipe::new(version, &MatchSettings::default()).unwrap()).unwrap();
             let keys = [layout.pair_keys(words, 1), layout.fingerprint_keys(words.terms())].concat();
             let values = keys.iter().flat_map(|(_, key)| [key.bucket, key.check]);
             let bytes: Vec<u8> = values
-                .chain(words.plain_terms().iter().map(|term| term.root))
-                .chain(concepts(words))
+                .chain(layout.stem_keys(words))
+                .chain(layout.concept_keys(words))
                 .flat_map(u32::to_le_bytes)
                 .collect();
             assert_eq!(

@@ -15,8 +15,8 @@ const MOST_WORDS: usize = 1_000;
 
 /// Phrases that must occur, and phrases that must not. A single word is a phrase of one.
 pub struct Query {
-    pub wanted: Vec<Vec<Term>>,
-    unwanted: Vec<Vec<Term>>,
+    pub wanted: Vec<Words>,
+    unwanted: Vec<Words>,
     /// The wanted phrases that were in quotation marks. The index finds any form of their words, and the text decides.
     pub exact: Vec<Vec<Term>>,
 }
@@ -41,7 +41,7 @@ impl Query {
         if query.wanted.is_empty() {
             return Err(Error::invalid("the query has no word to look for; give words or a \"quoted phrase\""));
         }
-        if query.wanted.iter().chain(&query.unwanted).map(Vec::len).sum::<usize>() > MOST_WORDS {
+        if query.wanted.iter().chain(&query.unwanted).map(Words::len).sum::<usize>() > MOST_WORDS {
             return Err(Error::invalid(format!("the query has over {MOST_WORDS} words; check it as a submission")));
         }
         Ok(query)
@@ -53,21 +53,21 @@ impl Query {
     }
 
     fn add(&mut self, phrase: &str, negated: bool) {
-        let terms = Words::of_text(phrase).terms().to_vec();
-        if !terms.is_empty() {
-            if negated { &mut self.unwanted } else { &mut self.wanted }.push(terms);
+        let words = Words::of_text(phrase);
+        if !words.terms().is_empty() {
+            if negated { &mut self.unwanted } else { &mut self.wanted }.push(words);
         }
     }
 }
 
 impl Snapshot {
     fn clauses(&self, query: &Query) -> BooleanQuery {
-        let clause = |occur: Occur, phrase: &[Term]| -> (Occur, Box<dyn tantivy::query::Query>) {
-            let stem = |term: &Term| packed::stems(std::iter::once(term.root));
+        let clause = |occur: Occur, phrase: &Words| -> (Occur, Box<dyn tantivy::query::Query>) {
+            let stem = |root: &u32| packed::stems(std::iter::once(*root));
             let term = |term| tantivy::Term::from_field_text(self.layout.stems, &stem(term));
-            match phrase {
+            match self.layout.stem_keys(phrase).as_slice() {
                 [word] => (occur, Box::new(TermQuery::new(term(word), IndexRecordOption::WithFreqs))),
-                _ => (occur, Box::new(PhraseQuery::new(phrase.iter().map(term).collect()))),
+                roots => (occur, Box::new(PhraseQuery::new(roots.iter().map(term).collect()))),
             }
         };
         let wanted = query.wanted.iter().map(|phrase| clause(Occur::Must, phrase));

@@ -7,7 +7,7 @@ use tantivy::schema::Field;
 use tantivy::{IndexWriter, TantivyDocument, Term};
 
 use super::recipe::Layout;
-use super::{failure, keys, packed};
+use super::{failure, packed};
 use crate::error::Result;
 use crate::matching::text::Words;
 use crate::model::{TextId, cores};
@@ -38,11 +38,11 @@ pub struct Entry(TantivyDocument);
 impl Entry {
     pub(super) fn new(layout: &Layout, id: TextId, words: &Words) -> Self {
         let mut values = vec![
-            (layout.stems, packed::stems(words.plain_terms().iter().map(|term| term.root))),
+            (layout.stems, packed::stems(layout.stem_keys(words).into_iter())),
             (layout.pairs, packed::keys(&layout.pair_keys(words, 1))),
             (layout.fingerprints, packed::keys(&layout.fingerprint_keys(words.terms()))),
         ];
-        values.extend(layout.concepts.map(|field| (field, packed::stems(keys::concepts(words)))));
+        values.extend(layout.concepts.map(|field| (field, packed::stems(layout.concept_keys(words).into_iter()))));
         let mut document = TantivyDocument::with_capacity(values.iter().map(|(_, value)| value.len() + 16).sum());
         document.add_u64(layout.id, id.0);
         for (field, value) in &values {

@@ -58,6 +58,17 @@ pub fn is_latin(c: char) -> bool {
     c.is_ascii_alphabetic() || matches!(c, '\u{c0}'..='\u{24f}' | '\u{1e00}'..='\u{1eff}')
 }
 
+/// The vowel points of Arabic and Hebrew, and the stroke that stretches an Arabic word. Writers may leave them out.
+pub fn is_optional(c: char) -> bool {
+    matches!(c, '\u{591}'..='\u{5c7}' | '\u{610}'..='\u{61a}' | '\u{640}' | '\u{64b}'..='\u{652}' | '\u{670}')
+        || matches!(c, '\u{656}'..='\u{65f}' | '\u{6d6}'..='\u{6ed}')
+}
+
+/// The invisible operators of an equation: function application, times, comma and plus.
+pub fn is_operator(c: char) -> bool {
+    matches!(c, '\u{2061}'..='\u{2064}')
+}
+
 /// A table that tells whether a byte is one of `bytes`.
 pub const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
     let mut table = [false; 256];

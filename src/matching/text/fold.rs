@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::chars::{Role, is_latin, role};
+use super::chars::{Role, is_latin, is_optional, role};
 use super::lexicon::Entry;
 
 /// How a word came to look like another.
@@ -20,18 +20,33 @@ const SHORTEST_DELIBERATE: usize = 4;
 /// The word in lower case and NFKC, without invisible characters or apostrophes, and with look-alikes folded.
 pub fn fold(raw: &str) -> (String, Option<LookAlike>) {
     let shown = raw.chars().filter(|&c| !matches!(role(c), Role::Invisible | Role::Apostrophe));
-    let plain: String = if raw.is_ascii() { shown.collect() } else { shown.nfkc().collect() };
+    let plain: String = if raw.is_ascii() {
+        shown.collect()
+    } else {
+        shown.nfkc().filter(|&c| !is_optional(c)).map(plain_alef).collect()
+    };
     let (word, disguised) =
         match unmask_letters(&plain).or_else(|| unmask_digits(&plain)).or_else(|| unmask_capitals(&plain)) {
             Some(word) => (word, true),
             None => (plain.to_lowercase(), raw.chars().any(is_styled)),
         };
     let look_alike = disguised.then(|| {
-        let partly_latin = plain.chars().any(is_latin);
+        let is_formula = plain.strip_suffix(|c| matches!(c, 'α'..='ω')).is_some_and(is_function_name);
+        let partly_latin = plain.chars().any(is_latin) && !is_formula;
         let deliberate = partly_latin && word.len() >= SHORTEST_DELIBERATE && Entry::find(&word).is_some();
         if deliberate { LookAlike::Deliberate } else { LookAlike::Possible }
     });
     (word, look_alike)
+}
+
+pub fn is_function_name(word: &str) -> bool {
+    ["sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "log", "ln", "exp", "lim", "min", "max", "det"]
+        .contains(&word)
+}
+
+/// Arabic writers often leave the hamza off an alef.
+fn plain_alef(c: char) -> char {
+    if matches!(c, '\u{622}' | '\u{623}' | '\u{625}' | '\u{671}') { '\u{627}' } else { c }
 }
 
 /// Full-width, mathematical and circled letters, which NFKC folds.

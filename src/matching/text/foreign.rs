@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 use whatlang::Lang;
 
-use super::chars::{Role, role};
+use super::chars::{Role, is_optional, role};
 use super::neighbours::{Language, Row};
 use super::term::Term;
 use crate::model::ByteSpan;
@@ -149,5 +149,9 @@ impl Plain<'_> {
 /// The word in lower case, without an article that is joined to it as in "l'homme".
 fn spelling(written: &str) -> String {
     let word = written.rsplit(|c| role(c) == Role::Apostrophe).next().unwrap_or(written);
-    word.chars().filter(|&c| role(c) != Role::Invisible).nfkc().flat_map(char::to_lowercase).collect()
+    word.chars()
+        .filter(|&c| role(c) != Role::Invisible && !is_optional(c))
+        .nfkc()
+        .flat_map(char::to_lowercase)
+        .collect()
 }

@@ -11,6 +11,20 @@ const ENGLISH_FUNCTION_SHARE: f64 = 0.15;
 /// The vowels' share of the letters is a quarter or more in every language written in Latin letters.
 const FEWEST_VOWELS: f64 = 0.27;
 
+/// The commonest words of languages that look unsayable by English rules: Welsh, Polish, Czech and Slovak, Serbian
+/// and Croatian, Albanian, and Maltese.
+const CONSONANT_RICH: [&str; 6] = [
+    "y yr yn ac ar am mae gan wedi roedd oedd ei eu bod fod ond gyda mewn hwn hyn sydd sy i o a wrth drwy pan fel er",
+    "w z i na do nie się że jest to od po przez dla oraz który która które ale jak czy przy tym za",
+    "v a se na je že s z do pro ale jak byl byla jsou který která které při sa sú pre ako",
+    "i u je se na da su za od koji koja što ili kao bio nije iz sa",
+    "të e në dhe i që për me një nga është së më ka nuk",
+    "il ta li u l fil tal ma biex kien minn għal dan fuq",
+];
+/// A text is in such a language if this share of its words are on the list, and they are not all alike.
+const COMMON_SHARE: f64 = 0.15;
+const FEWEST_COMMON: usize = 4;
+
 pub fn is_english(terms: &[Term]) -> bool {
     let function_words = terms.iter().filter(|term| !term.content).count();
     let known = terms.iter().filter(|term| term.is_known()).count();
@@ -40,7 +54,7 @@ pub fn is_language(text: &str) -> bool {
     // Not through `Words`, whose set-up and stemming would cost a reader's process a tenth of its time on a PDF.
     let words = text.split(|c| matches!(role(c), Role::Separator | Role::Apostrophe | Role::Ideograph));
     let latin: Vec<&str> =
-        words.filter(|word| word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic())).collect();
+        words.clone().filter(|word| word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic())).collect();
     let latin_letters: usize = latin.iter().map(|word| word.len()).sum();
     if latin.len() < FEWEST_WORDS / 2 || (latin_letters as f64) < 0.6 * letters {
         return true;
@@ -49,7 +63,19 @@ pub fn is_language(text: &str) -> bool {
     let share =
         |is_kind: fn(&str) -> bool| latin.iter().filter(|word| is_kind(word)).count() as f64 / latin.len() as f64;
     let is_known = |word: &str| word.len() > 3 && Entry::find(&word.to_ascii_lowercase()).is_some();
-    (vowels as f64 >= FEWEST_VOWELS * latin_letters as f64 && share(is_unsayable) < 0.2) || share(is_known) >= 0.2
+    (vowels as f64 >= FEWEST_VOWELS * latin_letters as f64 && share(is_unsayable) < 0.2)
+        || share(is_known) >= 0.2
+        || is_consonant_rich(&words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect::<Vec<_>>())
+}
+
+fn is_consonant_rich(words: &[String]) -> bool {
+    CONSONANT_RICH.iter().any(|list| {
+        let counts = list.split(' ').map(|common| (common, words.iter().filter(|word| *word == common).count()));
+        let (all, kinds) = counts.fold((0, 0), |(all, kinds), (common, count)| {
+            (all + count, kinds + usize::from(count > 0 && common.len() > 1))
+        });
+        kinds >= FEWEST_COMMON && all as f64 >= COMMON_SHARE * words.len() as f64
+    })
 }
 
 /// No vowel, five consonants in a row, or a "q" without its "u".

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 
 use super::chars::{Role, SOFT_HYPHEN, is_latin, role};
+use super::disguises::without_accents;
 use super::fold::{LookAlike, fold};
 use super::vocabulary::Vocabulary;
 use super::{Term, contractions};
@@ -22,6 +23,8 @@ pub struct Reading {
     pub term: Term,
     /// For a contraction: the byte where its second word starts, and that word.
     pub second: Option<(usize, Term)>,
+    /// For a Latin word with accents: the word without them.
+    pub bare: Option<Term>,
     pub look_alike: Option<LookAlike>,
     pub broken_by: Option<Break>,
 }
@@ -65,6 +68,7 @@ impl Reading {
         let broken = invisibles.peek().is_some() && written.chars().any(is_latin);
         let broken_by =
             broken.then(|| if invisibles.all(|c| c == SOFT_HYPHEN) { Break::SoftHyphens } else { Break::Invisibles });
-        Self { term, second, look_alike, broken_by }
+        let bare = without_accents(&word).map(|bare| vocabulary.term(&bare));
+        Self { term, second, bare, look_alike, broken_by }
     }
 }

@@ -4,18 +4,22 @@ use std::ops::Range;
 
 use whatlang::Lang;
 
-use super::chars::{Role, SOFT_HYPHEN, byte_set, role};
-use super::fold::{LookAlike, fold};
+use super::chars::{Role, SOFT_HYPHEN, byte_set, is_operator, role};
+use super::disguises::{self, Disguise, Respelling, Stored};
+use super::fold::{LookAlike, fold, is_function_name};
 use super::foreign::{Foreign, Plain};
 use super::lexicon::Entry;
 use super::reading::{Break, Reading};
 use super::term::Term;
+use super::unspaced::{self, is_unspaced};
 use super::visible::Visible;
 use super::vocabulary::{Spelling, Vocabulary};
-use crate::model::{ByteSpan, Extracted};
+use crate::model::{ByteSpan, Extracted, Hidden};
 
 /// Hyphenation by a word processor leaves soft hyphens in some long words, never in most words.
 const SOFT_HYPHEN_SHARE: f64 = 0.35;
+/// A spaced-out title or a hashtag has fewer words than this.
+const FEWEST_RESPACED: usize = 10;
 /// More look-ups than this do not overlap any better.
 const PLAIN_AT_ONCE: usize = 64;
 
@@ -31,12 +35,19 @@ pub struct Words {
     look_alikes: Vec<(usize, LookAlike)>,
     with_invisibles: Vec<ByteSpan>,
     with_soft_hyphens: Vec<ByteSpan>,
+    /// The Latin words that have accents, each with its term without them.
+    accented: Vec<(usize, Term)>,
+    with_added_accents: Vec<ByteSpan>,
+    /// Each place of a disguise that spans words, and how many it hid.
+    respelt: Vec<(Disguise, ByteSpan, usize)>,
 }
 
 impl Words {
     pub fn of(extracted: &Extracted) -> Self {
         let visible = Visible::of(extracted);
-        let mut words = Self::of_text(&visible.body());
+        let body = visible.body();
+        let mut words = Self::of_text(&body);
+        words.undo_disguises(&body, &extracted.layout.hidden);
         for span in &visible.furniture {
             words.scan(&visible.all[..span.end as usize], span.start as usize);
         }
@@ -72,6 +83,13 @@ impl Words {
     /// The terms with every word read as English, so that a word has the same one wherever it stands.
     pub fn plain_terms(&self) -> &[Term] {
         if self.foreign.is_empty() { &self.terms } else { &self.plain_terms }
+    }
+
+    /// The roots of the plain terms without their accents, so that a search for "cafe" finds "café".
+    pub fn bare_roots(&self) -> Vec<u32> {
+        let mut roots: Vec<u32> = self.plain_terms().iter().map(|term| term.root).collect();
+        self.accented.iter().for_each(|(word, bare)| roots[*word] = bare.root);
+        roots
     }
 
     /// The language in the middle of `words`, if it could be told.
@@ -129,6 +147,57 @@ impl Words {
         spans
     }
 
+    /// The English words that are disguised with accents.
+    pub fn with_added_accents(&self) -> Vec<ByteSpan> {
+        self.with_added_accents.clone()
+    }
+
+    /// The places that are stored backwards and shown forwards.
+    pub fn reversed(&self) -> Vec<ByteSpan> {
+        self.respelt.iter().filter(|(how, ..)| *how == Disguise::Reversal).map(|&(_, span, _)| span).collect()
+    }
+
+    /// The places with spaces between letters, or none between words.
+    pub fn respaced(&self) -> Vec<ByteSpan> {
+        let places = self.respelt.iter().filter(|(how, ..)| *how == Disguise::Spacing);
+        let is_disguise = places.clone().map(|(.., words)| words).sum::<usize>() >= FEWEST_RESPACED;
+        places.filter(|_| is_disguise).map(|&(_, span, _)| span).collect()
+    }
+
+    fn undo_disguises(&mut self, text: &str, hidden: &[Hidden]) {
+        let respellings = disguises::respellings(Stored { text, spans: &self.spans, terms: &self.terms }, hidden);
+        if !respellings.is_empty() {
+            self.respell(&respellings);
+        }
+        let stored = Stored { text, spans: &self.spans, terms: &self.terms };
+        for (word, bare) in disguises::added_accents(stored, &self.accented) {
+            self.terms[word] = bare;
+            self.with_added_accents.push(self.spans[word]);
+        }
+    }
+
+    fn respell(&mut self, respellings: &[Respelling]) {
+        let (spans, terms) = (std::mem::take(&mut self.spans), std::mem::take(&mut self.terms));
+        let (mut moved, mut respellings, mut word) = (vec![None; spans.len()], respellings.iter().peekable(), 0);
+        while word < spans.len() {
+            let Some(respelling) = respellings.next_if(|next| next.words.start == word) else {
+                moved[word] = Some(self.len());
+                self.push(spans[word].start as usize, spans[word].end as usize, terms[word]);
+                word += 1;
+                continue;
+            };
+            let shown = Self::of_text(&respelling.text);
+            let place = ByteSpan { start: spans[word].start, end: spans[respelling.words.end - 1].end };
+            self.respelt.push((respelling.disguise, place, shown.len()));
+            self.spans.extend(shown.spans.iter().map(|&span| respelling.origin(span)));
+            self.terms.extend(shown.terms);
+            word = respelling.words.end;
+        }
+        self.body = self.len();
+        self.look_alikes.retain_mut(|(word, _)| moved[*word].map(|now| *word = now).is_some());
+        self.accented.retain_mut(|(word, _)| moved[*word].map(|now| *word = now).is_some());
+    }
+
     fn push(&mut self, start: usize, end: usize, term: Term) {
         self.spans.push(ByteSpan::new(start, end));
         self.terms.push(term);
@@ -179,10 +248,26 @@ impl Words {
             return start + first.len_utf8();
         }
         let (mut end, apostrophe) = word_end(text, start);
-        let mut reading = Reading::of(&text[start..end], apostrophe.map(|at| at - start));
+        let written = &text[start..end];
+        if !written.is_ascii() && written.contains(is_unspaced) {
+            for word in unspaced::words(written) {
+                self.push(start + word.start, start + word.end, Reading::of(&written[word], None).term);
+            }
+            return end;
+        }
+        let mut reading = Reading::of(written, apostrophe.map(|at| at - start));
         if !reading.term.is_known() && reading.broken_by.is_some() && self.push_pieces(text, start..end) {
             return end;
         }
+        if reading.broken_by.is_some() && is_formula(written, &reading) {
+            let mut at = start;
+            for piece in written.split_inclusive(is_operator) {
+                self.scan(&text[..at + piece.len()], at);
+                at += piece.len();
+            }
+            return end;
+        }
+        self.accented.extend(reading.bare.map(|bare| (self.terms.len(), bare)));
         self.look_alikes.extend(reading.look_alike.map(|how| (self.terms.len(), how)));
         match reading.broken_by {
             Some(Break::SoftHyphens) => self.with_soft_hyphens.push(ByteSpan::new(start, end)),
@@ -196,10 +281,19 @@ impl Words {
         }
         if let Some((whole, whole_end)) = rejoined(text, start, end) {
             (reading, end) = (Reading::of(&whole, None), whole_end);
+            self.accented.pop_if(|(word, _)| *word == self.terms.len());
         }
         self.push(start, end, reading.term);
         end
     }
+}
+
+/// Whether the invisible characters in a word are an equation's operators, and so part two symbols.
+fn is_formula(written: &str, reading: &Reading) -> bool {
+    let is_word = reading.term.is_known() && reading.look_alike.is_none();
+    written
+        .split_once(is_operator)
+        .is_some_and(|(head, _)| is_function_name(head) || !is_word || head.len() == 1 && written.chars().count() == 3)
 }
 
 /// Gathers words of ASCII letters from `at`, and returns where the first other word starts, unless `found` fills before.
