@@ -1,12 +1,12 @@
-//! Walks zip, tar and gzip files, nested too, within the limits. Nothing is written to disk.
+//! Walks zip, 7z, tar and gzip files, nested too, within the limits. Nothing is written to disk.
 
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::io::{self, Cursor, Read};
 
 use flate2::bufread::MultiGzDecoder;
-use zip::ZipArchive;
 use zip::result::ZipError;
+use zip::unstable::read::ZipIterable;
 
 use super::sniff::{self, Kind, Packing};
 use super::{Member, Outcome, dates, is_junk, refusal};
@@ -31,9 +31,7 @@ pub fn is_bomb(packed: u64, expanded: u64) -> bool {
 pub fn zip_error(error: ZipError) -> Error {
     match error {
         ZipError::InvalidPassword | ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => refusal::locked(),
-        ZipError::CompressionMethodNotSupported(_) => {
-            Error::new(Reason::Corrupt, "it is packed by an unusual method; pack it again as an ordinary zip")
-        }
+        ZipError::CompressionMethodNotSupported(_) => refusal::unusual_packing(),
         other => refusal::corrupt(other),
     }
 }
@@ -62,13 +60,20 @@ enum Stop {
     Caller(Error),
 }
 
-/// Reads one member that is not an archive.
-pub type ReadMember<'a> = &'a dyn Fn(Kind, &[u8]) -> Result<Outcome>;
+/// Turns a 7z archive into a tar. The outer error is the task's, and the inner one the file's.
+type Repack<'a> = &'a dyn Fn(&[u8]) -> Result<Result<Vec<u8>>>;
+
+/// The work that a walk leaves to its caller.
+pub struct Readers<'a> {
+    /// Reads one member that is not an archive.
+    pub member: &'a dyn Fn(Kind, &[u8]) -> Result<Outcome>,
+    pub seven_zip: Repack<'a>,
+}
 
 struct Walk<'a> {
     limits: &'a Limits,
     task: &'a Task,
-    read: ReadMember<'a>,
+    read: Readers<'a>,
     each: &'a mut dyn FnMut(Member) -> Result<()>,
     packed: u64,
     expanded: u64,
@@ -83,7 +88,7 @@ pub fn walk(
     (name, packing, bytes): (&str, Packing, &[u8]),
     limits: &Limits,
     task: &Task,
-    read: ReadMember,
+    read: Readers,
     each: &mut dyn FnMut(Member) -> Result<()>,
 ) -> Result<()> {
     let packed = bytes.len() as u64;
@@ -110,41 +115,48 @@ struct Place<'a> {
 impl Walk<'_> {
     fn archive(&mut self, place: &Place, packing: Packing, bytes: &[u8]) -> Result<(), Stop> {
         if place.depth > self.limits.max_archive_depth {
-            let most = self.limits.max_archive_depth;
-            let message = format!("archives are nested over {most} deep; unpack it, or raise limits.max_archive_depth");
-            return Err(Stop::Broken(Error::new(Reason::TooLarge, message)));
+            return Err(Stop::Broken(refusal::too_deep(self.limits.max_archive_depth)));
         }
         match packing {
             Packing::Zip => self.zip(place, bytes),
             Packing::Tar => self.tar(place, bytes),
             Packing::Gzip => self.gzip(place, bytes),
+            Packing::SevenZip => {
+                let tar = (self.read.seven_zip)(bytes).map_err(Stop::Caller)?.map_err(Stop::Broken)?;
+                self.tar(place, tar.as_slice())
+            }
         }
     }
 
     fn zip(&mut self, place: &Place, bytes: &[u8]) -> Result<(), Stop> {
-        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| Stop::Broken(zip_error(error)))?;
-        let directory = zip.metadata();
-        let entries = || (0..directory.len()).filter_map(|index| Some((index, directory.entry(index).ok()?)));
-        let files = || entries().filter(|(_, entry)| !entry.is_dir());
+        let broken = |error| Stop::Broken(zip_error(error));
+        // `ZipArchive` would keep only the last of two members of one name.
+        let mut zip = ZipIterable::try_new(Cursor::new(bytes), Default::default()).map_err(broken)?;
+        let files = zip.files().map_err(broken)?.filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.is_dir()));
+        let most = self.limits.max_archive_members as usize;
+        let files: Vec<_> = files.take(most.saturating_add(1)).collect::<Result<_, _>>().map_err(broken)?;
         // The directory states every size, so an archive over a limit is refused before any work is done.
-        self.count(files().count())?;
-        let sizes = files().filter(|(_, entry)| self.admit(entry.compressed_size(), entry.size()).is_ok());
-        self.spend(sizes.fold(0, |sum, (_, entry)| entry.size().saturating_add(sum)))?;
-        for (index, entry) in files() {
+        self.count(files.len())?;
+        let sizes = files.iter().filter(|entry| self.admit(entry.compressed_size(), entry.size()).is_ok());
+        self.spend(sizes.fold(0, |sum, entry| entry.size().saturating_add(sum)))?;
+        for entry in files {
             self.bombs += u32::from(is_bomb(entry.compressed_size(), entry.size()));
             if self.bombs > MOST_BOMBS {
                 return Err(Stop::Limit(refusal::bomb()));
             }
+            let name = entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw())).into_owned();
+            let (size, modified) = (entry.size(), entry.last_modified().and_then(millis));
             let content = if entry.is_symlink() {
                 Err(refusal::unsupported("a link"))
             } else if entry.encrypted() {
                 Err(refusal::locked())
             } else {
-                self.admit(entry.compressed_size(), entry.size())
-                    .and_then(|()| read_exactly(zip.by_index(index).map_err(zip_error)?, entry.size()))
+                self.admit(entry.compressed_size(), entry.size()).and_then(|()| {
+                    let mut reader = Cursor::new(bytes);
+                    read_exactly(entry.with_reader(&mut reader, Default::default()).map_err(zip_error)?, size)
+                })
             };
-            let name = entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw()));
-            self.member(place, &name, entry.last_modified().and_then(millis), content)?;
+            self.member(place, &name, modified, content)?;
         }
         Ok(())
     }
@@ -203,7 +215,7 @@ impl Walk<'_> {
                     other => return other,
                 }
             }
-            Ok((kind, bytes)) => (self.read)(kind, &bytes).map_err(Stop::Caller)?,
+            Ok((kind, bytes)) => (self.read.member)(kind, &bytes).map_err(Stop::Caller)?,
             Err(error) => Outcome::refused(error),
         };
         (self.each)(Member { path, modified, outcome }).map_err(Stop::Caller)
@@ -232,8 +244,7 @@ impl Walk<'_> {
     fn count(&self, more: usize) -> Result<(), Stop> {
         let most = self.limits.max_archive_members;
         if self.paths.len() + more > most as usize {
-            let message = format!("it has over {most} members; unpack it, or raise limits.max_archive_members");
-            return Err(Stop::Limit(Error::new(Reason::TooLarge, message)));
+            return Err(Stop::Limit(refusal::too_many_members(most)));
         }
         Ok(())
     }

@@ -3,12 +3,20 @@
 use std::mem;
 
 use super::look::{Look, Paint};
+use super::refusal;
+use super::structure::cites_a_work;
+use crate::config::Limits;
+use crate::error::{Error, Result};
 use crate::model::{ByteSpan, Extracted, Format, Hidden, Hiding, Layout, Properties, Region, RegionKind, Unread};
 
 /// A floating shape is taken to lie behind this many paragraphs, unless a page break comes first.
 const BACKDROP_PARAGRAPHS: u8 = 15;
 /// Hidden letters that split a word come a few at a time.
 const WEDGE_BYTES: usize = 4;
+/// A file names its own parts, so a name may be of any length.
+const NAME_CHARS: usize = 100;
+/// Fewer words are a label or a figure.
+const SENTENCE_WORDS: usize = 8;
 /// A first page with less text than this may be a cover.
 const COVER_BYTES: usize = 1000;
 
@@ -24,6 +32,8 @@ pub struct Builder {
     wedges: String,
     /// Text boxes, which wait for the end of the body.
     floating: Vec<Builder>,
+    /// Files inside this one, by name, which are read after it.
+    pub enclosed: Vec<(String, Vec<u8>)>,
 }
 
 impl Builder {
@@ -114,6 +124,34 @@ impl Builder {
         self.paragraph_start = self.text.len();
     }
 
+    pub fn write_paragraph(&mut self, text: &str, kind: Option<RegionKind>) {
+        self.write(text, None);
+        self.end_paragraph(kind);
+    }
+
+    /// A note's mark stands here. If the note names a work, it cites the words before the mark.
+    pub fn point_to_note(&mut self, note: &str) {
+        if cites_a_work(note) {
+            self.point_to_citation();
+        }
+    }
+
+    pub fn point_to_citation(&mut self) {
+        if let Some((last, _)) = self.text.trim_end().char_indices().next_back() {
+            self.label(RegionKind::NoteMark, last);
+        }
+    }
+
+    /// For formats in which a small file can repeat one text without end.
+    pub fn admit(&self, limits: &Limits) -> Result<()> {
+        let most = limits.max_text_bytes;
+        if self.text.len() > most as usize {
+            Err(refusal::too_large("its text is", most.into(), "max_text_bytes"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Labels everything written since `mark`.
     pub fn label(&mut self, kind: RegionKind, mark: usize) {
         self.label_range(kind, mark, self.text.len());
@@ -150,11 +188,25 @@ impl Builder {
     }
 
     pub fn read_by_ocr(&mut self, page: u32) {
-        self.layout.ocr_pages.push(page);
+        if let Err(place) = self.layout.ocr_pages.binary_search(&page) {
+            self.layout.ocr_pages.insert(place, page);
+        }
     }
 
     pub fn not_read(&mut self, explanation: String, garbled: Vec<ByteSpan>) {
         self.layout.unread.push(Unread { explanation, garbled });
+    }
+
+    pub fn part_not_read(&mut self, name: &str, cause: &Error) {
+        let name: String = name.chars().filter(|c| !c.is_control()).take(NAME_CHARS).collect();
+        let explanation = format!("{name} was not checked: {cause}");
+        if self.layout.unread.last().is_none_or(|last| last.explanation != explanation) {
+            self.not_read(explanation, Vec::new());
+        }
+    }
+
+    pub fn enclose(&mut self, name: &str, file: Vec<u8>) {
+        self.enclosed.push((name.to_owned(), file));
     }
 
     /// A shape floats here, and may give white text a dark ground.
@@ -185,7 +237,12 @@ impl Builder {
         let start = self.text.len();
         let moved = |span: ByteSpan| ByteSpan::new(start + span.range().start, start + span.range().end);
         self.text.push_str(&other.text);
-        let Layout { regions, hidden, unread, .. } = other.layout;
+        self.enclosed.extend(other.enclosed);
+        let Layout { regions, hidden, unread, ocr_pages, .. } = other.layout;
+        let page = self.layout.pages.len().max(1) as u32;
+        if !ocr_pages.is_empty() && self.layout.ocr_pages.is_empty() {
+            self.read_by_ocr(page);
+        }
         self.layout.regions.extend(regions.into_iter().map(|region| Region { span: moved(region.span), ..region }));
         self.layout.hidden.extend(hidden.into_iter().map(|hidden| Hidden { span: moved(hidden.span), ..hidden }));
         for Unread { explanation, garbled } in unread {
@@ -195,6 +252,17 @@ impl Builder {
             self.label(kind, start);
         }
         self.paragraph_start = self.text.len();
+    }
+
+    /// Without the paragraphs that are too short for a sentence.
+    pub fn only_prose(mut self) -> Self {
+        self.settle_floating();
+        let mut prose = Self { enclosed: self.enclosed, ..Self::default() };
+        prose.layout.unread =
+            self.layout.unread.into_iter().map(|unread| Unread { garbled: Vec::new(), ..unread }).collect();
+        let sentences = self.text.split("\n\n").filter(|text| text.split_whitespace().count() >= SENTENCE_WORDS);
+        sentences.for_each(|text| prose.write_paragraph(text, None));
+        prose
     }
 
     /// Adds a page header or footer, unless another section has the same one.

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::builder::Builder;
+use super::enclosed::Enclosed;
 use super::ocr::Tools;
 use super::sniff::FileType;
-use super::{Ocr, encoding, html, markdown, ocr, office, pdf, refusal, structure};
+use super::{Ocr, encoding, html, latex, mail, markdown, notebook, ocr, office, pdf, refusal, seven_zip, structure};
 use crate::config::Limits;
 use crate::error::{Error, Result};
 use crate::model::{Extracted, Format, Properties};
@@ -26,6 +27,8 @@ pub struct Request {
 pub enum Reading {
     Done(Box<Extracted>),
     NeedsOcr,
+    /// A 7z archive as a tar.
+    Repacked(Vec<u8>),
 }
 
 impl From<Extracted> for Reading {
@@ -36,25 +39,50 @@ impl From<Extracted> for Reading {
 
 pub fn read(request: &Request, bytes: Vec<u8>, tools: &mut Tools) -> Result<Reading> {
     let limits = &request.limits;
-    let (format, builder) = match request.file_type {
+    if request.file_type == FileType::SevenZip {
+        return seven_zip::to_tar(&bytes, limits).map(Reading::Repacked);
+    }
+    let (format, mut builder) = build(request.file_type, bytes, &request.content_type, limits, tools)?;
+    // The pictures of a fetched page are not worth OCR.
+    if request.content_type.is_empty() {
+        let inner = |file_type, bytes, tools: &mut Tools| build(file_type, bytes, "", limits, tools);
+        Enclosed::new(limits, &inner).append_to(&mut builder, 1, tools)?;
+    }
+    if tools.put_off() {
+        return Ok(Reading::NeedsOcr);
+    }
+    finish(format, builder, limits).map(Reading::from)
+}
+
+fn build(
+    file_type: FileType,
+    bytes: Vec<u8>,
+    content_type: &str,
+    limits: &Limits,
+    tools: &mut Tools,
+) -> Result<(Format, Builder)> {
+    Ok(match file_type {
         FileType::Markdown => (Format::Markdown, markdown::read(&bytes)?),
-        FileType::Html => (Format::Html, html::read(&bytes, &request.content_type)?),
+        FileType::Html => (Format::Html, html::read(&bytes, content_type)?),
         FileType::WebArchive => (Format::Html, html::read_archive(&bytes)?),
         FileType::Docx => (Format::Docx, office::docx::read(&bytes, limits, tools)?),
         FileType::WordXml => (Format::Docx, office::docx::flat::read(&bytes, tools)?),
-        FileType::Compound => (Format::Doc, office::doc::read(&bytes, tools)?),
-        FileType::Odt => (Format::Odt, office::odt::read(&bytes, limits, tools)?),
-        FileType::FlatOdt => (Format::Odt, office::odt::read_flat(&bytes, tools)?),
+        FileType::Compound => office::compound::read(&bytes, limits, tools)?,
+        FileType::Odt => office::odt::read(&bytes, limits, tools)?,
+        FileType::FlatOdt => office::odt::read_flat(&bytes, tools)?,
         FileType::Rtf => (Format::Rtf, office::rtf::read(&bytes, tools)?),
         FileType::Pptx => (Format::Pptx, office::pptx::read(&bytes, limits, tools)?),
         FileType::Pdf => (Format::Pdf, pdf::read(bytes, tools)?),
         FileType::PostScript => (Format::PostScript, pdf::postscript::read(&bytes, tools)?),
         FileType::Image => (Format::Image, ocr::read_image(&bytes, tools)?),
-    };
-    if tools.put_off() {
-        return Ok(Reading::NeedsOcr);
-    }
-    finish(format, builder, limits).map(Reading::from)
+        FileType::Mail => (Format::Mail, mail::read(&bytes)?),
+        FileType::Epub => (Format::Epub, office::epub::read(&bytes, limits)?),
+        FileType::Latex => (Format::Latex, latex::read(&bytes)?),
+        FileType::Notebook => (Format::Notebook, notebook::read(&bytes)?),
+        FileType::Xlsx => (Format::Xlsx, office::xlsx::read(&bytes, limits)?),
+        FileType::Converted(import) => office::converted::read(import, &bytes, limits, tools)?,
+        FileType::SevenZip => return Err(refusal::unsupported("an archive")),
+    })
 }
 
 fn finish(format: Format, builder: Builder, limits: &Limits) -> Result<Extracted> {

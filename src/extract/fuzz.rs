@@ -7,7 +7,7 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 use super::document::{self, Reading, Request};
 use super::ocr::Tools;
 use super::sniff::{self, FileType, Kind};
-use super::{Ocr, Outcome, archive};
+use super::{Ocr, Outcome, archive, seven_zip};
 use crate::config::Limits;
 use crate::model::{ByteSpan, Extracted, Task};
 
@@ -15,15 +15,17 @@ fn limits() -> Limits {
     Limits { ocr_seconds: 0, max_file_bytes: 1 << 20, max_expanded_bytes: 1 << 22, ..Limits::default() }
 }
 
-/// Any file but PostScript, which only Ghostscript reads. Members of an archive are unpacked and not read.
+/// Any file but those that only other programs read. Members of an archive are unpacked and not read.
 pub fn file(bytes: &[u8]) {
     match sniff::kind("", bytes) {
         Ok(Kind::Text | Kind::Data) => document::text_file(bytes, "", &limits()).iter().for_each(check),
-        Ok(Kind::Document(FileType::PostScript)) | Err(_) => {}
+        Ok(Kind::Document(FileType::PostScript | FileType::Converted(_))) | Err(_) => {}
         Ok(Kind::Document(file_type)) => read(file_type, bytes.to_vec()),
         Ok(Kind::Archive(packing)) => {
             let (unread, task) = (|_, _: &[u8]| Ok(Outcome::NeedsOcr), Task::default());
-            let walked = archive::walk(("", packing, bytes), &limits(), &task, &unread, &mut |member| {
+            let readers =
+                archive::Readers { member: &unread, seven_zip: &|bytes| Ok(seven_zip::to_tar(bytes, &limits())) };
+            let walked = archive::walk(("", packing, bytes), &limits(), &task, readers, &mut |member| {
                 assert!(!member.path.starts_with('/') && member.path.split('/').all(|part| part != ".."));
                 Ok(())
             });
@@ -34,21 +36,31 @@ pub fn file(bytes: &[u8]) {
 
 /// Markup, given to each reader of markup with no zip or checksum in the fuzzer's way.
 pub fn markup(bytes: &[u8]) {
-    for file_type in [FileType::WordXml, FileType::FlatOdt, FileType::Html, FileType::Markdown] {
+    use FileType::*;
+    for file_type in [WordXml, FlatOdt, Html, Markdown, Latex, Notebook, Mail] {
         read(file_type, bytes.to_vec());
     }
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let parts: [(&str, &[u8]); 3] = [
+    let parts: [(&str, &[u8]); 9] = [
         ("ppt/presentation.xml", br#"<p><sldId r:id="s"/><sldSz cx="99" cy="99"/></p>"#),
         ("ppt/_rels/presentation.xml.rels", br#"<Relationship Id="s" Type="slide" Target="s.xml"/>"#),
         ("ppt/s.xml", bytes),
+        ("xl/workbook.xml", br#"<sheet r:id="s"/>"#),
+        ("xl/_rels/workbook.xml.rels", br#"<Relationship Id="s" Type="worksheet" Target="/ppt/s.xml"/>"#),
+        ("xl/sharedStrings.xml", bytes),
+        ("META-INF/container.xml", br#"<rootfile full-path="book.opf"/>"#),
+        ("book.opf", br#"<p><item id="s" href="ppt/s.xml"/><itemref idref="s"/></p>"#),
+        ("word/document.xml", bytes),
     ];
     for (name, content) in parts {
         let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         zip.start_file(name, stored).expect("memory");
         zip.write_all(content).expect("memory");
     }
-    read(FileType::Pptx, zip.finish().expect("memory").into_inner());
+    let package = zip.finish().expect("memory").into_inner();
+    for file_type in [Pptx, Xlsx, Epub, Docx] {
+        read(file_type, package.clone());
+    }
 }
 
 /// The drawing commands of a PDF, with a form feed between pages.

@@ -8,9 +8,12 @@ use crate::error::Result;
 use crate::model::RegionKind;
 
 pub fn read(bytes: &[u8]) -> Result<Builder> {
-    let text = decode(bytes)?;
-    let mut out = Builder::unchanged(text.clone());
-    let parser = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES);
+    Ok(parse(&decode(bytes)?))
+}
+
+pub fn parse(text: &str) -> Builder {
+    let mut out = Builder::unchanged(text.to_owned());
+    let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES);
     // Addresses, tags and comments are not shown. As furniture they neither count nor break a sentence.
     for (_, definition) in parser.reference_definitions().iter() {
         out.label_range(RegionKind::PageFurniture, definition.span.start, definition.span.end);
@@ -35,5 +38,5 @@ pub fn read(bytes: &[u8]) -> Result<Builder> {
         };
         out.label_range(kind, range.start + skipped, range.end);
     }
-    Ok(out)
+    out
 }

@@ -1,24 +1,30 @@
 //! Reads files: tells the format by content, and gives the text with its structure.
 //!
-//! Archives and plain text are read in this process. Every other reader runs in a child (`process`).
+//! Plain text and archives other than 7z are read in this process. Every other reader runs in a child (`process`).
 
 mod archive;
 mod builder;
 mod dates;
 mod document;
+mod enclosed;
 mod encoding;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod html;
+mod latex;
 mod length;
 mod look;
+mod mail;
 mod markdown;
+mod notebook;
 mod ocr;
 mod office;
+mod openings;
 mod page;
 mod pdf;
 mod process;
 mod refusal;
+mod seven_zip;
 mod sniff;
 mod structure;
 
@@ -39,7 +45,7 @@ use crate::error::{Error, Reason, Result};
 use crate::model::{Extracted, Task};
 
 /// Raised whenever a reader gives another text for the same file, so that stored texts can be read again.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// When scans are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,7 +118,8 @@ impl Extractor {
         };
         let outcome = match self.kind(name, bytes) {
             Ok(Kind::Archive(packing)) => {
-                return archive::walk((name, packing, bytes), &self.limits, task, &among_others, each);
+                let readers = archive::Readers { member: &among_others, seven_zip: &|bytes| self.repack(bytes, task) };
+                return archive::walk((name, packing, bytes), &self.limits, task, readers, each);
             }
             Ok(kind) => among_others(kind, bytes)?,
             Err(error) => Outcome::refused(error),
@@ -124,7 +131,9 @@ impl Extractor {
     pub fn list(&self, name: &str, bytes: &[u8], task: &Task) -> Result<Vec<String>> {
         let Ok(Kind::Archive(packing)) = self.kind(name, bytes) else { return Ok(vec![String::new()]) };
         let mut paths = Vec::new();
-        archive::walk((name, packing, bytes), &self.limits, task, &|_, _| Ok(Outcome::NeedsOcr), &mut |member| {
+        let readers =
+            archive::Readers { member: &|_, _| Ok(Outcome::NeedsOcr), seven_zip: &|bytes| self.repack(bytes, task) };
+        archive::walk((name, packing, bytes), &self.limits, task, readers, &mut |member| {
             paths.extend(matches!(member.outcome, Outcome::NeedsOcr).then_some(member.path));
             Ok(())
         })?;
@@ -180,6 +189,16 @@ impl Extractor {
         }
     }
 
+    /// A 7z archive as a tar. The outer error is the task's, and the inner one the file's.
+    fn repack(&self, bytes: &[u8], task: &Task) -> Result<Result<Vec<u8>>> {
+        let limits = self.limits.clone();
+        let request = Request { file_type: FileType::SevenZip, content_type: String::new(), ocr: Ocr::Later, limits };
+        Ok(self.pool.read(&request, bytes, task)?.and_then(|reading| match reading {
+            Reading::Repacked(tar) => Ok(tar),
+            _ => Err(Error::new(Reason::Internal, "the archive was read as a document")),
+        }))
+    }
+
     /// Fails only if the task does.
     fn document(&self, kind: Kind, bytes: &[u8], content_type: &str, ocr: Ocr, task: &Task) -> Result<Outcome> {
         let reading = match kind {
@@ -196,6 +215,7 @@ impl Extractor {
         Ok(match reading {
             Ok(Reading::Done(extracted)) => Outcome::Read(*extracted),
             Ok(Reading::NeedsOcr) => Outcome::NeedsOcr,
+            Ok(Reading::Repacked(_)) => Outcome::Failed(Error::new(Reason::Internal, "the document was unpacked")),
             Err(error) => Outcome::refused(error),
         })
     }

@@ -20,7 +20,7 @@ pub fn corrupt(cause: impl Display) -> Error {
     Error::new(Reason::Corrupt, format!("it is damaged or cut off ({cause}); save or send it again"))
 }
 
-/// `what` is a noun with its article, such as "a spreadsheet".
+/// `what` is a noun with its article, such as "a link".
 pub fn unsupported(what: &str) -> Error {
     let message = format!("it is {what}, which corpusd does not read; save any text in it as DOCX, PDF or plain text");
     Error::new(Reason::UnsupportedFormat, message)
@@ -34,6 +34,25 @@ pub fn binary() -> Error {
 pub fn too_large(what: &str, limit: u64, setting: &str) -> Error {
     let limit = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{limit} bytes") };
     Error::new(Reason::TooLarge, format!("{what} over the limit of {limit}; split it, or raise limits.{setting}"))
+}
+
+pub fn too_many_members(most: u32) -> Error {
+    Error::new(Reason::TooLarge, format!("it has over {most} members; unpack it, or raise limits.max_archive_members"))
+}
+
+pub fn too_deep(most: u32) -> Error {
+    let message = format!("archives are nested over {most} deep; unpack it, or raise limits.max_archive_depth");
+    Error::new(Reason::TooLarge, message)
+}
+
+pub fn unusual_packing() -> Error {
+    Error::new(Reason::Corrupt, "it is packed by an unusual method; pack it again as an ordinary zip")
+}
+
+pub fn shortcut() -> Error {
+    let message = "it is a shortcut to a document, and holds none of its text; \
+                   ask the writer to download the document as DOCX or PDF and send that";
+    Error::new(Reason::UnsupportedFormat, message)
 }
 
 pub fn bomb() -> Error {

@@ -5,7 +5,8 @@ use std::io::{Cursor, Read};
 use serde::{Deserialize, Serialize};
 use zip::ZipArchive;
 
-use super::{encoding, refusal};
+use super::office::Import;
+use super::{encoding, openings, refusal};
 use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +26,9 @@ pub enum FileType {
     WebArchive,
     Docx,
     WordXml,
-    /// Microsoft's compound file: a DOC, or any Office file with a password.
+    /// Microsoft's compound file: a DOC, XLS, PPT or Works file, an embedded object, or any Office file with a password.
     Compound,
+    /// Any OpenDocument text, spreadsheet or presentation.
     Odt,
     FlatOdt,
     Rtf,
@@ -34,6 +36,14 @@ pub enum FileType {
     Pdf,
     PostScript,
     Image,
+    Mail,
+    Epub,
+    Latex,
+    Notebook,
+    Xlsx,
+    Converted(Import),
+    /// Repacked, and not read.
+    SevenZip,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,11 +51,14 @@ pub enum Packing {
     Zip,
     Tar,
     Gzip,
+    SevenZip,
 }
 
 const IMAGES: [&[u8]; 6] = [b"\x89PNG\r\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"GIF87a", b"GIF89a"];
 const WRAPPED_POSTSCRIPT: [&[u8]; 3] = [b"\x04%!", b"\x1b%-12345X", b"\xc5\xd0\xd3\xc6"];
-const OTHER_ARCHIVES: [&[u8]; 5] = [b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd"];
+const OTHER_ARCHIVES: [&[u8]; 4] = [b"Rar!\x1a", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd"];
+const OPEN_DOCUMENTS: [&str; 4] =
+    ["opendocument.text", "opendocument.spreadsheet", "opendocument.presentation", "sun.xml.writer"];
 const HTML_OPENINGS: [&str; 12] =
     ["html", "head", "body", "meta", "title", "div", "p", "h1", "h2", "article", "table", "style"];
 
@@ -59,10 +72,18 @@ pub fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
         return Ok(Kind::Archive(Packing::Gzip));
     } else if is_tar(bytes) {
         return Ok(Kind::Archive(Packing::Tar));
+    } else if starts(b"7z\xbc\xaf") {
+        return Ok(Kind::Archive(Packing::SevenZip));
     } else if OTHER_ARCHIVES.into_iter().any(starts) {
-        return Err(refusal::unsupported("an archive other than zip, tar or tar.gz"));
+        return Err(refusal::unsupported("an archive other than zip, 7z, tar or tar.gz"));
     } else if starts(b"\xd0\xcf\x11\xe0") {
         FileType::Compound
+    } else if starts(b"\xffWPC") {
+        FileType::Converted(Import::WordPerfect)
+    } else if starts(b"HWP Document File V") {
+        FileType::Converted(Import::Hwp)
+    } else if starts(b"\x01\xfe") && name.to_ascii_lowercase().ends_with(".wps") {
+        FileType::Converted(Import::Works)
     } else if is_pdf(bytes) {
         FileType::Pdf
     } else if is_postscript(bytes) {
@@ -118,16 +139,25 @@ fn zip_kind(bytes: &[u8]) -> Result<Kind> {
     }
     let holds = |start: &str| zip.file_names_raw().any(|name| name.starts_with(start.as_bytes()));
     let is_ooxml = holds("[Content_Types].xml");
+    let is_apple = holds("Index/Document.iwa")
+        || holds("Index.zip") && holds("Metadata/")
+        || (holds("index.xml") || holds("index.apxl")) && (holds("QuickLook/") || holds("buildVersionHistory.plist"));
     let is_odf = holds("content.xml") && holds("META-INF/manifest.xml");
     if holds("word/document.xml") || is_ooxml && holds("word/") {
         Ok(Kind::Document(FileType::Docx))
     } else if holds("ppt/presentation.xml") {
         Ok(Kind::Document(FileType::Pptx))
-    } else if media_type.contains("opendocument.text") || media_type.contains("sun.xml.writer") {
+    } else if OPEN_DOCUMENTS.iter().any(|kind| media_type.contains(kind)) {
         Ok(Kind::Document(FileType::Odt))
-    } else if is_ooxml && holds("xl/") || media_type.contains("opendocument.spreadsheet") {
-        Err(refusal::unsupported("a spreadsheet"))
-    } else if is_ooxml || media_type.starts_with("application/") || holds("Index/Document.iwa") {
+    } else if holds("xl/workbook.xml") {
+        Ok(Kind::Document(FileType::Xlsx))
+    } else if holds("META-INF/container.xml") && (media_type.contains("epub") || media_type.is_empty()) {
+        Ok(Kind::Document(FileType::Epub))
+    } else if is_apple && (holds("Index/Slide") || holds("index.apxl")) {
+        Err(refusal::unsupported("a Keynote presentation"))
+    } else if is_apple {
+        Ok(Kind::Document(FileType::Converted(Import::Pages)))
+    } else if is_ooxml || media_type.starts_with("application/") {
         Err(refusal::unsupported("a kind of office file or e-book"))
     } else if is_odf {
         Ok(Kind::Document(FileType::Odt))
@@ -137,21 +167,35 @@ fn zip_kind(bytes: &[u8]) -> Result<Kind> {
 }
 
 fn text_kind(name: &str, bytes: &[u8]) -> Result<Kind> {
-    let preview = encoding::preview(bytes).ok_or_else(refusal::binary)?;
-    let head = preview.trim_start().to_ascii_lowercase();
+    let preview = encoding::preview(bytes);
+    let head = preview.as_deref().unwrap_or_default().trim_start().to_ascii_lowercase();
     let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default();
+    if openings::is_shortcut(&extension, &head, bytes.len()) {
+        return Err(refusal::shortcut());
+    }
+    preview.ok_or_else(refusal::binary)?;
     let is_xml = head.starts_with("<?xml");
-    let is_mime = ["mime-version:", "from:", "date:", "message-id:"].iter().any(|start| head.starts_with(start));
+    let is_mime = openings::has_mail_headers(&head);
     let file_type = match extension.as_str() {
         _ if is_xml && head.contains("progid=\"word.document\"") => FileType::WordXml,
         _ if is_xml && head.contains("<office:document ") => FileType::FlatOdt,
-        _ if is_mime && head.contains("multipart/related") => FileType::WebArchive,
+        // An editor shows all of a text file, whatever markup it mentions.
+        "txt" if !is_xml && !head.contains("content-transfer-encoding:") => return Ok(Kind::Text),
+        "eml" if is_mime || head.contains("from:") => FileType::Mail,
+        _ if is_mime && openings::is_saved_page(&head) => FileType::WebArchive,
+        _ if is_mime => FileType::Mail,
+        "ipynb" if head.starts_with('{') => FileType::Notebook,
+        _ if head.starts_with('{') && head.contains("\"cells\"") && head.contains("\"cell_type\"") => {
+            FileType::Notebook
+        }
+        "tex" | "latex" | "ltx" => FileType::Latex,
+        _ if head.starts_with(['%', '\\']) && head.contains("\\documentclass") => FileType::Latex,
         _ if head.starts_with('<') && (head.contains("<!doctype html") || head.contains("<html")) => FileType::Html,
         "md" | "markdown" | "mdown" => FileType::Markdown,
         "html" | "htm" | "xhtml" if head.contains('<') => FileType::Html,
         "csv" | "tsv" | "json" | "css" | "js" | "svg" => return Ok(Kind::Data),
         _ if is_xml => return Ok(Kind::Data),
-        _ if extension != "txt" && opens_with_html_tag(&head) => FileType::Html,
+        _ if opens_with_html_tag(&head) => FileType::Html,
         _ => return Ok(Kind::Text),
     };
     Ok(Kind::Document(file_type))

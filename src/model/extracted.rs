@@ -94,6 +94,19 @@ pub enum Format {
     Pdf,
     PostScript,
     Image,
+    Mail,
+    Epub,
+    Latex,
+    Notebook,
+    Xlsx,
+    Xls,
+    Ods,
+    Odp,
+    Ppt,
+    Pages,
+    WordPerfect,
+    Works,
+    Hwp,
 }
 
 impl Format {
@@ -110,6 +123,19 @@ impl Format {
             Self::Pdf => "pdf",
             Self::PostScript => "ps",
             Self::Image => "image",
+            Self::Mail => "eml",
+            Self::Epub => "epub",
+            Self::Latex => "tex",
+            Self::Notebook => "ipynb",
+            Self::Xlsx => "xlsx",
+            Self::Xls => "xls",
+            Self::Ods => "ods",
+            Self::Odp => "odp",
+            Self::Ppt => "ppt",
+            Self::Pages => "pages",
+            Self::WordPerfect => "wpd",
+            Self::Works => "wps",
+            Self::Hwp => "hwp",
         }
     }
 }

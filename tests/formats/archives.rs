@@ -81,13 +81,41 @@ fn tar_and_gzip_are_opened() {
 fn two_members_of_one_name_are_both_read() {
     let (members, _) = outcomes(&tar(&[("a.txt", HARBOUR.as_bytes()), ("a.txt", ORCHARD.as_bytes())]), "");
     assert_eq!(members, owned([("a.txt", HARBOUR), ("a.txt (2)", ORCHARD)]));
+    let twins = patched(&zip(&[("a.txt", HARBOUR.as_bytes()), ("b.txt", ORCHARD.as_bytes())]), b"b.txt", b"a.txt");
+    assert_eq!(outcomes(&twins, "").0, members);
+}
+
+/// A 7z archive that stores one small file uncompressed.
+fn seven_zip(name: &str, content: &[u8]) -> Vec<u8> {
+    let number = |value: usize| (0x8000 | value as u16).to_be_bytes();
+    let checksum = |bytes: &[u8]| {
+        let mut crc = flate2::Crc::new();
+        crc.update(bytes);
+        crc.sum().to_le_bytes()
+    };
+    let name: Vec<u8> = name.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect();
+    let (size, name_size) = (number(content.len()), number(name.len() + 1));
+    let streams = [&[1, 4, 6, 0, 1, 9][..], &size, &[0, 7, 11, 1, 0, 1, 1, 0, 12], &size, &[0, 8, 0, 0]].concat();
+    let header = [&streams[..], &[5, 1, 17], &name_size, &[0], &name, &[0, 0]].concat();
+    let [offset, length] = [content.len(), header.len()].map(|value| (value as u64).to_le_bytes());
+    let start = [&offset[..], &length, &checksum(&header)].concat();
+    [&b"7z\xbc\xaf\x27\x1c\0\x04"[..], &checksum(&start), &start, content, &header].concat()
+}
+
+#[test]
+fn seven_zip_is_opened_within_the_limits() {
+    let packed = seven_zip("../d/a.txt", HARBOUR.as_bytes());
+    assert_eq!(outcomes(&packed, "").0, owned([("d/a.txt", HARBOUR)]));
+    assert_eq!(outcomes(&zip(&[("b.7z", &packed)]), "").0, owned([("b.7z/d/a.txt", HARBOUR)]));
+    assert!(refusal("a.7z", &packed, "[limits]\nmax_expanded_bytes = 100").message.contains("max_expanded_bytes"));
+    assert_eq!(refusal("a.7z", &packed[..packed.len() - 9], "").reason, "CORRUPT_FILE");
 }
 
 #[test]
 fn an_office_file_is_never_an_archive() {
     let sheet = zip(&[("[Content_Types].xml", b"<Types/>"), ("xl/notes.txt", HARBOUR.as_bytes())]);
-    let book = zip(&[("mimetype", b"application/epub+zip"), ("a.txt", HARBOUR.as_bytes())]);
-    for file in [sheet, book] {
+    let drawing = zip(&[("mimetype", b"application/vnd.oasis.opendocument.graphics"), ("a.txt", HARBOUR.as_bytes())]);
+    for file in [sheet, drawing] {
         assert_eq!(refusal("a.zip", file, "").reason, "UNSUPPORTED_FORMAT");
     }
 }

@@ -1,8 +1,11 @@
 //! Reading files, through the real binary.
 
 mod archives;
+mod enclosed;
 mod failures;
 mod hidden;
+mod markup;
+mod notes;
 mod office;
 mod pdf;
 mod pdf_damage;
@@ -10,6 +13,8 @@ mod pdf_typography;
 mod pictures;
 mod samples;
 mod scans;
+mod sheets;
+mod shown;
 mod structure;
 mod text;
 mod web_pages;

@@ -89,7 +89,7 @@ fn latex_is_not_taken_for_postscript() {
         "%!arara: pdflatex",
     ] {
         let text = format!("{line}\n{HARBOUR}");
-        assert_eq!(extract("chapter.tex", &text).text, text);
+        assert_eq!(extract("chapter.tex", &text).text, HARBOUR);
     }
 }
 

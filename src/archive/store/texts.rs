@@ -167,7 +167,11 @@ mod tests {
             let decoded = (0..).map_while(|number| postcard::from_bytes::<T>(&[number]).ok());
             decoded.map(|variant| format!("{variant:?}")).collect::<Vec<_>>().join(" ")
         }
-        assert_eq!(variants::<Format>(), "Text Markdown Html Docx Doc Odt Rtf Pptx Pdf PostScript Image");
+        assert_eq!(
+            variants::<Format>(),
+            "Text Markdown Html Docx Doc Odt Rtf Pptx Pdf PostScript Image \
+             Mail Epub Latex Notebook Xlsx Xls Ods Odp Ppt Pages WordPerfect Works Hwp"
+        );
         assert_eq!(variants::<Hiding>(), "White Tiny Transparent OffPage Marked Covered");
         assert_eq!(
             variants::<RegionKind>(),

@@ -8,7 +8,7 @@ use scraper::{ElementRef, Html, Node};
 
 use super::builder::Builder;
 use super::look::{Look, Paint};
-use super::{dates, encoding, refusal};
+use super::{dates, encoding, refusal, sniff};
 use crate::error::Result;
 use crate::model::RegionKind;
 
@@ -130,7 +130,11 @@ pub fn parse(source: &str) -> Builder {
 pub fn read_archive(bytes: &[u8]) -> Result<Builder> {
     let archive = MessageParser::default().parse(bytes);
     let page = archive.iter().flat_map(|archive| &archive.parts).find(|part| part.is_text_html());
-    Ok(parse(page.and_then(|page| page.text_contents()).ok_or_else(|| refusal::corrupt("it holds no page"))?))
+    let mut out =
+        parse(page.and_then(|page| page.text_contents()).ok_or_else(|| refusal::corrupt("it holds no page"))?);
+    let pictures = archive.iter().flat_map(|archive| &archive.parts).filter(|part| sniff::is_image(part.contents()));
+    pictures.for_each(|picture| out.enclose("a picture", picture.contents().to_vec()));
+    Ok(out)
 }
 
 #[derive(Default)]
@@ -178,7 +182,17 @@ impl Walk {
             self.out.page_break();
         }
         let (start, links, link_bytes, articles) = (self.out.mark(), self.links, self.link_bytes, self.articles);
+        let is_reversed = name == "bdo" && element.attr("dir").is_some_and(|way| way.eq_ignore_ascii_case("rtl"));
+        if is_reversed {
+            self.out.write("\u{202e}", None);
+        }
         self.children(element, inside);
+        if is_reversed {
+            self.out.write("\u{202c}", None);
+        }
+        if let Some(picture) = element.attr("src").filter(|_| name == "img").and_then(inline_picture) {
+            self.out.enclose("a picture", picture);
+        }
         let (end, length) = (self.out.mark(), self.out.mark() - start);
         match name {
             "br" => self.out.line(),
@@ -257,6 +271,11 @@ impl Walk {
         }
         style
     }
+}
+
+fn inline_picture(address: &str) -> Option<Vec<u8>> {
+    let (_, data) = address.strip_prefix("data:image/")?.split_once(";base64,")?;
+    encoding::from_base64(data).filter(|picture| sniff::is_image(picture))
 }
 
 fn kind(element: ElementRef) -> Option<RegionKind> {

@@ -151,6 +151,20 @@ impl<'a> Tools<'a> {
         }
     }
 
+    /// A file as LibreOffice saves it after opening it with `filter`. Nothing if LibreOffice is not installed.
+    pub fn office_to_odt(&mut self, file: &[u8], filter: &str) -> Option<io::Result<Vec<u8>>> {
+        let program = ["soffice", "libreoffice"].into_iter().find(|program| find(program).is_some())?;
+        Some(self.folder().and_then(|folder| {
+            fs::write(folder.join("document"), file)?;
+            // With a profile of its own it neither hands the work to a running copy nor takes a user's settings.
+            let profile = url::Url::from_file_path(std::path::absolute(folder.join("profile"))?);
+            let profile = format!("-env:UserInstallation={}", profile.map_err(|()| io::ErrorKind::InvalidInput)?);
+            let filter = format!("--infilter={filter}");
+            let arguments = [&profile, "--headless", "--norestore", &filter, "--convert-to", "odt", "document"];
+            self.run(program, &arguments, "document.odt")
+        }))
+    }
+
     fn folder(&mut self) -> io::Result<PathBuf> {
         let scratch = match self.scratch.take() {
             Some(scratch) => scratch,

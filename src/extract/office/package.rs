@@ -4,10 +4,12 @@ use std::io::Cursor;
 
 use zip::ZipArchive;
 
-use super::xml::Tree;
+use super::objects;
+use super::xml::{Node, Tree};
 use crate::config::Limits;
 use crate::error::Result;
 use crate::extract::archive::{is_bomb, read_exactly, zip_error};
+use crate::extract::builder::Builder;
 use crate::extract::{dates, encoding, refusal};
 use crate::model::Properties;
 
@@ -87,6 +89,42 @@ impl<'a> Package<'a> {
 
     pub fn main_part(&mut self, usual: &str) -> Result<String> {
         Ok(part_of_kind(&self.relations("")?, "officeDocument").unwrap_or(usual).to_owned())
+    }
+
+    /// Programs differ on which of two parts of one name they show, so what was read may not be what a person sees.
+    pub fn note_twins(&self, out: &mut Builder) {
+        if self.zip.has_duplicate_names() {
+            out.part_not_read("a part of it", &refusal::corrupt("two parts have one name"));
+        }
+    }
+
+    /// Encloses the embedded objects that an OOXML part shows.
+    pub fn enclose_objects(&mut self, part: Node, relations: &[Relation], out: &mut Builder) {
+        let shown = part
+            .descendants()
+            .filter(|node| matches!(node.name(), "OLEObject" | "objectEmbed" | "oleObj" | "oleObject"));
+        let class =
+            |object: &Node| object.attribute("ProgID").or(object.attribute("progId")).unwrap_or_default().into_owned();
+        let with_prose = shown.filter(|object| !objects::holds_no_prose(&class(object)));
+        let (icons, objects): (Vec<_>, Vec<_>) = with_prose.partition(|object| {
+            object.has("DrawAspect", "Icon") || object.has("showAsIcon", "1") || object.has("dvAspect", "DVASPECT_ICON")
+        });
+        // Their words are not on the page, and would dilute the score of those that are.
+        if !icons.is_empty() {
+            out.not_read(
+                "a file that is attached as an icon was not checked; ask for it on its own".to_owned(),
+                Vec::new(),
+            );
+        }
+        let mut parts: Vec<_> =
+            objects.iter().filter_map(|object| part_by_id(relations, &object.attribute("id")?)).collect();
+        parts.dedup();
+        for part in parts {
+            match self.bytes(part) {
+                Ok(file) => out.enclose(objects::NAME, file),
+                Err(error) => out.part_not_read(objects::NAME, &error),
+            }
+        }
     }
 
     /// OOXML's properties. Damage to them does not fail the document.

@@ -1,5 +1,6 @@
 //! Reads PPTX: each slide is a page, with its speaker's notes after it.
 
+use super::alternatives::shown_branch;
 use super::package::{Package, Relation, part_by_id, part_of_kind};
 use super::xml::{Node, Tree};
 use crate::config::Limits;
@@ -28,6 +29,7 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder>
         out.start_page();
         Slide { size, out: &mut out }.children(tree.top(), Look::on((!is_white).then_some(Paint::Unknown)));
         pictures.extend(tree.top().all("pic").filter_map(|node| picture(node, &relations)));
+        package.enclose_objects(tree.top(), &relations, &mut out);
         for data in relations.iter().filter(|relation| relation.kind == "diagramData") {
             out.append(diagram(Tree::parse(&package.xml(&data.part)?)?.top()), None);
         }
@@ -39,6 +41,7 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder>
     pictures.sort_by(|a, b| a.source.len().cmp(&b.source.len()).then_with(|| a.source.cmp(&b.source)));
     pictures.dedup_by(|a, b| a.source == b.source);
     read_pictures(&mut out, pictures, |part| package.bytes(&part).ok(), tools);
+    package.note_twins(&mut out);
     out.properties = package.properties();
     Ok(out)
 }
@@ -133,7 +136,7 @@ impl Slide<'_> {
                 self.out.push(&node.text_of("t"), &node.child("rPr").map(run_look).unwrap_or(look).over(look))
             }
             "br" => self.out.line(),
-            "Fallback" => {}
+            "AlternateContent" => shown_branch(node).into_iter().for_each(|branch| self.children(branch, look)),
             _ => self.children(node, look),
         }
     }

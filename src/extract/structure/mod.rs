@@ -4,9 +4,12 @@
 
 mod contents;
 mod cover;
+mod notes;
 mod references;
 
 use std::cmp::Reverse;
+
+pub use notes::cites_a_work;
 
 use crate::model::{ByteSpan, Region, RegionKind};
 
@@ -44,6 +47,7 @@ pub fn label(text: &str, first_page_end: Option<usize>, regions: &mut Vec<Region
     });
     regions.sort_by_key(|region| region.span);
     let lines = lines(text, regions);
+    regions.extend(notes::find(text, &lines, regions));
     if !regions.iter().any(|region| region.kind == RegionKind::Heading) {
         regions.extend(headings(&lines).map(|span| Region { kind: RegionKind::Heading, span }));
     }

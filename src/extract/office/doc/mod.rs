@@ -10,21 +10,26 @@ mod pictures;
 use std::io::Cursor;
 
 use binary::{CHARACTER_PAGES, PARAGRAPH_PAGES, Run, STYLE_SHEET, Streams, Unit, find, u16_at, u32_at};
+use foldhash::HashSet;
 use formatting::{Formatting, Styles};
-use office_oxide::cfb::{CfbReader, parse_summary_information};
+use office_oxide::cfb::CfbReader;
 use office_oxide::doc::{DocDocument, DocError};
 
+use super::fields;
 use crate::error::Result;
 use crate::extract::builder::Builder;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Tools, read_pictures};
-use crate::extract::{dates, refusal};
-use crate::model::{Properties, RegionKind};
+use crate::extract::refusal;
+use crate::extract::structure::cites_a_work;
+use crate::model::RegionKind;
 
 /// In the file header: the version, the flags, and the lengths of the stories.
 const VERSION: usize = 2;
 const FLAGS: usize = 0x0a;
 const STORY_LENGTHS: usize = 0x4c;
+/// Where it holds the tables of the marks and the starts of footnotes, and those of endnotes.
+const NOTE_TABLES: [(usize, usize); 2] = [(0xaa, 0xb2), (0x20a, 0x212)];
 const WORD_97: usize = 0xc0;
 const ENCRYPTED: usize = 0x100;
 const SECOND_TABLE: usize = 0x200;
@@ -40,49 +45,25 @@ const FIELD_RESULT: u16 = 0x14;
 const FIELD_END: u16 = 0x15;
 const HARD_HYPHEN: u16 = 0x1e;
 
-pub fn read(bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
-    let mut file = CfbReader::new(Cursor::new(bytes)).map_err(refusal::corrupt)?;
-    if file.has_root_entry("EncryptedPackage") {
-        return Err(refusal::locked());
-    }
-    if !file.has_root_entry("WordDocument") {
-        let has = |stream| file.has_root_entry(stream);
-        return Err(if has("Workbook") || has("Book") {
-            refusal::unsupported("a spreadsheet")
-        } else if has("PowerPoint Document") {
-            refusal::unsupported("a presentation in the old PPT form")
-        } else if file.entries().len() <= 1 {
-            refusal::corrupt("it has no directory")
-        } else {
-            refusal::unsupported("a kind of Microsoft file")
-        });
-    }
-    let main = file.open_stream("WordDocument").map_err(refusal::corrupt)?;
+/// `folder` is empty, or the path of an embedded document with a slash. `bytes` is the whole file, or empty for those.
+pub fn read(file: &mut CfbReader<Cursor<&[u8]>>, folder: &str, bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
+    let mut stream = |name: &str| match folder {
+        "" => file.open_stream(name),
+        _ => file.open_stream_by_path(&format!("{folder}{name}")),
+    };
+    let main = stream("WordDocument").map_err(refusal::corrupt)?;
     let (version, flags) =
         u16_at(&main, VERSION).zip(u16_at(&main, FLAGS)).ok_or_else(|| refusal::corrupt("no header"))?;
     if flags & ENCRYPTED != 0 {
         return Err(refusal::locked());
     }
-    let mut out = if version < WORD_97 {
-        read_old(bytes)?
-    } else {
-        let table = file.open_stream(if flags & SECOND_TABLE == 0 { "0Table" } else { "1Table" });
-        let streams = Streams { main, table: table.map_err(refusal::corrupt)? };
-        let data = file.open_stream("Data").unwrap_or_default();
-        stories(&streams, &data, tools).ok_or_else(|| refusal::corrupt("its text cannot be found"))?
-    };
-    let summary = file.open_stream("\u{5}SummaryInformation").ok();
-    if let Some(summary) = summary.and_then(|stream| parse_summary_information(&stream)) {
-        out.properties = Properties {
-            title: summary.title.unwrap_or_default(),
-            author: summary.author.unwrap_or_default(),
-            last_modified_by: summary.last_author.unwrap_or_default(),
-            created: summary.created.as_deref().and_then(dates::parse),
-            modified: summary.modified.as_deref().and_then(dates::parse),
-            producer: String::new(),
-        };
+    if version < WORD_97 {
+        return read_old(bytes);
     }
-    Ok(out)
+    let table = stream(if flags & SECOND_TABLE == 0 { "0Table" } else { "1Table" });
+    let streams = Streams { main, table: table.map_err(refusal::corrupt)? };
+    stories(&streams, &stream("Data").unwrap_or_default(), tools)
+        .ok_or_else(|| refusal::corrupt("its text cannot be found"))
 }
 
 fn read_old(bytes: &[u8]) -> Result<Builder> {
@@ -110,16 +91,31 @@ fn stories(streams: &Streams, data: &[u8], tools: &mut Tools) -> Option<Builder>
         (story, rest) = rest.split_at(u32_at(&streams.main, STORY_LENGTHS + index * 4).unwrap_or(0).min(rest.len()));
         story
     });
-    let formats = Formats {
+    let mut formats = Formats {
+        citing: HashSet::default(),
         styles: Styles::new(streams.table_at(STYLE_SHEET).unwrap_or_default()),
         characters: streams.runs(CHARACTER_PAGES),
         paragraphs: streams.runs(PARAGRAPH_PAGES),
     };
+    let mut notes = Vec::new();
+    for (story, (marks, starts)) in [footnotes, endnotes].into_iter().zip(NOTE_TABLES) {
+        let place = |table, number: usize| u32_at(streams.table_at(table)?, 4 * number);
+        // The table of marks has a place and two more bytes for each note, and then an end.
+        let count = streams.table_at(marks).map_or(0, |table| table.len().saturating_sub(4) / 6);
+        let mut start = 0;
+        for number in 0..count.max(1) {
+            let next = place(starts, number + 1).filter(|_| number + 1 < count);
+            let end = next.unwrap_or(story.len()).clamp(start, story.len());
+            let note = formats.story(&story[std::mem::replace(&mut start, end)..end], None);
+            let mark = place(marks, number).and_then(|mark| body.get(mark)).filter(|_| cites_a_work(note.text()));
+            formats.citing.extend(mark.map(|mark| mark.offset));
+            notes.push(note);
+        }
+    }
     let mut out = formats.story(body, None);
     out.append(formats.story(text_boxes, Some(Paint::Unknown)), None);
     read_pictures(&mut out, pictures::all(streams, data, body), pictures::image, tools);
-    out.append(formats.story(footnotes, None), Some(RegionKind::Note));
-    out.append(formats.story(endnotes, None), Some(RegionKind::Note));
+    notes.into_iter().for_each(|note| out.append(note, Some(RegionKind::Note)));
     for header in headers.split(|unit| unit.value == PARAGRAPH_END) {
         out.append_furniture(formats.story(header, None));
     }
@@ -131,6 +127,8 @@ struct Formats<'a> {
     styles: Styles,
     characters: Vec<Run<'a>>,
     paragraphs: Vec<Run<'a>>,
+    /// The offsets of the marks of notes that name a work.
+    citing: HashSet<u32>,
 }
 
 impl Formats<'_> {
@@ -167,9 +165,17 @@ impl Formats<'_> {
     fn paragraph(&self, units: &[Unit], paragraph: Formatting, fields: &mut Vec<bool>, out: &mut Builder) {
         let list = |unit: &Unit| find(&self.characters, unit.offset);
         let is_letter = |unit: &Unit| unit.value >= 0x20 || unit.value == 0x09;
+        let mut instruction = String::new();
         for run in units.chunk_by(|a, b| is_letter(a) && is_letter(b) && std::ptr::eq(list(a), list(b))) {
             let Formatting { look, is_deleted, .. } = self.styles.apply(list(&run[0]), paragraph);
             let in_code = fields.iter().rev().take(DEEPEST_FIELD).any(|in_code| *in_code);
+            if self.citing.contains(&run[0].offset) {
+                out.point_to_citation();
+            }
+            if matches!(run[0].value, FIELD_BEGIN | FIELD_RESULT | FIELD_END) {
+                out.push(fields::shown_text(&std::mem::take(&mut instruction)).unwrap_or_default(), &look);
+            }
+            let text = || String::from_utf16_lossy(&run.iter().map(|unit| unit.value).collect::<Vec<_>>());
             match (run[0].value, fields.last_mut()) {
                 (FIELD_BEGIN, _) => fields.push(true),
                 (FIELD_RESULT, Some(in_code)) => *in_code = false,
@@ -183,12 +189,9 @@ impl Formats<'_> {
                 }
                 (LINE_BREAK, _) => out.line(),
                 (SHAPE, _) => out.backdrop(),
-                _ if in_code => {}
+                _ if in_code => instruction.push_str(&text()),
                 (HARD_HYPHEN, _) => out.push("-", &look),
-                _ if is_letter(&run[0]) => {
-                    let values: Vec<_> = run.iter().map(|unit| unit.value).collect();
-                    out.push(&String::from_utf16_lossy(&values), &look);
-                }
+                _ if is_letter(&run[0]) => out.push(&text(), &look),
                 _ => {}
             }
         }

@@ -3,10 +3,12 @@
 pub mod flat;
 mod story;
 mod styles;
+mod theme;
 
 use foldhash::HashSet;
 use story::Story;
 use styles::Styles;
+use theme::Theme;
 
 use super::package::{Package, part_by_id, part_of_kind};
 use super::xml::{Node, Tree};
@@ -29,7 +31,13 @@ fn read_nested(bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> 
     let main = package.main_part("word/document.xml")?;
     let relations = package.relations(&main)?;
     let styles = package.optional_xml(part_of_kind(&relations, "styles").unwrap_or("word/styles.xml"))?;
-    let styles = Styles::new(Tree::parse(&styles)?.top());
+    let theme = part_of_kind(&relations, "theme").and_then(|part| package.xml(part).ok()).unwrap_or_default();
+    let theme = Tree::parse(&theme).map(|theme| Theme::new(theme.top())).unwrap_or_default();
+    let styles = Styles::new(Tree::parse(&styles)?.top(), theme);
+    let note_parts = [("footnotes", "word/footnotes.xml"), ("endnotes", "word/endnotes.xml")]
+        .map(|(kind, usual)| part_of_kind(&relations, kind).unwrap_or(usual));
+    let notes = [package.optional_xml(note_parts[0])?, package.optional_xml(note_parts[1])?];
+    let notes = [Tree::parse(&notes[0])?, Tree::parse(&notes[1])?];
     let xml = package.xml(&main)?;
     let tree = Tree::parse(&xml)?;
     let body = tree.top().find("body").ok_or_else(|| refusal::corrupt("it has no body"))?;
@@ -40,19 +48,24 @@ fn read_nested(bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> 
         part.and_then(|part| embedded(part, &package.bytes(part)?, limits, tools, depth)).unwrap_or_else(unread_part)
     };
     let mut story = Story::new(&styles, &mut embed);
+    notes.iter().for_each(|part| story.meet_notes(part.top()));
     let mut out = story.read(body, page);
     let pictures = story.take_pictures();
     read_pictures(&mut out, pictures, |id| package.bytes(part_by_id(&relations, &id)?).ok(), tools);
 
     let mut nothing = |_: &str| Builder::default();
     let mut story = Story::new(&styles, &mut nothing);
-    for (kind, usual) in [("footnotes", "word/footnotes.xml"), ("endnotes", "word/endnotes.xml")] {
-        let xml = package.optional_xml(part_of_kind(&relations, kind).unwrap_or(usual))?;
-        append_notes(Tree::parse(&xml)?.top(), body, page, &mut story, &mut out);
+    package.enclose_objects(body, &relations, &mut out);
+    for (part, notes) in note_parts.into_iter().zip(&notes) {
+        append_notes(notes.top(), body, page, &mut story, &mut out);
+        let links = package.relations(part)?;
+        read_pictures(&mut out, story.take_pictures(), |id| package.bytes(part_by_id(&links, &id)?).ok(), tools);
+        package.enclose_objects(notes.top(), &links, &mut out);
     }
     for relation in relations.iter().filter(|relation| matches!(&*relation.kind, "header" | "footer")) {
         out.append_furniture(story.read(Tree::parse(&package.xml(&relation.part)?)?.top(), page));
     }
+    package.note_twins(&mut out);
     out.properties = package.properties();
     Ok(out)
 }

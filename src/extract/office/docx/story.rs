@@ -2,12 +2,17 @@
 
 use std::mem;
 
-use super::styles::{Styles, is_set, run_look, shading};
+use foldhash::HashSet;
+
+use super::styles::{Styles, is_set};
 use crate::extract::builder::Builder;
 use crate::extract::length::{self, EMUS_PER_CM};
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::Picture;
+use crate::extract::office::alternatives::shown_branch;
 use crate::extract::office::xml::Node;
+use crate::extract::office::{fields, objects};
+use crate::extract::structure::cites_a_work;
 use crate::model::RegionKind;
 
 /// No page is this many centimetres wide or high, so a text box placed further out is off it.
@@ -19,12 +24,32 @@ pub struct Story<'a> {
     embed: &'a mut dyn FnMut(&str) -> Builder,
     /// For each open field, whether its code is still being read. Only its result is text.
     fields: Vec<bool>,
+    /// The code of the innermost open field, and how it looks.
+    instruction: (String, Look),
     pictures: Vec<Picture<String>>,
+    /// The kind and id of each note that names a work.
+    citing: HashSet<(String, String)>,
 }
 
 impl<'a> Story<'a> {
     pub fn new(styles: &'a Styles, embed: &'a mut dyn FnMut(&str) -> Builder) -> Self {
-        Self { styles, embed, fields: Vec::new(), pictures: Vec::new() }
+        Self {
+            styles,
+            embed,
+            fields: Vec::new(),
+            instruction: Default::default(),
+            pictures: Vec::new(),
+            citing: HashSet::default(),
+        }
+    }
+
+    /// Learns which of the notes in a part name a work, before their marks are met.
+    pub fn meet_notes(&mut self, part: Node) {
+        for note in part.descendants().filter(|node| matches!(node.name(), "footnote" | "endnote")) {
+            if let Some(id) = note.attribute("id").filter(|_| cites_a_work(&plain_text(note))) {
+                self.citing.insert((format!("{}Reference", note.name()), id.into()));
+            }
+        }
     }
 
     pub fn read(&mut self, node: Node, look: Look) -> Builder {
@@ -50,7 +75,7 @@ impl<'a> Story<'a> {
             "r" => {
                 let properties = node.child("rPr");
                 let style = self.styles.named(properties, "rStyle").unwrap_or_default();
-                self.children(node, properties.map(run_look).unwrap_or_default().over(style.look).over(look), out);
+                self.children(node, self.styles.run_look(properties).over(style.look).over(look), out);
             }
             "t" if self.fields.last() == Some(&true) => {}
             "t" => node.children().filter_map(Node::as_text).for_each(|text| out.push(&text, &look)),
@@ -61,32 +86,58 @@ impl<'a> Story<'a> {
                 out.page_break();
             }
             "br" | "cr" => out.line(),
-            "fldChar" => match (node.attribute("fldCharType").as_deref(), self.fields.last_mut()) {
-                (Some("begin"), _) => self.fields.push(true),
-                (Some("separate"), Some(in_code)) => *in_code = false,
-                _ => drop(self.fields.pop()),
-            },
+            "fldChar" => self.field_mark(node, out),
+            "instrText" => {
+                self.instruction.0.push_str(&node.text());
+                self.instruction.1 = look;
+            }
+            "fldSimple" if node.find("t").is_none() => {
+                out.push(fields::shown_text(&node.attribute("instr").unwrap_or_default()).unwrap_or_default(), &look);
+                self.children(node, look, out);
+            }
+            name @ ("footnoteReference" | "endnoteReference") => {
+                if self.citing.contains(&(name.to_owned(), node.attribute("id").unwrap_or_default().into())) {
+                    out.point_to_citation();
+                }
+            }
+            // Word 2003 keeps a note where its mark stands.
+            "footnote" | "endnote" => out.point_to_note(&plain_text(node)),
+            "bdo" if node.has("val", "rtl") => {
+                out.push("\u{202e}", &look);
+                self.children(node, look, out);
+                out.push("\u{202c}", &look);
+            }
+            "fName" => {
+                self.children(node, look, out);
+                out.space();
+            }
             "tbl" => {
                 let properties = node.child("tblPr");
                 let by_style = self.styles.named(properties, "tblStyle").filter(|style| style.shades_cells);
-                let background = properties.and_then(shading).or(by_style.map(|_| Paint::Unknown));
+                let background = self.styles.shading(properties).or(by_style.map(|_| Paint::Unknown));
                 self.children(node, Look::on(background).over(look), out);
             }
             "tc" => {
                 let start = out.mark();
-                self.children(node, Look::on(node.child("tcPr").and_then(shading)).over(look), out);
+                self.children(node, Look::on(self.styles.shading(node.child("tcPr"))).over(look), out);
                 out.label(RegionKind::TableCell, start);
             }
             "drawing" | "pict" | "object" => self.drawing(node, look, out),
             "altChunk" => out.append((self.embed)(&node.attribute("id").unwrap_or_default()), None),
-            "AlternateContent" => {
-                // The branches say the same thing in newer and older ways.
-                let branch = node.child("Choice").filter(|choice| choice.children().next().is_some());
-                branch.or(node.child("Fallback")).into_iter().for_each(|branch| self.children(branch, look, out));
-            }
-            "del" | "moveFrom" | "rt" | "pPr" | "rPr" | "sdtPr" | "sectPr" | "footnote" | "endnote" => {}
+            "AlternateContent" => shown_branch(node).into_iter().for_each(|branch| self.children(branch, look, out)),
+            "del" | "moveFrom" | "rt" | "pPr" | "rPr" | "sdtPr" | "sectPr" => {}
             _ => self.children(node, look, out),
         }
+    }
+
+    fn field_mark(&mut self, mark: Node, out: &mut Builder) {
+        let (instruction, look) = mem::take(&mut self.instruction);
+        match (mark.attribute("fldCharType").as_deref(), self.fields.last_mut()) {
+            (Some("begin"), _) => self.fields.push(true),
+            (Some("separate"), Some(in_code)) => *in_code = false,
+            _ => drop(self.fields.pop()),
+        }
+        out.push(fields::shown_text(&instruction).unwrap_or_default(), &look);
     }
 
     fn paragraph(&mut self, node: Node, look: Look, out: &mut Builder) {
@@ -96,7 +147,7 @@ impl<'a> Story<'a> {
         if property("pageBreakBefore").is_some_and(is_set) {
             out.page_break();
         }
-        self.children(node, Look::on(properties.and_then(shading)).over(style.look).over(look), out);
+        self.children(node, Look::on(self.styles.shading(properties)).over(style.look).over(look), out);
         // A field's code ends with its paragraph, so one left open cannot swallow the document.
         self.fields.fill(false);
         // Deleting the mark at the end of a paragraph joins it to the next.
@@ -114,11 +165,24 @@ impl<'a> Story<'a> {
             out.backdrop();
         }
         let extent = node.find("extent").and_then(|extent| extent.number("cx").zip(extent.number("cy")));
-        if let Some(((width, height), id)) = extent.zip(node.find("blip").and_then(|blip| blip.attribute("embed"))) {
+        if let Some((width, height)) = extent {
+            // Each picture of a group is taken to be as large as the group.
             let (width_cm, height_cm) = (width / EMUS_PER_CM, height / EMUS_PER_CM);
-            self.pictures.push(Picture { width_cm, height_cm, source: id.into() });
+            let links = node.all("blip").filter_map(|blip| blip.attribute("embed"));
+            self.pictures.extend(links.map(|id| Picture { width_cm, height_cm, source: id.into() }));
         }
-        self.pictures.extend(node.all("shape").filter_map(legacy_picture));
+        // The picture of an embedded object shows what is read from the object itself.
+        let class = node
+            .child("OLEObject")
+            .filter(|object| object.has("Type", "Embed"))
+            .and_then(|object| object.attribute("ProgID"));
+        if class.is_none_or(|class| objects::holds_no_prose(&class)) {
+            self.pictures.extend(node.all("shape").filter_map(legacy_picture));
+        }
+        // WordArt keeps its words in an attribute.
+        for words in node.all("textpath").filter_map(|path| path.attribute("string")) {
+            out.float(Builder::unchanged(words.into()));
+        }
         if let Some(diagram) = node.find("relIds").and_then(|ids| ids.attribute("dm")) {
             out.float((self.embed)(&diagram));
         }
@@ -132,11 +196,17 @@ impl<'a> Story<'a> {
         for child in node.children() {
             match child.name() {
                 "txbxContent" => out.float(self.read(child, look)),
-                "Fallback" => {}
+                "AlternateContent" => {
+                    shown_branch(child).into_iter().for_each(|branch| self.text_boxes(branch, look, out))
+                }
                 _ => self.text_boxes(child, look, out),
             }
         }
     }
+}
+
+fn plain_text(note: Node) -> String {
+    note.all("p").map(|paragraph| paragraph.all("t").map(Node::text).collect::<String>() + " ").collect()
 }
 
 /// Word keeps pictures as VML shapes in a document that began as a DOC.

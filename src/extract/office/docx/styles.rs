@@ -2,7 +2,10 @@
 
 use foldhash::HashMap;
 
+use super::theme::Theme;
+use crate::extract::length::BASE_POINTS;
 use crate::extract::look::{LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
+use crate::extract::office::NARROWEST_PERCENT;
 use crate::extract::office::xml::Node;
 use crate::model::RegionKind;
 
@@ -20,14 +23,17 @@ pub struct Styles {
     /// For a paragraph that names no style.
     pub normal: Style,
     pub defaults: Look,
+    theme: Theme,
 }
 
 impl Styles {
-    pub fn new(top: Node) -> Self {
+    pub fn new(top: Node, theme: Theme) -> Self {
         let nodes: HashMap<_, _> =
             top.all("style").filter_map(|node| Some((node.attribute("styleId")?, node))).collect();
         let defaults = top.find("rPrDefault").and_then(|node| node.child("rPr"));
-        let mut styles = Self { defaults: defaults.map(run_look).unwrap_or_default(), ..Self::default() };
+        let mut styles = Self::default();
+        let (run_look, shading) = (|node| run_look(node, &theme), |node| shading(node, &theme));
+        styles.defaults = defaults.map(run_look).unwrap_or_default();
         for (id, &node) in &nodes {
             let parent = |node: &Node| nodes.get(&node.child("basedOn")?.attribute("val")?).copied();
             let mut style = Style::default();
@@ -42,7 +48,15 @@ impl Styles {
             }
             styles.by_id.insert(id.to_string(), style);
         }
-        styles
+        Self { theme, ..styles }
+    }
+
+    pub fn run_look(&self, properties: Option<Node>) -> Look {
+        properties.map(|properties| run_look(properties, &self.theme)).unwrap_or_default()
+    }
+
+    pub fn shading(&self, properties: Option<Node>) -> Option<Paint> {
+        shading(properties?, &self.theme)
     }
 
     /// The style that a child of `properties`, such as `pStyle`, names.
@@ -60,14 +74,14 @@ pub fn is_set(toggle: Node) -> bool {
     toggle.attribute("val").is_none_or(|value| is_on(&value))
 }
 
-pub fn run_look(properties: Node) -> Look {
-    let mut look = Look::on(shading(properties));
+fn run_look(properties: Node, theme: &Theme) -> Look {
+    let mut look = Look::on(shading(properties, theme));
     for property in properties.children() {
         let value = || property.attribute("val").unwrap_or_default();
         match property.name() {
             "vanish" => look.marked = Some(is_set(property)),
             "sz" => look.points = property.number("val").map(|half_points| half_points / 2.0),
-            "color" => look.colour = Some(Paint::from_hex(&value()).unwrap_or(Paint::Unknown)),
+            "color" => look.colour = Some(theme.text_colour(property).unwrap_or(Paint::Unknown)),
             "highlight" if value() == "white" => look.background = Some(Paint::WHITE),
             "highlight" if value() != "none" => look.background = Some(Paint::Unknown),
             "textFill" => {
@@ -79,15 +93,24 @@ pub fn run_look(properties: Node) -> Look {
             _ => {}
         }
     }
+    if ["cs", "rtl"].into_iter().any(|toggle| properties.child(toggle).is_some_and(is_set)) {
+        let half_points = properties.child("szCs").and_then(|size| size.number("val"));
+        look.points = Some(half_points.map_or(BASE_POINTS, |half_points| half_points / 2.0));
+    }
+    let width =
+        properties.child("w").and_then(|width| width.attribute("val")?.trim_end_matches('%').parse::<f32>().ok());
+    if width.is_some_and(|percent| percent > 0.0 && percent <= NARROWEST_PERCENT) {
+        look.points = Some(0.0);
+    }
     look
 }
 
 /// The colour that the `shd` child of `properties` puts behind text.
-pub fn shading(properties: Node) -> Option<Paint> {
+fn shading(properties: Node, theme: &Theme) -> Option<Paint> {
     let shade = properties.child("shd")?;
     match shade.attribute("val").as_deref() {
         Some("nil") => None,
-        Some("clear") | None => Paint::from_hex(&shade.attribute("fill")?),
+        Some("clear") | None => theme.fill(shade),
         Some(_) => Some(Paint::Unknown),
     }
 }

@@ -1,4 +1,4 @@
-//! Reads OpenDocument text, zipped or flat.
+//! Reads OpenDocument text, spreadsheets and presentations, zipped or flat.
 
 mod styles;
 
@@ -6,7 +6,8 @@ use std::mem;
 
 use styles::Styles;
 
-use super::package::Package;
+use super::objects;
+use super::package::{Package, resolve};
 use super::xml::{Node, Tree};
 use crate::config::Limits;
 use crate::error::Result;
@@ -14,9 +15,9 @@ use crate::extract::builder::Builder;
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Picture, Tools, read_pictures};
 use crate::extract::{dates, encoding, length, refusal};
-use crate::model::{Properties, RegionKind};
+use crate::model::{Format, Properties, RegionKind};
 
-pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder> {
+pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<(Format, Builder)> {
     let mut package = Package::open(bytes, limits)?;
     if package.optional_xml("META-INF/manifest.xml")?.contains("encryption-data") {
         return Err(refusal::locked());
@@ -25,19 +26,52 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder>
     let (content, styles) = (Tree::parse(&content)?, Tree::parse(&styles)?);
     let (mut out, pictures) = document(content.top(), styles.top())?;
     read_pictures(&mut out, pictures, |image| package.bytes(&image.attribute("href")?).ok(), tools);
+    for object in content.top().descendants().filter(|node| matches!(node.name(), "object" | "object-ole")) {
+        let part = resolve("", &object.attribute("href").unwrap_or_default());
+        if let Err(error) = embedded(&part, &mut package, &mut out) {
+            out.part_not_read(objects::NAME, &error);
+        }
+    }
+    package.note_twins(&mut out);
     if let Ok(meta) = Tree::parse(&package.xml("meta.xml").unwrap_or_default()) {
         out.properties = properties(meta.top());
     }
-    Ok(out)
+    Ok((format(content.top()), out))
 }
 
-pub fn read_flat(bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
+/// An object is a file, or a folder with a document of its own.
+fn embedded(part: &str, package: &mut Package, out: &mut Builder) -> Result<()> {
+    if package.has(part) {
+        out.enclose(objects::NAME, package.bytes(part)?);
+    }
+    let content = package.optional_xml(&format!("{part}/content.xml"))?;
+    let content = Tree::parse(&content)?;
+    if holds_prose(content.top()) {
+        out.append(document(content.top(), content.top())?.0, None);
+    }
+    Ok(())
+}
+
+/// Charts and formulas do not.
+fn holds_prose(document: Node) -> bool {
+    document.find("body").is_some_and(|body| body.child("chart").is_none())
+}
+
+fn format(content: Node) -> Format {
+    match content.find("body") {
+        Some(body) if body.child("spreadsheet").is_some() => Format::Ods,
+        Some(body) if body.child("presentation").is_some() => Format::Odp,
+        _ => Format::Odt,
+    }
+}
+
+pub fn read_flat(bytes: &[u8], tools: &mut Tools) -> Result<(Format, Builder)> {
     let xml = encoding::decode(bytes)?;
     let tree = Tree::parse(&xml)?;
     let (mut out, pictures) = document(tree.top(), tree.top())?;
     read_pictures(&mut out, pictures, |image| encoding::from_base64(&image.text_of("binary-data")), tools);
     out.properties = tree.top().find("meta").map(properties).unwrap_or_default();
-    Ok(out)
+    Ok((format(tree.top()), out))
 }
 
 fn properties(meta: Node) -> Properties {
@@ -54,7 +88,12 @@ fn properties(meta: Node) -> Properties {
 /// The text, and the pictures of the body with their `image` elements.
 fn document<'a>(content: Node<'a>, common: Node<'a>) -> Result<(Builder, Vec<Picture<Node<'a>>>)> {
     let body = content.find("body").ok_or_else(|| refusal::corrupt("it has no body"))?;
-    let mut walk = Walk { styles: Styles::new([common, content]), notes: Vec::new(), pictures: Vec::new() };
+    let mut walk = Walk {
+        styles: Styles::new([common, content]),
+        notes: Vec::new(),
+        pictures: Vec::new(),
+        format: format(content),
+    };
     let mut colours = common.all("page-layout-properties").filter_map(|page| styles::look(page).background);
     let page = Look::on(colours.any(|paint| paint != Paint::WHITE).then_some(Paint::Unknown));
     let mut out = walk.story(body, page);
@@ -62,7 +101,8 @@ fn document<'a>(content: Node<'a>, common: Node<'a>) -> Result<(Builder, Vec<Pic
         out.append(note, Some(RegionKind::Note));
     }
     let pictures = mem::take(&mut walk.pictures);
-    for furniture in common.all("master-page").flat_map(Node::children) {
+    // A presentation's master pages hold only prompts, such as "Click to edit".
+    for furniture in common.all("master-page").filter(|_| format(content) != Format::Odp).flat_map(Node::children) {
         out.append_furniture(walk.story(furniture, page));
     }
     Ok((out, pictures))
@@ -72,6 +112,7 @@ struct Walk<'a> {
     styles: Styles,
     notes: Vec<Builder>,
     pictures: Vec<Picture<Node<'a>>>,
+    format: Format,
 }
 
 impl<'a> Walk<'a> {
@@ -111,20 +152,41 @@ impl<'a> Walk<'a> {
             }
             "note-body" | "footnote-body" | "endnote-body" => {
                 let note = self.story(node, Look { marked: look.marked, ..Look::default() });
+                out.point_to_note(note.text());
                 self.notes.push(note);
+            }
+            "page" if self.format == Format::Odp => {
+                out.start_page();
+                self.children(node, look, out);
+            }
+            "table" if self.format == Format::Ods => {
+                out.start_page();
+                self.children(node, look, out);
+            }
+            "notes" => out.append(self.story(node, look), Some(RegionKind::Note)),
+            "object" if holds_prose(node) => {
+                node.find("body").into_iter().for_each(|body| self.children(body, look, out))
+            }
+            "object-ole" => {
+                encoding::from_base64(&node.text()).into_iter().for_each(|file| out.enclose(objects::NAME, file));
             }
             "section" if node.has("display", "none") => self.children(node, Look { marked: Some(true), ..look }, out),
             "frame" | "custom-shape" | "rect" | "ellipse" | "g" => {
                 if style.is_behind {
                     out.backdrop();
                 }
-                self.pictures.extend(picture(node));
+                self.pictures
+                    .extend(picture(node).filter(|_| node.child("object").or(node.child("object-ole")).is_none()));
                 let inside = Look { marked: around.marked, ..Look::on(Some(Paint::Unknown)) };
                 let mut text_box = Builder::default();
                 for child in node.children().filter(|child| !matches!(child.name(), "title" | "desc")) {
                     self.node(child, inside, &mut text_box);
                 }
-                out.float(text_box);
+                match node.attribute("class").as_deref() {
+                    _ if self.format != Format::Odp => out.float(text_box),
+                    Some("title") => out.append(text_box, Some(RegionKind::Heading)),
+                    _ => out.append(text_box, None),
+                }
             }
             "tracked-changes" | "annotation" | "note-citation" | "footnote-citation" | "endnote-citation"
             | "binary-data" | "object" | "forms" | "number" | "ruby-text" | "script" => {}

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::extract::look::{FAINT_OPACITY, LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
+use crate::extract::office::NARROWEST_PERCENT;
 use crate::extract::office::xml::Node;
 use crate::model::RegionKind;
 
@@ -16,14 +17,18 @@ pub struct Style {
     pub is_behind: bool,
 }
 
-pub struct Styles(HashMap<String, Style>);
+/// By name and family, since a paragraph style and a text style may share a name.
+pub struct Styles(HashMap<String, HashMap<String, Style>>);
 
 impl Styles {
     /// Later parts overrule earlier ones.
     pub fn new(parts: [Node; 2]) -> Self {
         let all = parts.into_iter().flat_map(|part| part.all("style"));
-        let nodes: HashMap<_, _> = all.filter_map(|node| Some((node.attribute("name")?, node))).collect();
-        let parent = |node: &Node| nodes.get(&node.attribute("parent-style-name")?).copied();
+        let key = |node: &Node, name| {
+            Some((node.attribute("family").unwrap_or_default().into_owned(), node.attribute(name)?.into_owned()))
+        };
+        let nodes: HashMap<_, _> = all.filter_map(|node| Some((key(&node, "name")?, node))).collect();
+        let parent = |node: &Node| nodes.get(&key(node, "parent-style-name")?).copied();
         let resolve = |node| {
             let mut style = Style::default();
             for link in std::iter::successors(Some(node), parent).take(LONGEST_STYLE_CHAIN) {
@@ -38,11 +43,25 @@ impl Styles {
             }
             style
         };
-        Self(nodes.iter().map(|(name, &node)| (name.to_string(), resolve(node))).collect())
+        let mut styles = Self(HashMap::default());
+        for ((family, name), &node) in &nodes {
+            styles.0.entry(name.clone()).or_default().insert(family.clone(), resolve(node));
+        }
+        styles
     }
 
     pub fn of(&self, node: Node) -> Style {
-        node.attribute("style-name").and_then(|name| self.0.get(&*name).copied()).unwrap_or_default()
+        let Some(families) = node.attribute("style-name").and_then(|name| self.0.get(&*name)) else {
+            return Style::default();
+        };
+        let wanted: &[&str] = match node.name() {
+            "p" | "h" => &["paragraph"],
+            "span" | "a" => &["text"],
+            "page" => &["drawing-page"],
+            name @ ("section" | "table" | "table-row" | "table-cell") => &[name],
+            _ => &["graphic", "presentation", "section"],
+        };
+        wanted.iter().chain(&[""]).find_map(|family| families.get(*family)).copied().unwrap_or_default()
     }
 }
 
@@ -56,9 +75,10 @@ pub fn look(properties: Node) -> Look {
         return background;
     }
     let percent = |name| properties.attribute(name)?.strip_suffix('%')?.parse::<f32>().ok();
+    let squeezed = percent("text-scale").filter(|width| *width <= NARROWEST_PERCENT).map(|_| 0.0);
     Look {
         colour: if properties.has("use-window-font-color", "true") { Some(Paint::Unknown) } else { paint("color") },
-        points: properties.attribute("font-size").and_then(|size| size.strip_suffix("pt")?.parse().ok()),
+        points: squeezed.or_else(|| properties.attribute("font-size")?.strip_suffix("pt")?.parse().ok()),
         marked: properties.attribute("display").map(|display| display == "none"),
         // LibreOffice gives the automatic colour an opacity of 0%.
         transparent: paint("color").and(percent("opacity")).map(|percent| percent < FAINT_OPACITY * 100.0),

@@ -8,6 +8,7 @@ use std::mem;
 use tables::{Table, Tables, code_page};
 use tokens::{Token, Tokens};
 
+use super::{NARROWEST_PERCENT, fields, objects};
 use crate::error::Result;
 use crate::extract::builder::Builder;
 use crate::extract::length::TWIPS_PER_CM;
@@ -19,8 +20,7 @@ use crate::model::RegionKind;
 /// Real files nest some tens deep.
 const DEEPEST: usize = 2000;
 /// Groups that hold no text of the document, and need not start with `\*`.
-const NOT_TEXT: [&str; 17] = [
-    "fldinst",
+const NOT_TEXT: [&str; 16] = [
     "listtext",
     "pntext",
     "pntxta",
@@ -39,7 +39,8 @@ const NOT_TEXT: [&str; 17] = [
     "nonesttables",
 ];
 /// Groups that start with `\*`, and still hold text or pictures.
-const HOLDS_TEXT: [&str; 6] = ["shpinst", "shppict", "do", "footnote", "generator", "nesttableprops"];
+const HOLDS_TEXT: [&str; 8] =
+    ["fldinst", "objdata", "shpinst", "shppict", "do", "footnote", "generator", "nesttableprops"];
 
 /// Where a group's text goes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -50,6 +51,10 @@ enum Target {
     Picture,
     /// A property of a floating shape, which is no text but may be its picture.
     Shape,
+    /// The code of a field.
+    Instruction,
+    /// An embedded object, in hexadecimal.
+    Object,
     Nowhere,
 }
 
@@ -67,6 +72,7 @@ struct Group {
     target: Target,
     look: Look,
     is_deleted: bool,
+    is_squeezed: bool,
     font: i32,
     /// How many stand-in characters follow a Unicode one.
     stand_ins: usize,
@@ -93,6 +99,8 @@ struct Parser {
     /// Text waits here until its run ends, since a character may take two bytes or two UTF-16 units.
     bytes: Vec<u8>,
     units: Vec<u16>,
+    instruction: String,
+    object: Vec<u8>,
     to_skip: usize,
     is_starred: bool,
     /// The shading of each cell of the row, the one being defined, and the cell being read.
@@ -137,6 +145,8 @@ impl Parser {
             Token::Close => self.close(),
             _ if self.group.target == Target::Nowhere => {}
             Token::Text(hex) if self.group.target == Target::Picture => self.bytes.extend(hex),
+            Token::Text(hex) if self.group.target == Target::Object => self.bytes.extend(hex),
+            Token::Binary(bytes) if self.group.target == Target::Object => self.object.extend(bytes),
             Token::Binary(bytes) => self.pictures.last_mut().into_iter().for_each(|last| last.source.extend(bytes)),
             Token::Text(text) => self.text(text),
             Token::Byte(byte) => self.text(&[byte]),
@@ -170,10 +180,12 @@ impl Parser {
         let (bytes, units) = (mem::take(&mut self.bytes), mem::take(&mut self.units));
         if self.group.target == Target::Picture {
             if let Some(picture) = self.pictures.last_mut().filter(|last| last.is_large()) {
-                let digits: Vec<_> = bytes.iter().filter_map(|&byte| char::from(byte).to_digit(16)).collect();
-                picture.source.extend(digits.as_chunks().0.iter().map(|[high, low]| (high * 16 + low) as u8));
+                picture.source.extend(from_hex(&bytes));
             }
             return;
+        }
+        if self.group.target == Target::Object {
+            return self.object.extend(from_hex(&bytes));
         }
         if !bytes.is_empty() {
             self.write(&self.tables.encoding(self.group.font).decode_without_bom_handling(&bytes).0);
@@ -187,13 +199,15 @@ impl Parser {
         let group = &self.group;
         match group.target {
             Target::Table(table) => self.tables.text(table, text),
+            Target::Instruction => self.instruction.push_str(text),
             Target::Story if !group.is_deleted && !self.outer.is_empty() => {
                 let cell = self.cells.get(self.cell).copied().flatten().filter(|_| group.in_table);
                 if group.in_table && self.waiting.is_empty() {
                     self.cell_start.get_or_insert(self.out.mark());
                 }
                 let ground = group.shading.or(cell).or(group.ground).or(self.page);
-                self.out.push(text, &group.look.over(Look::on(ground)));
+                let points = if group.is_squeezed { Some(0.0) } else { group.look.points };
+                self.out.push(text, &Look { points, ..group.look }.over(Look::on(ground)));
             }
             _ => {}
         }
@@ -203,10 +217,23 @@ impl Parser {
         self.flush();
         self.to_skip = 0;
         let Some(outer) = self.outer.pop() else { return };
-        if let Some(aside) = mem::replace(&mut self.group, outer).opened {
+        let closed = mem::replace(&mut self.group, outer);
+        match closed.target {
+            target if target == outer.target => {}
+            Target::Instruction => {
+                let instruction = mem::take(&mut self.instruction);
+                self.write(fields::shown_text(&instruction).unwrap_or_default());
+            }
+            Target::Object => objects::enclose_wrapped(&mem::take(&mut self.object), &mut self.out),
+            _ => {}
+        }
+        if let Some(aside) = closed.opened {
             let story = mem::replace(&mut self.out, self.waiting.pop().unwrap_or_default());
             match aside {
-                Aside::Note => self.notes.push(story),
+                Aside::Note => {
+                    self.out.point_to_note(story.text());
+                    self.notes.push(story);
+                }
                 Aside::Furniture => self.furniture.push(story),
                 Aside::TextBox => self.out.float(story),
             }
@@ -229,6 +256,7 @@ impl Parser {
             match self.group.target {
                 Target::Table(table) => self.tables.control(table, word, number.unwrap_or(0)),
                 Target::Picture => self.picture_control(word, number.unwrap_or(0) as f32),
+                Target::Instruction | Target::Object => {}
                 Target::Shape if word != "pict" => {}
                 _ => self.story_control(word, number),
             }
@@ -253,7 +281,13 @@ impl Parser {
             "mac" => self.tables.code_page = code_page(10000),
             "deff" => (self.default_font, group.font) = (value, value),
             "f" => group.font = value,
-            "plain" => (group.look, group.is_deleted, group.font) = (Look::default(), false, self.default_font),
+            "plain" => {
+                (group.look, group.font) = (Look::default(), self.default_font);
+                (group.is_deleted, group.is_squeezed) = (false, false);
+            }
+            "charscalex" => group.is_squeezed = value > 0 && value as f32 <= NARROWEST_PERCENT,
+            "fldinst" => group.target = Target::Instruction,
+            "objdata" => group.target = Target::Object,
             "v" => group.look.marked = Some(is_on),
             "deleted" | "mvfrom" => group.is_deleted = is_on,
             "fs" => group.look.points = number.filter(|size| *size > 0).map(|half_points| half_points as f32 / 2.0),
@@ -307,6 +341,11 @@ impl Parser {
             self.group = Group { opened: Some(aside), ground, kind: None, in_table: false, ..self.group };
         }
     }
+}
+
+fn from_hex(hex: &[u8]) -> Vec<u8> {
+    let digits: Vec<_> = hex.iter().filter_map(|&byte| char::from(byte).to_digit(16)).collect();
+    digits.as_chunks().0.iter().map(|[high, low]| (high * 16 + low) as u8).collect()
 }
 
 fn symbol(word: &str) -> Option<&'static str> {

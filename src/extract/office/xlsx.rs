@@ -1,0 +1,51 @@
+//! Reads XLSX: each sheet is a page, and each cell a paragraph. Text boxes follow their sheet.
+
+use super::package::{Package, part_by_id, part_of_kind};
+use super::pptx;
+use super::xml::{Node, Tree};
+use crate::config::Limits;
+use crate::error::Result;
+use crate::extract::builder::Builder;
+use crate::extract::{refusal, sniff};
+use crate::model::RegionKind;
+
+pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
+    let mut package = Package::open(bytes, limits)?;
+    let main = package.main_part("xl/workbook.xml")?;
+    let (xml, links) = (package.xml(&main)?, package.relations(&main)?);
+    let shared = package.optional_xml(part_of_kind(&links, "sharedStrings").unwrap_or("xl/sharedStrings.xml"))?;
+    let shared: Vec<String> = Tree::parse(&shared)?.top().all("si").map(string).collect();
+    let mut out = Builder::default();
+    for sheet in Tree::parse(&xml)?.top().all("sheet") {
+        out.start_page();
+        let Some(part) = sheet.attribute("id").and_then(|id| part_by_id(&links, &id)) else {
+            out.part_not_read("a sheet", &refusal::corrupt("it is missing"));
+            continue;
+        };
+        let xml = package.xml(part)?;
+        for cell in Tree::parse(&xml)?.top().all("c") {
+            let value = cell.child("is").map_or_else(|| cell.text_of("v"), string);
+            let is_shared = cell.has("t", "s");
+            let text = value.trim().parse::<usize>().ok().filter(|_| is_shared).and_then(|index| shared.get(index));
+            out.write_paragraph(text.unwrap_or(&value), Some(RegionKind::TableCell));
+            out.admit(limits)?;
+        }
+        let relations = package.relations(part)?;
+        package.enclose_objects(Tree::parse(&xml)?.top(), &relations, &mut out);
+        for drawing in relations.iter().filter(|relation| relation.kind == "drawing") {
+            out.append(pptx::diagram(Tree::parse(&package.xml(&drawing.part)?)?.top()), None);
+            for image in package.relations(&drawing.part)?.iter().filter(|relation| relation.kind == "image") {
+                let picture = Some(package.bytes(&image.part)?).filter(|picture| sniff::is_image(picture));
+                picture.into_iter().for_each(|picture| out.enclose(&image.part, picture));
+            }
+        }
+    }
+    package.note_twins(&mut out);
+    out.properties = package.properties();
+    Ok(out)
+}
+
+/// Without the guide to pronunciation that Japanese cells carry.
+fn string(item: Node) -> String {
+    item.children().filter(|child| matches!(child.name(), "t" | "r")).map(Node::text).collect()
+}
