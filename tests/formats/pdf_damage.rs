@@ -60,6 +60,13 @@ fn a_missing_or_undecodable_object_makes_its_page_unread() {
 }
 
 #[test]
+fn a_bad_token_counts_as_damage_only_if_text_follows_it() {
+    let report = |rest: &str| compare("a.pdf", pdf(&[format!("{} ) {rest}", set(ORCHARD, 700))], None), HARBOUR);
+    assert_unread(&report(&set(HARBOUR, 500)), "(page 1)");
+    assert!(report("Q").complete);
+}
+
+#[test]
 fn postscript_that_is_cut_off_names_the_lost_pages() {
     if !have("gs") {
         return;
@@ -94,5 +101,9 @@ fn a_form_answer_without_a_drawing_is_read() {
 fn an_attached_file_is_read_or_flagged() {
     let names = b"/Type/Catalog/Names<</EmbeddedFiles<</Names[(a)<</F(essay)/EF<</F 99 0 R>>>>]>>>>";
     let cover = patched(&pdf(&[set(ORCHARD, 700)], None), b"/Type/Catalog", names);
-    assert_unread(&compare("a.pdf", with_stream(&cover, "", b"\0\x01\x02\x03"), HARBOUR), "essay");
+    assert_unread(&compare("a.pdf", with_stream(&cover, "", &b"\0\x01\x02\x03".repeat(50)), HARBOUR), "essay");
+    for attached in [HARBOUR.as_bytes(), &pdf(&[set(HARBOUR, 700)], None)] {
+        let report = compare("a.pdf", with_stream(&cover, "", attached), HARBOUR);
+        assert_eq!((report.outcome(), report.complete), (Outcome::Matches, true));
+    }
 }

@@ -90,3 +90,9 @@ fn a_footnote_is_found_by_its_raised_number() {
     let read = extract("a.pdf", with_footnote("The pilots were not asked."));
     assert_eq!(labelled(&read, RegionKind::Note), ["1 The pilots were not asked."]);
 }
+
+#[test]
+fn a_footnote_that_names_a_work_cites_its_quotation() {
+    let file = with_footnote("Ann Reed, Northern Ports (Leeds: Quay Press, 2011), 17.");
+    assert!(compare("a.pdf", file, HARBOUR).sources[0].passages[0].cited);
+}

@@ -1,8 +1,11 @@
 //! Pictures of text among typed text, scans that lie the wrong way, and text layers that lie.
 
+use std::fs;
+use std::process::Command;
+
 use corpusd::api::{FlagKind, Outcome, Report};
 
-use super::samples::{GLACIER, Grey, HARBOUR, ORCHARD, docx, paragraph, pdf, set};
+use super::samples::{GLACIER, Grey, HARBOUR, ORCHARD, docx, paragraph, pdf, set, wrap};
 use super::scans::{SCAN, compare_with_only, photograph, scanned_page};
 use super::{compare, extract, has_flag, hidden_words, refusal, words};
 use crate::support::{Output, Scratch, have};
@@ -46,6 +49,25 @@ fn a_picture_of_a_paragraph_is_read_or_flagged() {
         assert_found(&compare("essay", &file, HARBOUR));
         assert_eq!(compare_with_only(&[], &file).outcome(), Outcome::Incomplete);
     }
+}
+
+#[test]
+fn a_paragraph_drawn_as_outlines_among_typed_text_is_read_or_flagged() {
+    if !has_ocr() {
+        return;
+    }
+    let scratch = Scratch::new();
+    let lines = |text: &str, top: usize, paint: &str| -> String {
+        let line = |(row, line)| format!("72 {} moveto ({line}) {paint}\n", top - 15 * row);
+        wrap(text, 80).into_iter().enumerate().map(line).collect()
+    };
+    let (typed, drawn) = (lines(ORCHARD, 700, "show"), lines(HARBOUR, 500, "false charpath fill"));
+    scratch.write("a.ps", format!("%!PS\n/Times-Roman 12 selectfont {typed}{drawn}showpage"));
+    let arguments = ["-q", "-sDEVICE=pdfwrite", "-o", "a.pdf", "a.ps"];
+    Output::of(Command::new("gs").args(arguments).current_dir(scratch.root())).exits(0);
+    let file = fs::read(scratch.path("a.pdf")).unwrap();
+    assert_found(&compare("a.pdf", &file, HARBOUR));
+    assert_eq!(compare_with_only(&[], &file).outcome(), Outcome::Incomplete);
 }
 
 #[test]

@@ -46,7 +46,21 @@ impl Glance {
         let factor = (picture.pixels.len() / ENOUGH_PIXELS).isqrt().min(picture.width).min(picture.height).max(1);
         let shrunk = (factor > 1).then(|| picture.shrunk(factor));
         let picture = shrunk.as_ref().unwrap_or(picture);
-        let mut blots = blots::find(picture);
+        Self { is_photograph: !has_plain_ground(picture), ..Self::of(blots::find(picture), factor as f64) }
+    }
+
+    /// For the shapes of a drawing, in points.
+    pub fn at_shapes(shapes: &[Rect]) -> Self {
+        const PIXELS_PER_POINT: f64 = 3.0;
+        let blot = |shape: &Rect| {
+            let edges = [shape.x0, shape.y0, shape.x1, shape.y1];
+            let [left, top, right, bottom] = edges.map(|edge| u32::from((edge * PIXELS_PER_POINT) as u16));
+            Blot { left, top, right: right.max(left + 1), bottom: bottom.max(top + 1) }
+        };
+        Self::of(shapes.iter().map(blot).collect(), 1.0 / PIXELS_PER_POINT)
+    }
+
+    fn of(mut blots: Vec<Blot>, scale: f64) -> Self {
         blots.retain(|blot| blot.width().max(blot.height()) >= LOWEST_LETTER);
         let (level, upright) = (lines(blots.clone()), lines(blots.iter().map(|blot| blot.transposed()).collect()));
         let total = |lines: &[Chain]| lines.iter().map(Chain::letters).sum::<usize>();
@@ -54,10 +68,10 @@ impl Glance {
         let placed = |chain: &Chain| {
             let Blot { left, top, right, bottom } = if is_sideways { chain.area.transposed() } else { chain.area };
             let area = Rect::new(left.into(), top.into(), right.into(), bottom.into());
-            PrintLine { area: area.scale_from_origin(factor as f64), letters: chain.letters() }
+            PrintLine { area: area.scale_from_origin(scale), letters: chain.letters() }
         };
         let lines = if is_sideways { &upright } else { &level }.iter().map(placed).collect();
-        Self { lines, is_sideways, blots: blots.len(), is_photograph: !has_plain_ground(picture) }
+        Self { lines, is_sideways, blots: blots.len(), is_photograph: false }
     }
 
     /// True for a sentence or more, and false for a logo or a chart's labels.

@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::glance::Glance;
 use super::grey::Grey;
+use super::tiff;
 use super::tools::{Obstacle, Tools};
 use super::upright::recognise;
 use crate::extract::builder::Builder;
@@ -112,7 +113,7 @@ fn read_picture(
         return Ok(Vec::new());
     }
     let pages = recognise(image, tools)?.into_iter().collect::<Option<Vec<_>>>().ok_or(Obstacle::Illegible)?;
-    if pages.is_empty() {
+    if pages.len() < tiff::page_count(image) {
         return Err(Obstacle::Failed("a picture is damaged".to_owned()));
     }
     Ok(pages.into_iter().filter(|page| page.has_prose() || may_be_scan && !page.lines.is_empty()).collect())

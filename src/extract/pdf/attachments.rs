@@ -6,23 +6,41 @@ use hayro_syntax::object::{Array, Dict, Object, Stream, String as PdfString};
 
 use super::damage;
 use super::strings::text_string;
+use crate::extract::builder::Builder;
+use crate::extract::refusal;
 
 /// Ends a tree of names whose nodes are each other's children.
 const MOST_NODES: usize = 10_000;
+/// Attachments wait in memory to be read, so only this much of them is unpacked.
+const MOST_BYTES: usize = 256 << 20;
 
-pub struct Attachment<'a> {
-    pub name: String,
+struct Attachment<'a> {
+    name: String,
     stream: Option<Stream<'a>>,
 }
 
 impl Attachment<'_> {
     /// Nothing if the file is damaged or missing.
-    pub fn bytes(&self) -> Option<Vec<u8>> {
+    fn bytes(&self) -> Option<Vec<u8>> {
         Some(self.stream.as_ref().filter(|stream| damage::is_sound(stream))?.decoded().ok()?.into_owned())
     }
 }
 
-pub fn find(pdf: &Pdf) -> Vec<Attachment<'_>> {
+pub fn enclose(pdf: &Pdf, out: &mut Builder) {
+    let mut unpacked = 0;
+    for file in find(pdf) {
+        if unpacked > MOST_BYTES {
+            out.part_not_read(&file.name, &refusal::reader_failed("the attachments are too large; send it by itself"));
+        } else if let Some(bytes) = file.bytes() {
+            unpacked += bytes.len();
+            out.enclose(&file.name, bytes);
+        } else {
+            out.part_not_read(&file.name, &refusal::corrupt("an attachment does not decode"));
+        }
+    }
+}
+
+fn find(pdf: &Pdf) -> Vec<Attachment<'_>> {
     let catalog = pdf.xref().get::<Dict>(pdf.xref().root_id()).unwrap_or_default();
     let tree = catalog.get::<Dict>(b"Names").and_then(|names| names.get::<Dict>(b"EmbeddedFiles"));
     let (mut nodes, mut files) = (Vec::from_iter(tree), Vec::new());

@@ -2,6 +2,7 @@
 
 use flate2::{Decompress, FlushDecompress, Status};
 use foldhash::{HashMap, HashSet};
+use hayro_syntax::content::UntypedIter;
 use hayro_syntax::object::{Array, Dict, Name, ObjRef, Object, Stream};
 use hayro_syntax::page::Page;
 use hayro_syntax::{Filter, Pdf};
@@ -12,14 +13,16 @@ use zune_png::zune_core::options::DecoderOptions;
 /// Forms and page trees nest no deeper, unless they were made to exhaust the stack.
 const DEEPEST: usize = 32;
 
-/// Remembers which forms are sound, since pages share them.
+/// Remembers which forms and fonts are sound, since pages share them.
 #[derive(Default)]
 pub struct Inspector {
     forms: HashMap<ObjRef, bool>,
+    fonts: HashSet<ObjRef>,
 }
 
 impl Inspector {
-    pub fn is_damaged(&mut self, page: &Page) -> bool {
+    /// `is_finished` says that the parser got to the end of the page's commands.
+    pub fn is_damaged(&mut self, page: &Page, is_finished: bool) -> bool {
         let is_whole = match page.raw().get::<Object>(b"Contents") {
             Some(Object::Stream(stream)) => is_sound(&stream) && (page.page_stream().is_some() || is_empty(&stream)),
             Some(Object::Array(parts)) => {
@@ -29,7 +32,9 @@ impl Inspector {
             _ => page.raw().get_ref(b"Contents").is_none(),
         };
         let (resources, content) = (page.resources(), page.page_stream().unwrap_or_default());
-        !is_whole || !self.has_all(&resources.fonts, &resources.x_objects, content, 0)
+        !is_whole
+            || !is_finished && loses_commands(content)
+            || !self.has_all(&resources.fonts, &resources.x_objects, content, 0)
     }
 
     /// Whether the fonts, pictures and forms that `content` names are there, and the forms sound.
@@ -40,8 +45,13 @@ impl Inspector {
             };
             content.split(|&byte| byte == b'/').any(follows)
         };
-        fonts.keys().all(|name| fonts.get::<Dict>(&*name).is_some() || !is_named(&name))
+        fonts.keys().all(|name| self.is_font(fonts, &name) || !is_named(&name))
             && objects.keys().all(|name| self.is_drawable(objects, &name, depth) || !is_named(&name))
+    }
+
+    fn is_font(&mut self, fonts: &Dict, name: &Name) -> bool {
+        let Some(id) = fonts.get_ref(&**name) else { return true };
+        self.fonts.contains(&id) || fonts.get::<Dict>(&**name).is_some() && self.fonts.insert(id)
     }
 
     fn is_drawable(&mut self, objects: &Dict, name: &Name, depth: usize) -> bool {
@@ -57,11 +67,26 @@ impl Inspector {
             }
             let resources = object.dict().get::<Dict>(b"Resources").unwrap_or_default();
             let [fonts, inner] = [&b"Font"[..], b"XObject"].map(|key| resources.get::<Dict>(key).unwrap_or_default());
-            is_sound(&object) && object.decoded().is_ok_and(|content| self.has_all(&fonts, &inner, &content, depth + 1))
+            is_sound(&object)
+                && object
+                    .decoded()
+                    .is_ok_and(|content| !loses_commands(&content) && self.has_all(&fonts, &inner, &content, depth + 1))
         });
         self.forms.insert(id, is_drawable);
         is_drawable
     }
+}
+
+/// True if the parser stops at a bad token, and text or a picture is drawn after it. Viewers skip the token.
+fn loses_commands(content: &[u8]) -> bool {
+    let draws = |word: &[u8]| matches!(word, b"Tj" | b"TJ" | b"Do");
+    let ended = [content, b"\nEnd"].concat();
+    let (mut commands, mut parsed, mut is_finished) = (UntypedIter::new(&ended), 0, false);
+    while let Some(command) = commands.next() {
+        parsed += usize::from(draws(command.operator));
+        is_finished = &command.operator[..] == b"End";
+    }
+    !is_finished && content.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| draws(word)).count() > parsed
 }
 
 fn is_empty(stream: &Stream) -> bool {

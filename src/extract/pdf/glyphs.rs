@@ -13,7 +13,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::covers::{self, Cover};
 use super::glyph::Glyph;
+use super::outlines;
 use super::strings::text_string;
+use super::view::END_TAG;
 use crate::extract::look::{FAINT_OPACITY, Paint, TINY_POINTS};
 use crate::model::Hiding;
 
@@ -46,6 +48,10 @@ pub struct Drawn {
     pub unseen: Vec<usize>,
     /// Filled shapes of the size of letters.
     pub small_shapes: usize,
+    /// The bounds of filled shapes that may be letters.
+    pub outlines: Vec<Rect>,
+    /// The parser got to the end of the page's commands.
+    pub is_finished: bool,
 }
 
 #[derive(Default)]
@@ -303,6 +309,7 @@ impl<'a> Device<'a> for Sheet {
             DrawMode::Fill(_) | DrawMode::FillAndStroke(..) => {
                 // A letter's outline has about this many pieces, and a path may hold a whole line of them.
                 self.drawn.small_shapes += path.elements().len() / 12;
+                outlines::collect(path, props.transform, self.clip().0, &mut self.drawn.outlines);
                 let (area, is_rectangle) = (props.transform.transform_rect_bbox(bounds), is_rectangle(path, bounds));
                 self.fill(area, is_rectangle, &props);
                 if path.elements().len() <= COVER_PIECES && matches!(self.paint(&props), (Paint::Rgb(_), 0.99..)) {
@@ -367,6 +374,7 @@ impl<'a> Device<'a> for Sheet {
     }
 
     fn begin_marked_content(&mut self, tag: &[u8], properties: Option<&Dict<'_>>) {
+        self.drawn.is_finished |= tag == END_TAG;
         let replacement = properties.and_then(|properties| properties.get::<PdfString>(b"ActualText"));
         let replacement = replacement.map(|text| text_string(text.as_bytes()));
         self.marked.push(Marked {

@@ -11,6 +11,7 @@ mod glyphs;
 mod layer;
 mod letters;
 mod lines;
+mod outlines;
 mod pages;
 pub mod postscript;
 mod reader;
@@ -56,10 +57,7 @@ fn read_with(bytes: Vec<u8>, tools: &mut Tools, amend: impl FnOnce(&mut Vec<Page
     }
     amend(&mut pages);
     let mut out = page::flow(pages);
-    for file in attachments::find(&pdf) {
-        let cause = if file.bytes().is_some() { "send it as a file of its own" } else { "it is damaged" };
-        out.not_read(format!("the attached file {:?} was not checked; {cause}", file.name), vec![]);
-    }
+    attachments::enclose(&pdf, &mut out);
     if attachments::is_dynamic_form(&pdf) {
         out.not_read("the form was not checked: only Adobe's viewer shows it; print it to a PDF".to_owned(), vec![]);
     }

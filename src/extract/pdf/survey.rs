@@ -75,16 +75,17 @@ impl<'a> Surveyor<'a> {
         let (glance, has_damaged_picture) = self.glance(source, &drawn.pictures, bounds, is_only_copy);
         let has_layer = layer::reveal(&mut drawn, &glance);
         let unread = layer::without_glyphs(glance, &drawn.glyphs);
+        let outlined = layer::without_glyphs(Glance::at_shapes(&drawn.outlines), &drawn.glyphs);
         let has_unmapped = drawn.unmapped * 2 > drawn.glyphs.len().max(FEW_LETTERS);
         let own = lines::page(drawn.glyphs, width, height);
         let need = Need {
             has_layer,
             is_scan: may_be_scan && !has_layer && (unread.shows_prose() || unread.may_be_writing(is_full)),
-            is_outlined: is_bare && !has_layer && drawn.small_shapes > OUTLINED_SHAPES,
+            is_outlined: is_bare && !has_layer && drawn.small_shapes > OUTLINED_SHAPES || outlined.shows_paragraph(),
             is_garbled: has_unmapped || !reads_as_language(&own) || has_layer && layer::is_gibberish(&own),
             has_picture_of_text: unread.shows_prose(),
         };
-        let is_damaged = has_damaged_picture || self.inspector.is_damaged(source);
+        let is_damaged = has_damaged_picture || self.inspector.is_damaged(source, drawn.is_finished);
         Survey { own, need, pictures: drawn.pictures, answers, is_damaged }
     }
 
