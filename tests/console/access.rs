@@ -1,11 +1,18 @@
 //! Who gets in: tokens and their scopes, other sites, and other host names.
 
 use super::browser::Browser;
-use crate::support::{Daemon, Scratch};
+use crate::support::{Daemon, Prose, Scratch};
 
 const CHECK: &str = "check-token-0123456789";
 const ADMIN: &str = "admin-token-0123456789";
-const PAGES: [&str; 10] = [
+const PAGES: [&str; 17] = [
+    "/batch?jobs=0",
+    "/reports/0/next",
+    "/archive/order?id=1",
+    "/archive/writer?id=1",
+    "/archive/writers",
+    "/archive/compare",
+    "/history",
     "/",
     "/reports",
     "/reports/0",
@@ -17,7 +24,11 @@ const PAGES: [&str; 10] = [
     "/why",
     "/index",
 ];
-const ACTIONS: [&str; 9] = [
+const ACTIONS: [&str; 13] = [
+    "/reports/0/store",
+    "/archive/order",
+    "/archive/writers",
+    "/archive/failed",
     "/checks/text",
     "/checks/file",
     "/reports/0/verdict",
@@ -152,4 +163,34 @@ fn an_upload_over_the_limit_is_refused_before_it_is_sent() {
     let mut stream = std::net::TcpStream::connect(&daemon.address).unwrap();
     write!(stream, "POST /checks/file HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000000000\r\n\r\n").unwrap();
     assert!(BufReader::new(stream).lines().next().unwrap().unwrap().contains("413"));
+}
+
+#[test]
+fn a_check_token_reviews_but_is_offered_nothing_that_changes_the_archive() {
+    let (_scratch, daemon) = guarded();
+    let [reviewer, admin] = [CHECK, ADMIN].map(|token| sign_in(&Browser::new(&daemon), token));
+    let path = reviewer.check(&[("name", "essay.txt"), ("order", "7")], Prose::new(1).text(100).as_bytes());
+    reviewer.post(&format!("{path}/verdict"), &[("verdict", "1")]).is(303);
+    let store = format!("{path}/store");
+    for action in [&store, "/archive/order", "/archive/writers", "/archive/failed"] {
+        reviewer.post(action, &[]).is(403);
+    }
+    reviewer.get("/history").is(403);
+    admin.get(&path).shows("#store", "Store");
+    admin.get(admin.post(&store, &[]).is(303).header("location")).shows(".notice", "Stored");
+    for page in [&path, "/archive/order?id=7", "/archive/writers"] {
+        let offers = "#store, #update, form.role, [href^='/history'], [href='/archive/failed']";
+        assert!(reviewer.get(page).is(200).all(offers).is_empty(), "{page}");
+    }
+}
+
+#[test]
+fn behind_a_proxy_that_has_the_certificate_the_cookie_is_secure_and_links_stay_relative() {
+    let scratch = Scratch::new();
+    scratch.config(&format!("[server]\nadmin_tokens = [{ADMIN:?}]\nallowed_hosts = [\"corpusd.example\"]"));
+    let daemon = scratch.serve(&[]);
+    let proxied = Browser::new(&daemon).with("host", "corpusd.example").with("origin", "https://corpusd.example");
+    assert!(proxied.post("/sign-in", &[("token", ADMIN)]).is(303).header("set-cookie").ends_with("; Secure"));
+    let sent = sign_in(&proxied, ADMIN).post("/checks/text", &[("text", &Prose::new(1).text(100))]).is(303);
+    assert!(sent.header("location").starts_with("/reports/"));
 }

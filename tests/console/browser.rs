@@ -79,6 +79,18 @@ impl Answer {
         texts(&self.text(), selector)
     }
 
+    /// An attribute of the first element that a selector finds.
+    #[track_caller]
+    pub fn attribute(&self, selector: &str, name: &str) -> String {
+        let page = Html::parse_document(&self.text());
+        page.select(&Selector::parse(selector).unwrap()).next().expect(selector).attr(name).unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn link(&self, selector: &str) -> String {
+        self.attribute(selector, "href")
+    }
+
     #[track_caller]
     pub fn shows(&self, selector: &str, wanted: &str) {
         let found = self.all(selector);

@@ -1,28 +1,12 @@
 //! The HTML, DOCX and CSV files, from the command line and from the RPC.
 
-use std::io::{Cursor, Read};
 use std::process::Command;
 
 use corpusd::api;
 
 use super::browser::{Browser, texts};
-use super::{Firm, MARKUP};
+use super::{Firm, MARKUP, docx_parts, sheet};
 use crate::support::{Prose, Scratch, drain, have, slice};
-
-/// Every part of a DOCX, each of which must be well-formed.
-fn parts(docx: &[u8]) -> String {
-    let mut archive = zip::ZipArchive::new(Cursor::new(docx)).unwrap();
-    let mut all = String::new();
-    for index in 0..archive.len() {
-        let mut part = String::new();
-        archive.by_index(index).unwrap().read_to_string(&mut part).unwrap();
-        assert!(!part.contains(|c: char| c < ' ' && !matches!(c, '\t' | '\r' | '\n')), "XML cannot hold this part");
-        let mut reader = quick_xml::Reader::from_str(&part);
-        while reader.read_event().unwrap() != quick_xml::events::Event::Eof {}
-        all += &part;
-    }
-    all
-}
 
 #[test]
 fn the_page_highlights_exactly_the_passages_and_needs_nothing_else() {
@@ -93,7 +77,7 @@ fn the_writers_copy_holds_nothing_of_other_customers() {
             let request = api::RenderReportRequest { id, format: format.into(), member: 0, for_writer };
             let bytes: Vec<u8> =
                 drain(daemon.jobs().render_report(request)).unwrap().into_iter().flat_map(|p| p.chunk).collect();
-            if format == api::ReportFormat::Docx { parts(&bytes) } else { String::from_utf8(bytes).unwrap() }
+            if format == api::ReportFormat::Docx { docx_parts(&bytes) } else { String::from_utf8(bytes).unwrap() }
         };
         assert!(!leaks(&render(false)).is_empty(), "{format:?}");
         assert_eq!(leaks(&render(true)), Vec::<&String>::new(), "{format:?}");
@@ -114,7 +98,7 @@ fn libreoffice_opens_the_docx_with_a_comment_for_each_passage() {
     let name = format!("{MARKUP}.txt");
     firm.scratch.write(&name, format!("{}\n\n{MARKUP} \u{1b}\u{b} \u{ffff}", firm.essay));
     firm.scratch.ok(&["check", &name, "--docx", "report.docx"]);
-    let xml = parts(&std::fs::read(firm.scratch.path("report.docx")).unwrap());
+    let xml = docx_parts(&std::fs::read(firm.scratch.path("report.docx")).unwrap());
     assert_eq!(
         ["<w:comment ", "<w:commentRangeStart ", "<w:commentRangeEnd "].map(|tag| xml.matches(tag).count()),
         [2; 3]
@@ -144,9 +128,7 @@ fn a_batch_gives_one_page_and_a_sheet_that_runs_no_formula() {
     firm.scratch.write("=1+1.txt", Prose::new(8).text(200));
     firm.scratch.write("cut.pdf", "%PDF-1.7 cut");
     firm.scratch.run(&["check", "essay.txt", "=1+1.txt", "cut.pdf", "--csv", "all.csv", "--html", "all.html"]).exits(1);
-    let sheet = firm.scratch.read("all.csv");
-    let rows: Vec<std::collections::HashMap<String, String>> =
-        csv::Reader::from_reader(sheet.as_bytes()).deserialize().map(Result::unwrap).collect();
+    let rows = sheet(&firm.scratch.read("all.csv"));
     let column = |name: &str| rows.iter().map(|row| row[name].clone()).collect::<Vec<_>>();
     assert_eq!(column("name"), ["essay.txt", "'=1+1.txt", "cut.pdf"]);
     assert_eq!(column("outcome"), ["matches", "no matches", "not checked"]);

@@ -1,11 +1,18 @@
 //! The report files and the console, through the real binary. `tools/browser_test` covers the scripts.
 
 mod access;
+mod archive;
 mod browser;
 mod files;
 mod pages;
+mod reviewing;
 
-use crate::support::{Prose, Scratch};
+use std::collections::HashMap;
+use std::io::{Cursor, Read};
+
+use corpusd::api;
+
+use crate::support::{Daemon, Prose, Scratch, call};
 
 /// Markup that would run, or break out of an attribute, if it were not escaped. It is also a file name.
 const MARKUP: &str = "\"'><img src=x onerror=alert(1)><script>alert(2)<script>&amp;";
@@ -33,4 +40,27 @@ impl Firm {
         scratch.ok(&["ingest", "archive", "--author", "writer-6620"]);
         Self { scratch, orders, essay }
     }
+}
+
+fn job(daemon: &Daemon, path: &str) -> api::GetJobResponse {
+    call(daemon.jobs().get_job(api::GetJobRequest { id: path.trim_start_matches("/reports/").to_owned() }))
+}
+
+/// Every part of a DOCX, each of which must be well-formed.
+fn docx_parts(docx: &[u8]) -> String {
+    let mut archive = zip::ZipArchive::new(Cursor::new(docx)).unwrap();
+    let mut all = String::new();
+    for index in 0..archive.len() {
+        let mut part = String::new();
+        archive.by_index(index).unwrap().read_to_string(&mut part).unwrap();
+        assert!(!part.contains(|c: char| c < ' ' && !matches!(c, '\t' | '\r' | '\n')), "XML cannot hold this part");
+        let mut reader = quick_xml::Reader::from_str(&part);
+        while reader.read_event().unwrap() != quick_xml::events::Event::Eof {}
+        all += &part;
+    }
+    all
+}
+
+fn sheet(text: &str) -> Vec<HashMap<String, String>> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
 }

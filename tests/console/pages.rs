@@ -3,12 +3,8 @@
 use corpusd::api;
 
 use super::browser::{Browser, encode};
-use super::{Firm, MARKUP};
-use crate::support::{Daemon, Prose, Scratch, call, until, zip};
-
-fn job(daemon: &Daemon, path: &str) -> api::GetJobResponse {
-    call(daemon.jobs().get_job(api::GetJobRequest { id: path.trim_start_matches("/reports/").to_owned() }))
-}
+use super::{Firm, MARKUP, job};
+use crate::support::{Prose, Scratch, call, until, zip};
 
 #[test]
 fn pasted_text_gets_a_stored_report_that_outlives_the_daemon() {
@@ -41,7 +37,7 @@ fn the_order_system_reads_the_verdict_and_the_dismissed_passages() {
     let source = report.sources.iter().find(|s| s.document.as_ref().unwrap().path.contains("millpond")).unwrap();
     let id = source.passages[0].id;
 
-    browser.post(&format!("{path}/dismissed"), &[("dismiss", &id.to_string())]).is(204);
+    browser.post(&format!("{path}/dismissed"), &[("dismiss", &id.to_string())]).is(200);
     browser
         .post(&format!("{path}/verdict"), &[("verdict", "2"), ("note", "Cite it.\r\nSoon."), ("reviewer", "desk 4")])
         .is(303);
@@ -56,7 +52,7 @@ fn the_order_system_reads_the_verdict_and_the_dismissed_passages() {
     browser.get(&path).shows(".passage[data-dismissed]", "millpond");
     browser.get("/reports?q=Cite").shows("td", "Needs revision");
 
-    browser.post(&format!("{path}/dismissed"), &[("restore", &id.to_string())]).is(204);
+    browser.post(&format!("{path}/dismissed"), &[("restore", &id.to_string())]).is(200);
     let review = job(&daemon, &path).job.unwrap().reviews.remove(0);
     assert_eq!((review.verdict(), review.similarity), (api::Verdict::Revise, report.similarity));
     for (action, field, value) in
@@ -75,7 +71,7 @@ fn a_zip_lists_its_members_and_each_has_its_own_review() {
     let members = zip(&[("a.txt", own.as_bytes()), ("b.txt", firm.essay.as_bytes()), ("c.pdf", b"%PDF-1.7 cut")]);
     let path = browser.check(&[("name", "batch.zip")], &members);
     let rows = browser.get(&path).all("tbody tr");
-    assert!(rows[0].contains("0%") && rows[2].contains("Not checked") && !rows[2].contains("0%"), "{rows:?}");
+    assert!(rows[0].contains("No matches") && rows[2].contains("Not checked") && !rows[2].contains("0%"), "{rows:?}");
 
     browser.post(&format!("{path}/verdict?member=1"), &[("verdict", "3")]).is(303);
     browser.get(&format!("{path}?member=1")).shows(".review", "Rejected");
@@ -93,7 +89,8 @@ fn an_unreadable_upload_never_looks_clean() {
     let page = browser.get(&browser.check(&[("name", "cut.pdf")], b"%PDF-1.7 cut"));
     page.shows("main", "Not checked");
     assert!(!page.all("main")[0].contains("0%"));
-    browser.get("/reports").shows("td .bad", "Not");
+    browser.get("/reports?show=all").shows("td .bad", "Not");
+    browser.post("/checks/text", &[("text", "Too few.")]).is(400).shows("[data-error]", "word");
     browser.post("/checks/text", &[("text", " ")]).is(400).shows("[data-error]", "nothing to check");
 }
 
@@ -124,10 +121,9 @@ fn the_archive_can_be_searched_and_read() {
     let found = browser.get(&format!("/archive?q={word}")).is(200);
     found.shows(".list a", "order-9953/millpond.txt");
     found.shows(".snippet mark", word);
-    let link = found.text().split('"').find(|part| part.starts_with("/archive/document")).unwrap().to_owned();
-    assert_eq!(browser.get(&link).all(".text p"), firm.orders[1]);
+    assert_eq!(browser.get(&found.link(".list a.name")).all(".text p"), firm.orders[1]);
 
-    assert_eq!(browser.get("/archive/duplicates").all(".clusters a").len(), 2);
+    assert_eq!(browser.get("/archive/duplicates").all(".clusters a.name").len(), 2);
     browser.get("/archive/failed").shows("td", "order-1/cut.pdf");
     browser.get("/archive/document?id=none").is(404);
 }
@@ -157,8 +153,9 @@ fn the_button_rebuilds_the_index() {
     let browser = Browser::new(&daemon);
     let before = daemon.status().index.unwrap();
     assert_eq!(browser.get("/index").all("#schema"), [before.schema_version.to_string()]);
-    browser.post("/index/rebuild", &[]).is(303);
+    let followed = browser.post("/index/rebuild", &[]).is(303);
     until("the next generation", || browser.get("/index").all("#generation") == [(before.generation + 1).to_string()]);
+    until("its end", || browser.get(followed.header("location")).all("#ending").concat().contains("is done"));
 }
 
 #[test]
@@ -190,6 +187,10 @@ fn markup_stays_text_on_every_page() {
         &format!("/archive/document?{}", encode(&[("id", &id)])),
         "/archive/duplicates",
         "/archive/failed",
+        "/history",
+        &format!("/archive/order?{}", encode(&[("id", MARKUP)])),
+        &format!("/archive/writer?{}", encode(&[("id", MARKUP)])),
+        &format!("/archive/compare?left={id}&right={id}"),
     ]
     .map(|path| browser.get(path));
     for page in pages.iter().chain([&browser.post("/why", &[("text", &text), ("document", MARKUP)])]) {

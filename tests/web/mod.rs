@@ -5,4 +5,4 @@
 mod fetching;
 mod finding;
 mod providers;
-mod world;
+pub mod world;

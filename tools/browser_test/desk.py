@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+import urllib.parse
+import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from chromium import Browser
+from chromium import DIRECT, Browser
 from search_engine import SearchEngine
 
-WIDE, NARROW = (1360, 900), (380, 800)
+WIDE, NARROW = (1360, 900), (390, 800)
+TOKEN = "browser-test-token-0123456789"
 
 
 def equal(found: object, wanted: object) -> None:
@@ -73,6 +76,22 @@ class Desk:
     def visit(self, path: str) -> None:
         self.browser.open(self.url + path)
 
+    def post(self, url: str, **fields: str) -> None:
+        """Sends a form from outside the browser, as a colleague would."""
+        headers = {"authorization": f"Bearer {TOKEN}", "x-keep-page": "1"}
+        DIRECT.open(urllib.request.Request(url, urllib.parse.urlencode(fields).encode(), headers)).close()
+
+    def signed_link(self, job: str) -> str:
+        headers = {"authorization": f"Bearer {TOKEN}", "content-type": "application/json"}
+        url = f"{self.url}/corpusd.v1.JobService/CreateReportLink"
+        request = urllib.request.Request(url, json.dumps({"id": job}).encode(), headers)
+        with DIRECT.open(request) as answer:
+            return str(json.load(answer)["path"])
+
+    def refused(self, status: int | str) -> None:
+        """The browser logs a refused request as an error. Here that is meant, but no other is."""
+        equal([error for error in self.browser.errors() if str(status) not in error], [])
+
     def upload(self, *names: str, web: bool = False) -> None:
         self.visit("/")
         if web:
@@ -96,12 +115,21 @@ class Desk:
                 self.browser.screenshot(self.screenshots / f"{name}-{label}.png")
             equal((name, self.browser.evaluate("document.documentElement.scrollWidth")), (name, size[0]))
         equal(self.browser.texts("[onerror], [onload], main script"), [])
-        controls = "[...document.querySelectorAll('input:not([type=hidden]), textarea')]"
+        controls = "[...document.querySelectorAll('input:not([type=hidden]), textarea, select')]"
         equal(self.browser.evaluate(f"{controls}.filter(e => !e.labels.length && !e.ariaLabel).length"), 0)
+
+    def picture(self, name: str, height: int) -> None:
+        """Saves the top of the page as a picture for the docs."""
+        if self.screenshots:
+            self.browser.resize(1280, height)
+            self.browser.evaluate("scrollTo(0, 0)")
+            self.browser.screenshot(self.screenshots / f"{name}.png")
+            self.browser.resize(*WIDE)
 
     def agrees_with(self, report: Any) -> None:
         """The page's count and both of its splits are the daemon's."""
         words = report["words"]
         holds(self.browser.text(".meaning"), f"{words['matched']:,} of the {words['counted']:,} words")
         for key, count in report["breakdown"].items():
-            equal((key, self.browser.text(f"[data-split={key}] [data-words]")), (key, f"{count:,}"))
+            # A report without translations has no row for them.
+            equal((key, self.browser.texts(f"[data-split={key}] [data-words]") or ["0"]), (key, [f"{count:,}"]))

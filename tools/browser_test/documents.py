@@ -91,8 +91,15 @@ def write_small(folder: Path) -> None:
     write(archive / "w-08/1175/estuary-report.txt", [before, SEDIMENT, after], day=61)
     write(archive / "w-31/1260/land-use.txt", [f"The interviews agreed on one point: {FARMERS}.", after], day=95)
     write(archive / "w-40/1511/appraisal.txt", ["Discount rates decide more schemes than storms do.", COSTS], day=230)
-    write(folder / "briefs/1620/brief.txt", [BRIEF])
+    for month, reused in enumerate(([], [defences[2]], [], [defences[0], defences[2]], [defences[2]])):
+        own = [prose(random.Random(f"{month} {place}"), 30) for place in range(3)]
+        write(archive / f"w-23/{1400 + month}/final.txt", own + reused, day=175 + 31 * month)
+    write(folder / "briefs/brief.txt", [BRIEF])
     write(folder / "giving-ground.txt", ESSAY)
+    write(
+        folder / "mostly-brief.txt",
+        [BRIEF, "That answer is becoming hard to afford, and estuaries have tried its opposite."],
+    )
 
     padding = '<span style="color: white">white padding that no reader sees, put here to lower the score</span>'
     body = f"<h1>Soft defences</h1><p>{MARSH} {padding}</p><p>{ESSAY[-1]}</p>"

@@ -16,11 +16,10 @@ from pathlib import Path
 
 import documents
 from chromium import launch, until
-from desk import WIDE, Corpusd, Desk, equal, holds
+from desk import TOKEN, WIDE, Corpusd, Desk, equal, holds
 from documents import MARKUP
 from search_engine import SearchEngine
 
-TOKEN = "browser-test-token-0123456789"
 SETTINGS = """
 server.admin_tokens = ["{token}"]
 schedule.rescan = "0 3 * * *"
@@ -47,7 +46,8 @@ def sign_in(desk: Desk) -> None:
 
 
 def tour(desk: Desk, state: str) -> None:
-    for path in ("", "reports", "queue", "archive", "archive/duplicates", "archive/failed", "why", "index"):
+    archive = ("archive", "archive/writers", "archive/duplicates", "archive/failed")
+    for path in ("", "reports", "queue", *archive, "why", "history", "index"):
         desk.visit(f"/{path}")
         desk.look(f"{path.replace('/', '-') or 'check'}-{state}")
 
@@ -70,14 +70,12 @@ def upload_and_choose_passages(desk: Desk) -> None:
     holds(" ".join(browser.texts(".viewer .context")), "strongest in late summer")
     browser.press("n")
     equal(browser.text("[data-position]"), "2 of 4")
-    holds(" ".join(browser.texts(".viewer mark .differs")), "generous")
+    holds(" ".join(browser.texts(".viewer .sentences")), "generous")
+    shared = " ".join(browser.texts(".viewer mark"))
+    equal(("supply of mud is" in shared, "generous" in shared), (True, False))
     holds(" ".join(browser.texts(".text .differs")), "plentiful")
     desk.look("passage", at=".text .chosen")
-    if desk.screenshots:  # The picture in the README.
-        browser.resize(1280, 1180)
-        browser.evaluate("scrollTo(0, 0)")
-        browser.screenshot(desk.screenshots / "report.png")
-        browser.resize(*WIDE)
+    desk.picture("report", 1180)
     browser.press(LEFT)
     equal(browser.text("[data-position]"), "1 of 4")
     browser.press(ESCAPE)
@@ -111,25 +109,70 @@ def filters_give_the_daemons_score(desk: Desk) -> None:
 def dismiss_and_record_a_verdict(desk: Desk) -> None:
     browser = desk.browser
     before = browser.text(".score strong")
-    browser.click(".text mark")
-    browser.click("[data-dismiss]")
-    equal(browser.text("#toast.good"), "Saved")
+    for undo in (True, False):
+        browser.click(".text mark")
+        browser.click("[data-dismiss]")
+        browser.wait("[data-dismissals] li")
+        if undo:
+            browser.click("[data-dismissals] .link")
+            until("the first score", lambda: browser.text(".score strong") == before)
     after = browser.text(".score strong")
     equal(after != before, True)
+    report = browser.evaluate("location.href")
+
     browser.click("[popovertarget=verdict]")
-    browser.click("[name=verdict][value='2']")
     browser.type("[name=note]", "Please name the source of paragraph five.")
+    desk.post(f"{report}/verdict", verdict="2", note="Paragraph seven is disguised.", reviewer="desk 2")
+    browser.click("#save")
+    holds(browser.text("#verdict [data-problem]:not([hidden])"), "Paragraph seven is disguised.")
+    desk.refused(409)
     desk.look("verdict")
-    browser.click("#verdict .primary")
-    holds(browser.text(".notice.review"), "Please name the source of paragraph five.")
+    browser.click("#save")
+    holds(browser.text(".notice.review"), "Needs revision. Please name the source of paragraph five.")
     browser.wait(".report.live")
-    equal(browser.text(".score strong"), after)
+    equal((browser.text(".score strong"), len(browser.texts("[data-dismissals] li"))), (after, 1))
+    holds(browser.text(".history"), "desk 2")
+    browser.click(".history summary")
     browser.click(".menu summary")
     desk.look("reviewed")
+
     desk.visit("/reports")
+    holds(browser.text(".empty"), "Nothing awaits a verdict")
     browser.type("[name=q]", "paragraph five" + ENTER)
     browser.wait("[value='paragraph five']")
-    holds(browser.text("tbody tr"), f"Needs revision {after} after dismissals")
+    browser.click(".empty a")
+    for wanted in (after, "Look-alike characters", f"{before} before dismissals", "Needs revision"):
+        holds(browser.text("tbody tr"), wanted)
+
+
+def nothing_typed_is_lost(desk: Desk) -> None:
+    browser = desk.browser
+    desk.visit("/")
+    browser.type("[name=order]", "1700")
+    browser.type("[name=text]", "Too few.")
+    for name in ("original.txt", "hidden.html"):
+        browser.type("#files", str(desk.corpusd.folder / name))
+    browser.click("#picked li:last-child button")
+    equal(browser.texts("#picked .name"), ["original.txt"])
+
+    def refusal(wanted: str, status: int | str) -> None:
+        browser.click("#check button.primary")
+        until(wanted, lambda: wanted in browser.text("[data-problem]"))
+        desk.refused(status)
+        equal(browser.evaluate("[check.order.value, check.text.value]"), ["1700", "Too few."])
+
+    cookies = browser.devtools("Network.getCookies")["cookies"]
+    browser.devtools("Network.clearBrowserCookies")
+    refusal("Your sign-in has ended", 401)
+    desk.look("check-refused")
+    browser.devtools("Network.setCookies", cookies=cookies)
+    browser.devtools("Network.enable")
+    browser.devtools("Network.setBlockedURLs", urls=["*/checks/*"])
+    refusal("cannot be reached", "ERR_BLOCKED")
+    browser.devtools("Network.setBlockedURLs", urls=[])
+    equal(browser.texts("#picked .name"), ["original.txt"])
+    refusal("See the 1 check sent", 400)
+    equal(browser.texts("#picked .name"), [])
 
 
 def paste_and_upload_several(desk: Desk) -> None:
@@ -139,12 +182,34 @@ def paste_and_upload_several(desk: Desk) -> None:
     browser.click("#check button.primary")
     equal(browser.text(".score strong"), "100%")
     desk.upload("original.txt", "cut-off.pdf", "batch.zip")
-    browser.wait("#live:not([data-live])")
+    holds(browser.text("#live:not([data-live]) .tally"), "5 documents")
+    desk.look("batch")
     links = dict(browser.evaluate("[...document.querySelectorAll('td a')].map(a => [a.textContent, a.href])"))
+    links["batch.zip"] = links[f"batch.zip/{ESSAY}"].split("?")[0]
     for name, wanted in (("original.txt", "No reused text"), ("cut-off.pdf", "Not checked"), ("batch.zip", ESSAY)):
         browser.open(links[name])
         holds(browser.text("main"), wanted)
         desk.look(f"report-{Path(name).stem}")
+
+
+def a_verdict_leads_on(desk: Desk) -> None:
+    browser = desk.browser
+    desk.visit("/reports?sort=highest")
+    desk.picture("work-list", 760)
+    first, second = browser.texts("td a.name")[:2]
+    browser.click("td a.name")
+    browser.wait(".report.live")
+    equal(browser.text("h1"), first)
+    browser.click("[popovertarget=verdict]")
+    browser.click("[name=verdict][value='3']")
+    browser.click("#verdict .primary")
+    until("the next report", lambda: browser.texts("h1") == [second])
+    browser.click(".text mark")
+    browser.click(".viewer h3 a")
+    holds(browser.text(".stored mark"), "A salt marsh takes the force")
+    browser.click(".heading .facts a")
+    browser.wait("form.role")
+    desk.look("order")
 
 
 def the_queue_is_live(desk: Desk) -> None:
@@ -162,7 +227,7 @@ def the_queue_is_live(desk: Desk) -> None:
     browser.click("#cancel")
     until("the cancelled check", lambda: "Cancelled" in browser.texts("#live td .tag"))
     browser.click("#live > .table:last-child a")
-    equal(browser.text(".empty h2"), "Cancelled")
+    equal((browser.text(".empty h2"), browser.text("#recheck")), ("Cancelled", "Check again"))
     desk.look("cancelled")
     desk.visit("/queue")
     desk.search_engine.may_answer.set()
@@ -172,6 +237,10 @@ def the_queue_is_live(desk: Desk) -> None:
     browser.click("[data-flag]")
     holds(browser.text(".shown.concealed"), "padding")
     desk.look("hidden-text")
+    desk.upload("mostly-brief.txt")
+    browser.wait(".report.live")
+    browser.click("[data-flag='8']")
+    holds(browser.text(".text .shown"), "Discuss whether")
     browser.open(report)
     browser.press("n")
     equal(browser.text(".viewer h3 a[href]"), f"{desk.search_engine.url}/article")
@@ -183,7 +252,7 @@ def a_failed_web_search_is_no_clean_result(desk: Desk) -> None:
     desk.search_engine.over_quota = True
     desk.upload("original.txt", web=True)
     equal(desk.browser.text(".score strong"), "Incomplete")
-    holds(desk.browser.text(".notice.bad"), "quota")
+    holds(desk.browser.text(".report .notice.bad"), "quota")
     desk.look("web-not-checked")
 
 
@@ -209,6 +278,7 @@ def search_and_explain(desk: Desk) -> None:
     equal(browser.text(".snippet mark"), "silt")
     desk.look("search")
     browser.click(".list a")
+    browser.wait(".stored mark")
     holds(browser.text(".document .text"), documents.SEDIMENT)
     desk.look("document")
     browser.click(".actions .button")
@@ -218,11 +288,34 @@ def search_and_explain(desk: Desk) -> None:
     desk.look("why-answer")
 
 
+def writers_and_duplicates(desk: Desk) -> None:
+    browser = desk.browser
+    desk.visit("/archive/writers")
+    browser.click("#update")
+    browser.click("td a.name")
+    browser.wait(".months rect")
+    desk.look("writer-page")
+    desk.picture("writer", 700)
+    desk.visit("/archive/duplicates")
+    browser.click(".compare")
+    browser.wait(".halves mark")
+    desk.look("compare")
+
+
 def reindex(desk: Desk) -> None:
     desk.visit("/index")
     generation = int(desk.browser.text("#generation"))
     desk.browser.click("#rebuild")
     until("the next generation", lambda: desk.browser.texts("#generation") == [str(generation + 1)])
+    holds(desk.browser.text("#ending"), "The rebuild is done")
+
+
+def a_signed_link_opens_a_live_report(desk: Desk) -> None:
+    desk.upload(ESSAY)
+    desk.browser.wait(".report.live")
+    desk.visit(desk.signed_link(desk.browser.evaluate("location.pathname").split("/")[-1]))
+    desk.browser.wait(".report.live")
+    equal(desk.browser.evaluate("getComputedStyle(document.querySelector('.toolbar')).position"), "sticky")
 
 
 def full_pages(desk: Desk) -> None:
@@ -306,12 +399,16 @@ STEPS: list[Callable[[Desk], None]] = [
     upload_and_choose_passages,
     filters_give_the_daemons_score,
     dismiss_and_record_a_verdict,
+    nothing_typed_is_lost,
     paste_and_upload_several,
+    a_verdict_leads_on,
     the_queue_is_live,
     a_failed_web_search_is_no_clean_result,
     markup_stays_text,
     search_and_explain,
+    writers_and_duplicates,
     reindex,
+    a_signed_link_opens_a_live_report,
     full_pages,
     files_stand_alone,
     a_report_outlives_its_source_and_its_submission,

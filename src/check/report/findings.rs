@@ -1,9 +1,14 @@
 //! Arranges a report as a reader meets it: numbered primary sources with the others folded in, and their passages.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::api;
+use super::figures::Figures;
+use super::owners::{Owners, counted_words};
+use super::works::{Group, fold};
+use crate::api::{self, MatchKind};
+use crate::check::words_in;
 
 /// How many highlight colours there are. Later sources use them again; their numbers tell them apart.
 pub const COLOURS: usize = 8;
@@ -18,19 +23,18 @@ pub struct Findings<'a> {
     pub groups: Vec<Group<'a>>,
     /// The closest first, so that where passages overlap, the first gives the highlight.
     pub matches: Vec<Match<'a>>,
-}
-
-/// A primary source, and the documents that mostly repeat what it holds.
-pub struct Group<'a> {
-    pub primary: &'a api::Source,
-    pub others: Vec<&'a api::Source>,
+    pub figures: Figures,
 }
 
 pub struct Match<'a> {
     pub passage: &'a api::Passage,
     pub source: &'a api::Source,
-    /// Its group's place in the list, from 1.
+    /// The place in the list, from 1, of the group that it is shown under.
     pub number: usize,
+    /// The group whose share it adds to. A holder that only repeats another adds to none.
+    pub credit: Option<usize>,
+    /// Tells its work from the report's others.
+    pub work: usize,
     /// Its place in `Findings::matches`.
     pub rank: usize,
     /// Where it lies in the submission, if the report has the text.
@@ -46,16 +50,32 @@ impl<'a> Findings<'a> {
         let groups = fold(&report.sources);
         let dismissed: HashSet<u32> = review.iter().flat_map(|r| &r.dismissed_passage_ids).copied().collect();
         let mut matches = Vec::new();
-        for (number, group) in (1..).zip(&groups) {
-            for (source, passage) in group.sources().flat_map(|s| s.passages.iter().map(move |passage| (s, passage))) {
+        let works = (1..).zip(&groups).flat_map(|(number, group)| {
+            let others = group.others.iter().map(move |work| (work, number, None));
+            std::iter::once((&group.primary, number, Some(number))).chain(others)
+        });
+        for (work, (versions, number, credit)) in works.enumerate() {
+            for (source, passage) in versions.sources().flat_map(|s| s.passages.iter().map(move |passage| (s, passage)))
+            {
                 let (range, dismissed) = (within(passage.submission, text.len()), dismissed.contains(&passage.id));
-                matches.push(Match { passage, source, number, rank: 0, range, repeats: None, dismissed });
+                matches.push(Match { passage, source, number, credit, work, rank: 0, range, repeats: None, dismissed });
             }
         }
-        let is_folded = |found: &Match| !std::ptr::eq(found.source, groups[found.number - 1].primary);
-        matches.sort_by_key(|found| (is_folded(found), found.passage.kind));
+        matches.sort_by_cached_key(|found| {
+            let leads = found.source.primary || std::ptr::eq(found.source, groups[found.number - 1].primary.lead);
+            (!leads, Reverse(100 * found.strength() / found.words().max(1) as usize), found.passage.kind)
+        });
         fold_passages(&mut matches);
-        Self { report, review, text, groups, matches }
+
+        let mut credited = vec![Vec::new(); groups.len()];
+        for found in matches.iter().filter(|found| !found.dismissed) {
+            if let Some(number) = found.credit {
+                credited[number - 1].push(found.passage);
+            }
+        }
+        let by_group = credited.into_iter().map(|passages| words_in(passages.into_iter())).collect();
+        let figures = Figures::of(report, &dismissed, by_group);
+        Self { report, review, text, groups, matches, figures }
     }
 
     pub fn slice(&self, range: Range<usize>) -> &[char] {
@@ -68,18 +88,27 @@ impl<'a> Findings<'a> {
         matches.sort_by_key(|m| bounds(m.passage.submission).0);
         matches
     }
-}
 
-impl<'a> Group<'a> {
-    pub fn sources(&self) -> impl Iterator<Item = &'a api::Source> {
-        std::iter::once(self.primary).chain(self.others.iter().copied())
+    /// How many of the passages that a reader sees are dismissed.
+    pub fn dismissals(&self) -> usize {
+        self.matches.iter().filter(|found| found.dismissed && found.repeats.is_none()).count()
     }
 }
 
 impl Match<'_> {
     pub fn words(&self) -> u32 {
-        let (start, end) = bounds(self.passage.counted_words);
-        end.saturating_sub(start)
+        counted_words(self.passage).len() as u32
+    }
+
+    /// Its words, weighted so that a copied sentence outranks a loose one of twice the length.
+    pub fn strength(&self) -> usize {
+        let weight = |kind| match kind {
+            MatchKind::Verbatim => 4,
+            MatchKind::Edited => 3,
+            _ => 1,
+        };
+        let pairs = self.passage.sentences.iter();
+        pairs.map(|pair| weight(pair.kind()) * within(pair.counted_words, usize::MAX).len()).sum()
     }
 }
 
@@ -98,56 +127,26 @@ pub fn colour(number: usize) -> usize {
     number.saturating_sub(1) % COLOURS
 }
 
-fn counted_words(passage: &api::Passage) -> Range<usize> {
-    within(passage.counted_words, usize::MAX)
-}
-
-/// For each counted word, the first number that was given for it.
-#[derive(Default)]
-struct Owners(Vec<Option<usize>>);
-
-impl Owners {
-    fn give(&mut self, words: Range<usize>, number: usize) {
-        self.0.resize(self.0.len().max(words.end), None);
-        self.0[words].iter_mut().for_each(|owner| _ = owner.get_or_insert(number));
-    }
-
-    /// The number that has the most of `words`, and how many of them have none.
-    fn of(&self, words: impl Iterator<Item = usize>) -> (Option<usize>, usize) {
-        let mut owners: Vec<Option<usize>> = words.map(|word| self.0.get(word).copied().flatten()).collect();
-        owners.sort_unstable();
-        let (free, owned) = owners.split_at(owners.partition_point(Option::is_none));
-        (owned.chunk_by(|a, b| a == b).rev().max_by_key(|same| same.len()).and_then(|same| same[0]), free.len())
-    }
-}
-
 /// Hides each passage whose words earlier ones show, behind the one that shows the most of them.
+///
+/// A passage that counts never hides behind a dismissed one, and each group shows at least its closest.
 fn fold_passages(matches: &mut [Match]) {
-    let mut shown = [Owners::default(), Owners::default()];
+    let (mut shown, mut counting, mut met) = (Owners::default(), Owners::default(), HashSet::new());
     for at in 0..matches.len() {
-        let (words, shown) = (counted_words(matches[at].passage), &mut shown[usize::from(matches[at].dismissed)]);
+        let (words, dismissed) = (counted_words(matches[at].passage), matches[at].dismissed);
+        let is_closest = met.insert(matches[at].number);
         matches[at].rank = at;
-        match shown.of(words.clone()) {
-            (Some(first), own) if own < OWN_WORDS.min(words.len() / 2).max(1) => {
+        match if dismissed { &shown } else { &counting }.of(words.clone()) {
+            (Some(first), own) if !is_closest && own < OWN_WORDS.min(words.len() / 2).max(1) => {
                 (matches[at].repeats, matches[at].number) = (Some(matches[first].passage.id), matches[first].number);
             }
-            _ => shown.give(words, at),
-        }
-    }
-}
-
-/// Puts each source under the primary one that holds the most of its words. With none such, it stands alone.
-pub fn fold(sources: &[api::Source]) -> Vec<Group<'_>> {
-    let (mut groups, mut owners) = (Vec::<Group>::new(), Owners::default());
-    for source in sources {
-        let words = source.passages.iter().map(counted_words);
-        match (!source.primary).then(|| owners.of(words.clone().flatten()).0).flatten() {
-            Some(group) => groups[group].others.push(source),
-            None => {
-                words.for_each(|words| owners.give(words, groups.len()));
-                groups.push(Group { primary: source, others: Vec::new() });
+            _ => {
+                matches[at].credit = Some(matches[at].number);
+                shown.give(words.clone(), at);
+                if !dismissed {
+                    counting.give(words, at);
+                }
             }
         }
     }
-    groups
 }

@@ -1,15 +1,15 @@
 //! The DOCX: a summary, then the submission with highlights and a comment for each passage.
 
-use std::collections::BTreeSet;
-use std::io::Cursor;
+use std::collections::{BTreeMap, BTreeSet};
 
-use docx_rs::{BreakType, Comment, Docx, LineSpacing, Paragraph, Run, RunFonts, Shading, Style, StyleType};
+use maud::{Markup, html};
 
 use super::findings::{COLOURS, Findings, Match, colour, within};
+use super::ooxml::{self, Look};
 use super::pieces::{self, Piece};
-use super::wording;
+use super::{Options, wording};
 use crate::api::{self, FlagKind, MatchKind};
-use crate::error::{Error, Reason, Result};
+use crate::error::Result;
 use crate::model::numerals::{count, number};
 
 /// The page's highlight colours.
@@ -19,23 +19,14 @@ const MUTED: &str = "59616C";
 /// Word shows a longer comment only in a pane of its own.
 const QUOTED_CHARACTERS: usize = 1200;
 
-pub fn write(findings: &Findings) -> Result<Vec<u8>> {
-    let heading = |id: &str, name: &str, size, level| {
-        let style = Style::new(id, StyleType::Paragraph).name(name).size(size).bold().outline_lvl(level);
-        style.line_spacing(LineSpacing::new().before(280).after(100))
-    };
-    let mut docx = Docx::new()
-        .default_fonts(RunFonts::new().ascii("Calibri").hi_ansi("Calibri"))
-        .default_size(22)
-        .default_line_spacing(LineSpacing::new().after(140))
-        .add_style(heading("Heading1", "heading 1", 34, 0))
-        .add_style(heading("Heading2", "heading 2", 26, 1));
-    for paragraph in summary(findings).into_iter().chain(submission(findings)) {
-        docx = docx.add_paragraph(paragraph);
-    }
-    let mut bytes = Cursor::new(Vec::new());
-    docx.pack(&mut bytes).map_err(|cause| Error::new(Reason::Internal, format!("cannot write the DOCX: {cause}")))?;
-    Ok(bytes.into_inner())
+pub fn write(findings: &Findings, options: &Options) -> Result<Vec<u8>> {
+    let time = options.check_time.and_then(|time| jiff::Timestamp::from_second(time.seconds).ok());
+    let commented = if findings.text.is_empty() { Vec::new() } else { findings.in_reading_order() };
+    let body = html! { (summary(findings, options)) (sources(findings)) (submission(findings, &commented)) };
+    ooxml::pack(
+        body,
+        html! { @for (id, found) in (1..).zip(&commented) { (ooxml::comment(id, time, comment(found))) } },
+    )
 }
 
 /// Text that XML can hold, with hidden characters named.
@@ -52,16 +43,28 @@ fn plain(text: impl IntoIterator<Item = char>, flagged: bool) -> String {
     plain
 }
 
-fn run(text: &str) -> Run {
-    Run::new().add_text(plain(text.chars(), false))
+fn run(text: &str, look: Look) -> Markup {
+    ooxml::run(&plain(text.chars(), false), look)
 }
 
-fn line(text: &str) -> Paragraph {
-    Paragraph::new().add_run(run(text))
+fn bold() -> Look {
+    Look { bold: true, ..Look::default() }
 }
 
-fn labelled(label: &str, text: &str) -> Paragraph {
-    Paragraph::new().add_run(run(label).bold()).add_run(run(&format!(" {text}")))
+fn heading(level: u8, text: &str) -> Markup {
+    ooxml::heading(level, run(text, Look::default()))
+}
+
+fn line(text: &str) -> Markup {
+    html! { w:p { (run(text, Look::default())) } }
+}
+
+fn labelled(label: &str, text: &str) -> Markup {
+    html! { w:p { (run(label, bold())) (run(&format!(" {text}"), Look::default())) } }
+}
+
+fn badge(number: usize, small: bool) -> Markup {
+    run(&format!("[{number}]"), Look { small, fill: Some(FILLS[colour(number)]), ..bold() })
 }
 
 fn describe(source: &api::Source) -> String {
@@ -71,139 +74,121 @@ fn describe(source: &api::Source) -> String {
     parts.join(" · ")
 }
 
-fn summary(findings: &Findings) -> Vec<Paragraph> {
-    let report = findings.report;
-    let mut lines = vec![
-        line(wording::title(&report.name)).style("Heading1"),
-        labelled(&format!("{}.", wording::score(report)), &wording::meaning(report, findings.groups.len())),
-    ];
-    if let Some(split) = report.breakdown.filter(|_| !findings.groups.is_empty()) {
-        lines.push(line(&format!(
-            "Verbatim (solid underline): {}. Edited (dashed): {}. Paraphrased (dotted): {}. Translated (wavy): {}. Not quoted or cited: {}.",
-            count(split.verbatim, "word"),
-            number(split.edited),
-            number(split.paraphrased),
-            number(split.translated),
-            number(split.unattributed),
-        )));
-    }
-    if !report.complete && report.error.is_none() {
-        lines.push(Paragraph::new().add_run(run("Part of this document was not checked.").bold().color(WARNING)));
-    }
-    lines.extend(
-        report
-            .flags
-            .iter()
-            .map(|flag| labelled(&format!("{}.", wording::flag(flag.kind())), &wording::explanation(flag))),
-    );
-    lines.extend(wording::languages(report).map(|languages| line(&languages)));
-    if report.error.is_none() {
-        lines.extend(web(report));
-    }
-    if let Some(review) = findings.review {
-        let mut text = review.note.clone();
-        if !review.dismissed_passage_ids.is_empty() && wording::has_score(report) {
-            text =
-                format!("Without the dismissed passages the score is {}. {text}", wording::percent(review.similarity));
+fn summary(findings: &Findings, options: &Options) -> Markup {
+    let (report, split) = (findings.report, findings.figures.breakdown);
+    let mut facts = vec![if options.for_writer { "Writer’s copy" } else { "Similarity report" }.to_owned()];
+    facts.extend(report.basis.iter().flat_map(|basis| wording::order_and_author(&basis.order_id, &basis.author_id)));
+    facts.extend(options.check_time.map(|time| format!("Checked {}", wording::moment(&time))));
+    html! {
+        (heading(1, wording::title(&report.name)))
+        (line(&facts.join(" · ")))
+        (labelled(&format!("{}.", wording::score(findings)), &wording::meaning(findings)))
+        @if !findings.groups.is_empty() {
+            (line(&wording::counting(findings)))
+            (line(&format!(
+                "Verbatim (solid underline): {}. Edited (dashed): {}. Paraphrased (dotted): {}. Translated (wavy): {}. Not quoted or cited: {}.",
+                count(split.verbatim, "word"),
+                number(split.edited),
+                number(split.paraphrased),
+                number(split.translated),
+                number(split.unattributed),
+            )))
         }
-        lines.push(labelled(&format!("Review: {}.", wording::verdict(review.verdict())), &text));
-    }
-    if !findings.groups.is_empty() {
-        lines.push(line("Sources").style("Heading2"));
-    }
-    for (number, group) in (1..).zip(&findings.groups) {
-        let mut text = format!(" {} · {}", wording::percent(group.primary.submission_share), describe(group.primary));
-        if !group.others.is_empty() {
-            text += &format!(" · also in {}", count(group.others.len(), "document"));
+        @if !report.complete && report.error.is_none() {
+            w:p { (run("Part of this document was not checked.", Look { colour: Some(WARNING), ..bold() })) }
         }
-        lines.push(Paragraph::new().add_run(shaded(run(&format!("[{number}]")).bold(), number)).add_run(run(&text)));
+        @for flag in &report.flags { (labelled(&format!("{}.", wording::flag(flag.kind())), &wording::explanation(flag))) }
+        @if let Some(languages) = wording::languages(report) { (line(&languages)) }
+        @if report.error.is_none() { (web(report)) }
+        @if let Some(review) = findings.review {
+            (labelled(&format!("Review: {}.", wording::verdict(review.verdict())), &wording::signature(review).join(" · ")))
+            @for paragraph in review.note.lines() { (line(paragraph)) }
+        }
     }
-    if !report.set_aside.is_empty() {
-        lines.push(line("Set aside, and not counted").style("Heading2"));
-    }
-    for aside in &report.set_aside {
-        let passages = count(aside.passages.len(), "passage");
-        let text = match wording::holder(aside) {
-            Some(name) => format!("{passages} in {name}"),
-            None => format!("{passages}. {}", wording::set_aside(aside.reason()).1),
-        };
-        lines.push(labelled(&format!("{}:", wording::set_aside(aside.reason()).0), &text));
-    }
-    if !findings.text.is_empty() {
-        lines.push(line("Submission").style("Heading2"));
-    }
-    lines
 }
 
-fn web(report: &api::Report) -> Vec<Paragraph> {
-    let Some(check) = &report.web else { return vec![line("The web was not searched.")] };
-    let mut lines = vec![labelled("Web:", &wording::web_search(check))];
-    lines.extend(wording::unread_pages(report).map(|unread| labelled(&format!("{unread}:"), "")));
-    lines.extend(
-        check
-            .unread_pages
-            .iter()
-            .map(|page| line(&format!("{}: {}", page.url, page.error.as_ref().map_or("", |error| &error.message)))),
-    );
-    lines
+fn sources(findings: &Findings) -> Markup {
+    let mut reasons: BTreeMap<_, usize> = BTreeMap::new();
+    for aside in &findings.report.set_aside {
+        *reasons.entry(aside.reason()).or_default() += aside.passages.len();
+    }
+    html! {
+        @if !findings.groups.is_empty() { (heading(2, "Sources")) }
+        @for (number, group) in (1..).zip(&findings.groups) {
+            @let share = if findings.figures.by_group[number - 1] == 0 { "Dismissed".to_owned() } else { wording::percent(findings.figures.share_of(number)) };
+            @let others = (!group.others.is_empty()).then(|| format!("also in {}", count(group.others.len(), "document")));
+            @let facts = [Some(share), Some(describe(group.primary.lead)), wording::versions(&group.primary), others];
+            w:p { (badge(number, false)) (run(&format!(" {}", Vec::from_iter(facts.into_iter().flatten()).join(" · ")), Look::default())) }
+        }
+        @if !reasons.is_empty() { (heading(2, "Set aside, and not counted")) }
+        @for (reason, passages) in reasons {
+            @let (name, why) = wording::set_aside(reason);
+            (labelled(&format!("{name}:"), &format!("{}. {why}", count(passages, "passage"))))
+        }
+    }
 }
 
-fn submission(findings: &Findings) -> Vec<Paragraph> {
-    let matches = findings.in_reading_order();
-    let mut starts = matches.into_iter().zip(1..).peekable();
+fn web(report: &api::Report) -> Markup {
+    let Some(check) = &report.web else { return line("The web was not searched.") };
+    html! {
+        (labelled("Web:", &wording::web_search(check)))
+        @if let Some(unread) = wording::unread_pages(report) { (labelled(&format!("{unread}:"), "")) }
+        @for page in &check.unread_pages {
+            (line(&format!("{}: {}", page.url, page.error.as_ref().map_or("", |error| &error.message))))
+        }
+    }
+}
+
+fn submission(findings: &Findings, commented: &[&Match]) -> Markup {
+    let mut starts = commented.iter().zip(1..).peekable();
     let mut open = BTreeSet::new();
-    let mut paragraphs = Vec::new();
-    for block in pieces::paragraphs(findings) {
-        let mut paragraph = Paragraph::new();
-        for piece in &block.pieces {
-            while let Some((found, id)) = starts.next_if(|(found, _)| found.range.start < piece.range.end) {
-                paragraph = paragraph.add_comment_start(comment(found, id));
-                open.insert((found.range.end, id, found.number));
-            }
-            let run = styled(findings, piece, block.uncounted.is_some());
-            paragraph = paragraph.add_run(if block.heading { run.bold() } else { run });
-            while let Some(&(_, id, number)) = open.first().filter(|(end, ..)| *end <= piece.range.end) {
-                open.pop_first();
-                paragraph = close(paragraph, id, number);
+    let blocks = pieces::paragraphs(findings);
+    let last = blocks.last().and_then(|block| block.pieces.last()).map_or(0, |piece| piece.range.end);
+    html! {
+        @if !blocks.is_empty() { (heading(2, "Submission")) }
+        @for block in &blocks {
+            w:p {
+                @for piece in &block.pieces {
+                    // A passage may end in the white space after the last paragraph.
+                    @let end = if piece.range.end == last { usize::MAX } else { piece.range.end };
+                    @while let Some((found, id)) = starts.next_if(|(found, _)| found.range.start < end) {
+                        @let _ = open.insert((found.range.end, id, found.number));
+                        (ooxml::comment_start(id))
+                    }
+                    (styled(findings, piece, block.heading, block.uncounted.is_some()))
+                    @while let Some((_, id, number)) = open.first().copied().filter(|first| first.0 <= end) {
+                        @let _ = open.pop_first();
+                        (ooxml::comment_end(id)) (badge(number, true))
+                    }
+                }
             }
         }
-        paragraphs.push(paragraph);
     }
-    // A passage may end in the white space after the last paragraph.
-    if let Some(last) = paragraphs.pop() {
-        paragraphs.push(open.into_iter().fold(last, |paragraph, (_, id, number)| close(paragraph, id, number)));
+}
+
+fn styled(findings: &Findings, piece: &Piece, heading: bool, uncounted: bool) -> Markup {
+    let mut text = plain(findings.slice(piece.range.clone()).iter().copied(), piece.disguise.is_some());
+    let mut look = Look { bold: heading, ..Look::default() };
+    match piece.disguise {
+        Some(FlagKind::HiddenText) => {
+            (text, look.italic, look.colour) = (format!("[hidden: {text}]"), true, Some(WARNING))
+        }
+        Some(_) => (look.bold, look.colour) = (true, Some(WARNING)),
+        None => look.colour = (uncounted || piece.given).then_some(MUTED),
     }
-    paragraphs
-}
-
-fn close(paragraph: Paragraph, id: usize, number: usize) -> Paragraph {
-    paragraph.add_comment_end(id).add_run(shaded(run(&format!("[{number}]")).bold().size(16), number))
-}
-
-fn shaded(run: Run, number: usize) -> Run {
-    run.shading(Shading::new().fill(FILLS[colour(number)]))
-}
-
-fn styled(findings: &Findings, piece: &Piece, uncounted: bool) -> Run {
-    let text = plain(findings.slice(piece.range.clone()).iter().copied(), piece.disguise.is_some());
-    let mut run = match piece.disguise {
-        Some(FlagKind::HiddenText) => Run::new().add_text(format!("[hidden: {text}]")).italic().color(WARNING),
-        Some(_) => Run::new().add_text(text).bold().color(WARNING),
-        None if uncounted || piece.given => Run::new().add_text(text).color(MUTED),
-        None => Run::new().add_text(text),
-    };
     if let Some(found) = piece.owner.and_then(|owner| findings.matches.get(owner)).filter(|found| !found.dismissed) {
-        run = shaded(run, found.number).underline(match found.passage.kind() {
+        look.fill = Some(FILLS[colour(found.number)]);
+        look.underline = Some(match found.passage.kind() {
             MatchKind::Verbatim => "single",
             MatchKind::Edited => "dash",
             MatchKind::Translated => "wave",
             MatchKind::Paraphrased | MatchKind::Unspecified => "dotted",
         });
     }
-    run
+    ooxml::run(&text, look)
 }
 
-fn comment(found: &Match, id: usize) -> Comment {
+fn comment(found: &Match) -> Markup {
     let passage = found.passage;
     let mut source = describe(found.source);
     if passage.source_page > 0 {
@@ -217,17 +202,15 @@ fn comment(found: &Match, id: usize) -> Comment {
         wording::attribution(passage.quoted, passage.cited),
         passage.explanation,
     );
-    // One paragraph with line breaks: docx-rs writes a comment once for each of its paragraphs.
-    let below =
-        |paragraph: Paragraph, run| paragraph.add_run(Run::new().add_break(BreakType::TextWrapping)).add_run(run);
-    let mut text = below(labelled(&format!("Source {}:", found.number), &source), run(&facts));
-    if let Some(excerpt) = passage.source_excerpt.as_ref().filter(|excerpt| !excerpt.text.is_empty()) {
+    let quoted = passage.source_excerpt.as_ref().filter(|excerpt| !excerpt.text.is_empty()).map(|excerpt| {
         let range = within(passage.source, usize::MAX);
         let words = excerpt.text.chars().skip(range.start.saturating_sub(excerpt.start as usize));
         let words: String = words.take(range.len().min(QUOTED_CHARACTERS)).collect();
-        let cut = if range.len() > QUOTED_CHARACTERS { "…" } else { "" };
-        text = below(text, run(&format!("The source says: “{words}{cut}”")).italic());
+        format!("The source says: “{words}{}”", if range.len() > QUOTED_CHARACTERS { "…" } else { "" })
+    });
+    html! {
+        (labelled(&format!("Source {}:", found.number), &source))
+        (line(&facts))
+        @if let Some(quoted) = quoted { w:p { (run(&quoted, Look { italic: true, ..Look::default() })) } }
     }
-    // The report has no time of its own, and an empty date is not valid. Word's own files use this one for none.
-    Comment::new(id).author("corpusd").date("1900-01-01T00:00:00Z").add_paragraph(text)
 }

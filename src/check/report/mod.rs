@@ -2,22 +2,33 @@
 //!
 //! Each file is a pure function of a report made with `include_text`.
 
+mod dismissal;
+mod figures;
 mod findings;
+mod jargon;
 mod marked_up;
+mod ooxml;
+mod owners;
 mod page;
 mod pieces;
+mod shared_words;
 mod sheet;
 pub mod wording;
+mod works;
 
 use std::borrow::Cow;
 
-pub use findings::{Findings, Group, fold};
-pub use page::{BASE_STYLE, SCRIPT, STYLE, article, prose, visible};
+pub use dismissal::with_stretch;
+pub use findings::Findings;
+pub use page::{BASE_STYLE, SCRIPT, STYLE, article, policy, prose, visible};
+pub use shared_words::shared;
 pub use sheet::csv_table;
+pub use works::{Group, works};
 
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::model::edit::redact;
+use crate::model::time::Timestamp;
 
 /// Who a file is for, and what a reviewer made of its report.
 #[derive(Clone, Debug, Default)]
@@ -26,9 +37,19 @@ pub struct Options {
     pub for_writer: bool,
     /// It applies only when the file holds a single report.
     pub review: Option<api::Review>,
+    /// When the job ended. A check without a job has no time.
+    pub check_time: Option<Timestamp>,
+    /// For a second check: the documents that the first did not name.
+    pub new_source_ids: Vec<String>,
 }
 
 impl Options {
+    pub fn of(job: Option<&api::Job>, review: Option<&api::Review>, for_writer: bool) -> Self {
+        // The writer's copy has stand-ins for ids, which could equal these by chance.
+        let new_source_ids = job.filter(|_| !for_writer).map(|job| job.new_source_ids.clone()).unwrap_or_default();
+        Self { for_writer, review: review.cloned(), check_time: job.and_then(|job| job.end_time), new_source_ids }
+    }
+
     /// What the reader may see. Everything is removed before rendering, so no renderer can leak it.
     fn disclose<'a>(&self, report: &'a api::Report) -> (Cow<'a, api::Report>, Option<api::Review>) {
         if self.for_writer {
@@ -47,7 +68,7 @@ pub fn html(reports: &[api::Report], options: &Options) -> String {
 /// The submission with highlights, and a comment for each passage.
 pub fn docx(report: &api::Report, options: &Options) -> Result<Vec<u8>> {
     let (report, review) = options.disclose(report);
-    marked_up::write(&findings::Findings::of(&report, review.as_ref()))
+    marked_up::write(&findings::Findings::of(&report, review.as_ref()), options)
 }
 
 /// A row for each report.
@@ -76,8 +97,7 @@ pub fn member(job: &api::GetJobResponse, member: u32) -> Result<(&api::Report, O
 /// A finished job's report in the format asked for.
 pub fn render(job: &api::GetJobResponse, request: &api::RenderReportRequest) -> Result<Vec<u8>> {
     let load = |index| {
-        member(job, index)
-            .map(|(report, review)| (report, Options { for_writer: request.for_writer, review: review.cloned() }))
+        member(job, index).map(|(report, review)| (report, Options::of(job.job.as_ref(), review, request.for_writer)))
     };
     let format = api::ReportFormat::try_from(request.format)
         .map_err(|_| Error::invalid(format!("format {} is unknown; use HTML, DOCX or CSV", request.format)))?;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::findings::{Findings, within};
+use super::shared_words::differing;
 use crate::api::{FlagKind, RegionKind, SetAsideReason};
 
 /// Lines of these lengths may have been wrapped by an editor or a page's edge.
@@ -21,6 +22,8 @@ pub struct Piece {
     /// The place in `Findings::matches` of the match that gives its highlight.
     pub owner: Option<usize>,
     pub disguise: Option<FlagKind>,
+    /// The kinds of the other flags that are about it.
+    pub warnings: Vec<i32>,
     /// A template or brief holds it.
     pub given: bool,
 }
@@ -31,6 +34,7 @@ enum Layer {
     Match { dismissed: bool, index: usize },
     Disguise { rank: usize, index: usize },
     Uncounted { kind: RegionKind, index: usize },
+    Warning { kind: i32, index: usize },
     Heading { index: usize },
     Template { index: usize },
 }
@@ -46,14 +50,12 @@ const DISGUISES: [FlagKind; 5] = [
 
 /// No piece crosses the edge of a passage, a differing word, a flagged span or a region.
 pub fn paragraphs(findings: &Findings) -> Vec<Paragraph> {
-    let length = findings.text.len();
     let mut events = Vec::new();
     for (range, layer) in layers(findings).into_iter().filter(|(range, _)| !range.is_empty()) {
         events.extend([(range.start, Some((layer, true))), (range.end, Some((layer, false)))]);
     }
-    for span in findings.matches.iter().filter(|m| m.repeats.is_none()).flat_map(|m| &m.passage.submission_differences)
-    {
-        let range = within(Some(*span), length);
+    let shown = findings.matches.iter().filter(|found| found.repeats.is_none());
+    for range in shown.flat_map(|found| differing(&findings.text, found.passage)) {
         events.extend([(range.start, None), (range.end, None)]);
     }
     events.sort_unstable_by_key(|(at, _)| *at);
@@ -79,6 +81,7 @@ pub fn paragraphs(findings: &Findings) -> Vec<Paragraph> {
                 range: at..end,
                 owner: open.matches.first().map(|(_, index)| *index),
                 disguise: open.disguises.first().and_then(|(rank, _)| DISGUISES.get(*rank).copied()),
+                warnings: open.warnings.iter().map(|(kind, _)| *kind).collect(),
                 given: !open.templates.is_empty(),
             });
             at = end;
@@ -93,6 +96,7 @@ struct Open {
     matches: BTreeSet<(bool, usize)>,
     disguises: BTreeSet<(usize, usize)>,
     uncounted: BTreeSet<(RegionKind, usize)>,
+    warnings: BTreeSet<(i32, usize)>,
     headings: BTreeSet<usize>,
     templates: BTreeSet<usize>,
 }
@@ -110,6 +114,7 @@ impl Open {
             Layer::Match { dismissed, index } => set(&mut self.matches, (dismissed, index), opens),
             Layer::Disguise { rank, index } => set(&mut self.disguises, (rank, index), opens),
             Layer::Uncounted { kind, index } => set(&mut self.uncounted, (kind, index), opens),
+            Layer::Warning { kind, index } => set(&mut self.warnings, (kind, index), opens),
             Layer::Heading { index } => set(&mut self.headings, index, opens),
             Layer::Template { index } => set(&mut self.templates, index, opens),
         }
@@ -123,9 +128,11 @@ fn layers(findings: &Findings) -> Vec<(Range<usize>, Layer)> {
         layers.push((found.range.clone(), Layer::Match { dismissed: found.dismissed, index }));
     }
     for flag in &findings.report.flags {
-        let Some(rank) = DISGUISES.iter().position(|kind| *kind == flag.kind()) else { continue };
+        let rank = DISGUISES.iter().position(|kind| *kind == flag.kind());
         for span in &flag.spans {
-            layers.push((within(Some(*span), length), Layer::Disguise { rank, index: layers.len() }));
+            let index = layers.len();
+            let layer = rank.map_or(Layer::Warning { kind: flag.kind, index }, |rank| Layer::Disguise { rank, index });
+            layers.push((within(Some(*span), length), layer));
         }
     }
     let templates = findings.report.set_aside.iter().filter(|aside| aside.reason() == SetAsideReason::Template);

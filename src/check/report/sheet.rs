@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{fold, wording};
+use super::findings::Findings;
+use super::wording;
 use crate::api;
 
 const COLUMNS: [&str; 21] = [
@@ -58,10 +59,12 @@ fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.l
     // An empty cell, unlike a zero, cannot be taken for a clean result.
     let scored = |value: String| if wording::has_score(report) { value } else { String::new() };
     let share = |value: f64| scored(format!("{value:.4}"));
-    let words = report.words.unwrap_or_default();
-    let split = report.breakdown.unwrap_or_default();
+    let findings = Findings::of(report, review);
+    let figures = &findings.figures;
+    let (words, split) = (figures.words, figures.breakdown);
     let basis = report.basis.as_ref();
-    let top = report.sources.first();
+    let top = (1..).zip(&findings.groups).find(|(number, _)| figures.by_group[number - 1] > 0);
+    let top_document = top.map(|(_, group)| group.primary.lead.document.as_ref());
     let outcome = match report.outcome() {
         _ if report.error.is_some() => "not checked",
         api::Outcome::Matches => "matches",
@@ -69,24 +72,25 @@ fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.l
         api::Outcome::Incomplete | api::Outcome::Unspecified => "incomplete",
     };
     let flags = report.flags.iter().map(|flag| wording::flag(flag.kind()).to_owned());
+    let counting = wording::dismissals(&findings).into_iter().chain(wording::switches(report));
     [
         report.name.clone(),
         basis.map(|basis| basis.order_id.clone()).unwrap_or_default(),
         basis.map(|basis| basis.author_id.clone()).unwrap_or_default(),
         outcome.to_owned(),
         report.complete.to_string(),
-        share(report.similarity),
-        share(report.similarity_unattributed),
+        share(figures.similarity),
+        share(figures.similarity_unattributed),
         words.counted.to_string(),
         scored(words.matched.to_string()),
         scored(split.verbatim.to_string()),
         scored(split.edited.to_string()),
         scored((split.paraphrased + split.translated).to_string()),
-        scored(fold(&report.sources).len().to_string()),
-        top.map(|top| wording::document_name(top.document.as_ref()).to_owned()).unwrap_or_default(),
-        top.and_then(|top| Some(top.document.as_ref()?.metadata.as_ref()?.order_id.clone())).unwrap_or_default(),
-        top.map(|top| share(top.submission_share)).unwrap_or_default(),
-        flags.chain(wording::unread_pages(report)).collect::<Vec<_>>().join("; "),
+        scored(figures.sources().to_string()),
+        top_document.map(wording::document_name).unwrap_or_default().to_owned(),
+        wording::parties(top_document.flatten()).0.to_owned(),
+        top.map(|(number, _)| share(figures.share_of(number))).unwrap_or_default(),
+        flags.chain(wording::unread_pages(report)).chain(counting).collect::<Vec<_>>().join("; "),
         report.error.as_ref().map(|error| error.message.clone()).unwrap_or_default(),
         review.map(|review| wording::verdict(review.verdict()).to_owned()).unwrap_or_default(),
         review.map(|review| share(review.similarity)).unwrap_or_default(),

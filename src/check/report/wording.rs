@@ -1,6 +1,10 @@
 //! The words and number formats that every file and the console use, so that they all say the same.
 
+use super::findings::Findings;
+use super::jargon::without_jargon;
+use super::works::Work;
 use crate::api::{self, Confidence, FlagKind, MatchKind, Origin, RegionKind, SetAsideReason, Verdict};
+use crate::model::edit::redact;
 use crate::model::numerals::{count, number};
 use crate::model::time;
 
@@ -35,9 +39,14 @@ pub fn sentence(message: &str) -> String {
     sentence
 }
 
+/// A message as a sentence for a reviewer, who has no use for commands and settings.
+pub fn plain(message: &str) -> String {
+    sentence(&without_jargon(message))
+}
+
 /// Why a file could not be read, for a place that already shows its name.
 pub fn problem(name: &str, error: &api::Failure) -> String {
-    sentence(error.message.strip_prefix(name).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(&error.message))
+    plain(error.message.strip_prefix(name).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(&error.message))
 }
 
 /// Whether a report has a score worth showing. Unchecked text must never read as a clean 0%.
@@ -46,17 +55,18 @@ pub fn has_score(report: &api::Report) -> bool {
 }
 
 /// The score, or what stands in its place.
-pub fn score(report: &api::Report) -> String {
+pub fn score(findings: &Findings) -> String {
+    let report = findings.report;
     match &report.error {
-        _ if has_score(report) => percent(report.similarity),
+        _ if has_score(report) => percent(findings.figures.similarity),
         Some(_) => "Not checked".to_owned(),
         None => "Incomplete".to_owned(),
     }
 }
 
 /// What the score means, in a sentence. `report.js` words it the same way once matches are switched off.
-pub fn meaning(report: &api::Report, sources: usize) -> String {
-    let words = report.words.unwrap_or_default();
+pub fn meaning(findings: &Findings) -> String {
+    let (report, words) = (findings.report, findings.figures.words);
     match &report.error {
         Some(error) => problem(&report.name, error),
         None if words.matched > 0 => format!(
@@ -64,11 +74,61 @@ pub fn meaning(report: &api::Report, sources: usize) -> String {
             number(words.matched),
             count(words.counted, "word"),
             if words.matched == 1 { "matches" } else { "match" },
-            count(sources, "source"),
+            count(findings.figures.sources(), "source"),
         ),
+        None if findings.dismissals() > 0 => "Every match is dismissed.".to_owned(),
         None if report.complete => format!("No reused text was found in the {} checked.", count(words.counted, "word")),
         None => "Nothing was found in the part that was checked. That does not make it a clean result.".to_owned(),
     }
+}
+
+/// What dismissals did to the score. `report.js` words it the same way.
+pub fn dismissals(findings: &Findings) -> Option<String> {
+    let (dismissed, before) = (findings.dismissals(), percent(findings.report.similarity));
+    (dismissed > 0).then(|| {
+        format!("Without {}. With every match counted, the score is {before}.", count(dismissed, "dismissed passage"))
+    })
+}
+
+/// What the check itself was asked to leave out or to count, a sentence for each.
+pub fn switches(report: &api::Report) -> Vec<String> {
+    let Some(options) = report.basis.as_ref().and_then(|basis| basis.options.as_ref()) else { return Vec::new() };
+    let mut switches = Vec::from_iter(options.set_aside_quoted.then(|| "Quoted passages were set aside.".to_owned()));
+    if options.shortest_match > 0 {
+        switches.push(format!("Matches under {} were set aside.", count(options.shortest_match, "word")));
+    }
+    switches.extend(
+        options.count_anyway().map(|reason| format!("Counted on request: {}.", set_aside(reason).0.to_lowercase())),
+    );
+    switches
+}
+
+/// Everything that the figures leave out, for a file that has no switches of its own.
+pub fn counting(findings: &Findings) -> String {
+    let sentences = Vec::from_iter(dismissals(findings).into_iter().chain(switches(findings.report)));
+    if sentences.is_empty() { "No match is dismissed or switched off.".to_owned() } else { sentences.join(" ") }
+}
+
+/// Anyone can type any name, so the caller's own stands beside it.
+pub fn person(typed: &str, caller: &str) -> String {
+    match (typed, caller) {
+        (name, "") | ("", name) => name.to_owned(),
+        _ => format!("{typed} (signed in as {caller})"),
+    }
+}
+
+pub fn reviewer(review: &api::Review) -> String {
+    person(&review.reviewer, &review.caller)
+}
+
+/// Who gave a verdict, and when.
+pub fn signature(review: &api::Review) -> Vec<String> {
+    let time = review.verdict_time.or(review.update_time).map(|time| moment(&time));
+    Some(reviewer(review)).filter(|name| !name.is_empty()).into_iter().chain(time).collect()
+}
+
+pub fn versions(work: &Work) -> Option<String> {
+    (!work.versions.is_empty()).then(|| format!("{} of this order", count(work.versions.len() + 1, "version")))
 }
 
 /// What a web check did.
@@ -112,13 +172,25 @@ pub fn holder(aside: &api::SetAside) -> Option<&str> {
 
 /// A document's order, author and date, or when a web page was fetched.
 pub fn document_facts(document: Option<&api::Document>) -> Vec<String> {
+    let (order, author) = parties(document);
+    [order_and_author(order, author), circumstances(document)].concat()
+}
+
+/// A document's order and author, where the reader may know them.
+pub fn parties(document: Option<&api::Document>) -> (&str, &str) {
+    let metadata = document.and_then(|document| document.metadata.as_ref());
+    let known = metadata.filter(|metadata| !metadata.order_id.starts_with(redact::WITHHELD));
+    known.map_or(("", ""), |metadata| (&metadata.order_id, &metadata.author_id))
+}
+
+/// A document's date and role, or when a web page was fetched.
+pub fn circumstances(document: Option<&api::Document>) -> Vec<String> {
     let Some(document) = document else { return Vec::new() };
     if let Some(fetched) = document.fetch_time.as_ref().filter(|_| document.origin() == Origin::Web) {
         return vec![format!("Web page, fetched {}", moment(fetched))];
     }
     let Some(metadata) = &document.metadata else { return Vec::new() };
-    let mut facts = order_and_author(&metadata.order_id, &metadata.author_id);
-    facts.extend(metadata.date.as_ref().map(time::day));
+    let mut facts = Vec::from_iter(metadata.date.as_ref().map(time::day));
     match metadata.role() {
         api::Role::Material => facts.push("Attached material".to_owned()),
         api::Role::Template => facts.push("Template".to_owned()),
@@ -230,7 +302,7 @@ pub fn flag(kind: FlagKind) -> &'static str {
 
 /// A flag's explanation as a sentence. The writer's copy leaves some out.
 pub fn explanation(flag: &api::Flag) -> String {
-    if flag.explanation.is_empty() { String::new() } else { sentence(&flag.explanation) }
+    if flag.explanation.is_empty() { String::new() } else { plain(&flag.explanation) }
 }
 
 pub fn region(kind: RegionKind) -> &'static str {
@@ -262,16 +334,6 @@ pub fn set_aside(reason: SetAsideReason) -> (&'static str, &'static str) {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn rounding_never_hides_a_match_or_an_original_word() {
-        assert_eq!([0.0, 0.004, 0.315, 0.996, 1.0].map(percent), ["0%", "<1%", "32%", ">99%", "100%"]);
-    }
-}
-
 pub fn deed(action: api::Action) -> &'static str {
     match action {
         api::Action::Add => "Stored",
@@ -285,5 +347,15 @@ pub fn deed(action: api::Action) -> &'static str {
         api::Action::Expire => "Removed an expired report",
         api::Action::Acknowledge => "Acknowledged a loss",
         api::Action::Unspecified => "Did something that this version does not know",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_never_hides_a_match_or_an_original_word() {
+        assert_eq!([0.0, 0.004, 0.315, 0.996, 1.0].map(percent), ["0%", "<1%", "32%", ">99%", "100%"]);
     }
 }

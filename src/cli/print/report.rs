@@ -14,16 +14,17 @@ const OTHERS_NAMED: usize = 3;
 
 pub fn print(out: &mut Printer, report: &api::Report) -> io::Result<()> {
     let findings = Findings::of(report, None);
-    summary(out, report, findings.groups.len())?;
+    summary(out, report, findings.figures.sources())?;
     let width = screen_width() - INDENT.len();
     let mut passages = findings.in_reading_order();
     passages.sort_by_key(|found| found.number);
     let mut passages = passages.into_iter().peekable();
     for (number, group) in (1..).zip(&findings.groups) {
         out.line("")?;
-        source(out, number, group)?;
+        source(out, &findings, number, group)?;
         while let Some(found) = passages.next_if(|found| found.number == number) {
-            let elsewhere = (!std::ptr::eq(found.source, group.primary)).then(|| format!("in {}", title(found.source)));
+            let elsewhere =
+                (!std::ptr::eq(found.source, group.primary.lead)).then(|| format!("in {}", title(found.source)));
             print_passage(out, found.passage, elsewhere.as_deref(), width)?;
         }
     }
@@ -82,13 +83,17 @@ fn summary(out: &mut Printer, report: &api::Report, sources: usize) -> io::Resul
     Ok(())
 }
 
-fn source(out: &mut Printer, number: usize, Group { primary, others }: &Group) -> io::Result<()> {
-    out.line(format_args!("{:<4}{}", format!("{number}."), title(primary)))?;
-    let (words, submission, source) =
-        (count(primary.matched_words, "word"), percent(primary.submission_share), percent(primary.source_share));
+fn source(out: &mut Printer, findings: &Findings, number: usize, Group { primary, others }: &Group) -> io::Result<()> {
+    out.line(format_args!("{:<4}{}", format!("{number}."), title(primary.lead)))?;
+    let words = count(findings.figures.by_group[number - 1], "word");
+    let (submission, source) = (percent(findings.figures.share_of(number)), percent(primary.lead.source_share));
     out.line(format_args!("{INDENT}{words}: {submission} of the submission, {source} of the source"))?;
+    if let Some(versions) = wording::versions(primary) {
+        let named = primary.sources().map(|version| wording::document_name(version.document.as_ref()));
+        out.line(format_args!("{INDENT}{versions}: {}", named.collect::<Vec<_>>().join("; ")))?;
+    }
     if !others.is_empty() {
-        let named: Vec<String> = others.iter().take(OTHERS_NAMED).map(|other| title(other)).collect();
+        let named: Vec<String> = others.iter().take(OTHERS_NAMED).map(|other| title(other.lead)).collect();
         let more = if others.len() > OTHERS_NAMED { "; --json lists the rest" } else { "" };
         out.line(format_args!("{INDENT}Also in {}: {}{more}", count(others.len(), "document"), named.join("; ")))?;
     }

@@ -7,6 +7,9 @@ use std::collections::HashMap;
 
 use crate::api;
 
+/// Begins the stand-in for an order, which keeps a draft and its final together as one source.
+pub const WITHHELD: &str = "(withheld) ";
+
 pub fn report(report: &api::Report) -> api::Report {
     let mut aliases = Aliases::default();
     let sources = report.sources.iter().map(|source| api::Source {
@@ -83,10 +86,15 @@ fn is_public(document: &api::Document) -> bool {
 
 fn document(document: &api::Document, aliases: &mut Aliases) -> api::Document {
     let public = is_public(document);
+    let metadata = document.metadata.as_ref().map(|known| {
+        let is_order = known.is_work() && !known.order_id.is_empty();
+        let alias = is_order.then(|| WITHHELD.to_owned() + &aliases.of(&format!("order {}", known.order_id)));
+        api::Metadata { date: known.date, order_id: alias.unwrap_or_default(), ..Default::default() }
+    });
     api::Document {
         id: aliases.of(&document.id),
         origin: document.origin,
-        metadata: document.metadata.as_ref().map(|m| api::Metadata { date: m.date, ..Default::default() }),
+        metadata,
         url: if public { document.url.clone() } else { String::new() },
         fetch_time: document.fetch_time.filter(|_| public),
         ..Default::default()

@@ -36,7 +36,8 @@ pub async fn protect(State(console): State<Arc<Console>>, request: Request, next
         next.run(request).await
     };
     for (name, value) in HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        // A page that stands alone brings its own policies.
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
 }

@@ -2,17 +2,18 @@
 
 use maud::{DOCTYPE, Markup, html};
 
-use super::links::address;
+use super::links::{self, address};
 use crate::check::report::{visible, wording};
 use crate::error::{Class, Error};
 use crate::model::time::Timestamp;
 
-const SECTIONS: [(&str, &str); 6] = [
+const SECTIONS: [(&str, &str); 7] = [
     ("/", "Check"),
     ("/reports", "Reports"),
     ("/queue", "Queue"),
     ("/archive", "Archive"),
     ("/why", "Why not found?"),
+    ("/history", "History"),
     ("/index", "Index"),
 ];
 
@@ -20,6 +21,7 @@ const SECTIONS: [(&str, &str); 6] = [
 pub struct Frame {
     pub path: String,
     pub admitted: bool,
+    pub sees_history: bool,
     pub signed_in: bool,
 }
 
@@ -42,7 +44,7 @@ pub fn page(frame: &Frame, title: &str, content: Markup) -> Markup {
                     a.brand href="/" { img src="/assets/icon.svg" alt="" width="22" height="22"; "corpusd" }
                     @if frame.admitted {
                         nav aria-label="Sections" {
-                            @for (path, name) in SECTIONS {
+                            @for (path, name) in SECTIONS.into_iter().filter(|(path, _)| frame.sees_history || *path != "/history") {
                                 a href=(path) aria-current=[(path.get(1..) == section).then_some("page")] { (name) }
                             }
                         }
@@ -58,10 +60,12 @@ pub fn page(frame: &Frame, title: &str, content: Markup) -> Markup {
 
 pub fn failure(frame: &Frame, error: &Error) -> Markup {
     let class = error.reason.class();
+    let is_link = frame.path.starts_with("/shared/");
     let title = match class {
         Class::NotFound => "Not found",
         Class::Unauthenticated => "You are signed out",
-        Class::Denied => "This needs an admin token",
+        Class::Denied if is_link => "This link does not work",
+        Class::Denied => "Your token does not allow this",
         Class::Exhausted | Class::Unavailable => "Not available just now",
         _ => "That did not work",
     };
@@ -69,11 +73,13 @@ pub fn failure(frame: &Frame, error: &Error) -> Markup {
         div.card.empty {
             h1 { (title) }
             p data-error {
-                @if class == Class::Unauthenticated && !error.message.contains("has no tokens") { "Sign in, and then try again." } @else { (sentence(&error.message)) }
+                @if class != Class::Unauthenticated { (wording::plain(&error.message)) }
+                @else if error.message.contains("has no tokens") { (sentence(&error.message)) }
+                @else { "Sign in, and then try again." }
             }
-            @if matches!(class, Class::Unauthenticated | Class::Denied) {
-                a.button href=(address("/sign-in", &[("next", if class == Class::Denied { "/index" } else { "" })])) { "Sign in" }
-            } @else {
+            @if matches!(class, Class::Unauthenticated | Class::Denied) && !is_link {
+                a.button href="/sign-in" { "Sign in" }
+            } @else if !is_link {
                 a.button href="/" { "Go to the start page" }
             }
         }
@@ -81,7 +87,7 @@ pub fn failure(frame: &Frame, error: &Error) -> Markup {
     page(frame, title, content)
 }
 
-/// A message as a sentence, with any `command` in it set as one.
+/// A message for the operator, with any `command` in it set as one.
 pub fn sentence(message: &str) -> Markup {
     html! {
         @for (place, part) in wording::sentence(message).split('`').enumerate() {
@@ -98,27 +104,27 @@ pub fn empty(title: &str, advice: Markup) -> Markup {
     html! { div.card.empty { h2 { (title) } p { (advice) } } }
 }
 
-pub fn search_box(path: &str, query: &str, label: &str) -> Markup {
-    html! {
-        form.search role="search" action=(path) {
-            input type="search" name="q" value=(query) placeholder=(label) aria-label=(label);
-            button.primary { "Search" }
-        }
-    }
+/// Where the script says why a form was refused.
+pub fn problem() -> Markup {
+    html! { p.notice.bad role="alert" data-problem hidden {} }
 }
 
-/// Links to the first and the next page of a list.
-pub fn pager(path: &str, query: &str, this_page: &str, next_page: &str) -> Markup {
+/// Links to the first and the next page of a list. It stands above the list too, where the keyboard reaches it soon.
+pub fn pager(path: &str, fields: &[(&str, &str)], this_page: &str, next_page: &str) -> Markup {
     html! {
         nav.pager aria-label="Pages" {
-            @if !this_page.is_empty() { a.button href=(address(path, &[("q", query)])) { "First page" } }
-            @if !next_page.is_empty() { a.button href=(address(path, &[("q", query), ("page", next_page)])) { "Next page" } }
+            @if !this_page.is_empty() { a.button href=(address(path, fields)) { "First page" } }
+            @if !next_page.is_empty() { a.button rel="next" href=(address(path, &[fields, &[("page", next_page)]].concat())) { "Next page" } }
         }
     }
 }
 
-pub fn facts(facts: &[String]) -> Markup {
-    html! { p.facts { @for fact in facts { span { (visible(fact)) } } } }
+/// An order and an author, as links among a line of facts.
+pub fn parties(order: &str, author: &str) -> Markup {
+    html! {
+        @if !order.is_empty() { span { a href=(links::order(order)) { "Order " (visible(order)) } } }
+        @if !author.is_empty() { span { a href=(links::writer(author)) { "Author " (visible(author)) } } }
+    }
 }
 
 /// A time, which the script puts into the reader's zone.

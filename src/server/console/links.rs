@@ -17,3 +17,19 @@ pub fn redirect(to: &str) -> Response {
     let plain = to.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
     Redirect::to(if plain && to.starts_with('/') && !to.starts_with("//") { to } else { "/" }).into_response()
 }
+
+pub fn job(id: &str) -> String {
+    format!("/reports/{id}")
+}
+
+pub fn order(id: &str) -> String {
+    address("/archive/order", &[("id", id)])
+}
+
+pub fn writer(id: &str) -> String {
+    address("/archive/writer", &[("id", id)])
+}
+
+pub fn document(id: &str) -> String {
+    address("/archive/document", &[("id", id)])
+}

@@ -13,11 +13,15 @@ use std::sync::Arc;
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{MethodRouter, get};
-use pages::{archive, check, index, queue, report, reports, sign_in, why};
+use pages::archive::{document, duplicates, failed, order, search, writers};
+use pages::{check, history, index, queue, report, reports, sign_in, why};
 use route::{Cost, action, open, view};
 
 use crate::check::report::{BASE_STYLE, SCRIPT, STYLE};
 use crate::server::service::{Method, Service};
+
+const CONSOLE_SCRIPT: &str =
+    concat!(include_str!("assets/forms.js"), include_str!("assets/intake.js"), include_str!("assets/console.js"));
 
 struct Console {
     service: Arc<Service>,
@@ -35,29 +39,40 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/checks/text", action(SubmitJob, Upload, check::text))
         .route("/checks/file", action(SubmitJob, Upload, check::file))
         .route("/reports", view(ListJobs, Light, reports::list))
+        .route("/batch", view(GetJob, Light, reports::batch))
+        .route("/reports/{id}/next", view(ListJobs, Light, report::next))
+        .route("/reports/{id}/store", action(StoreSubmission, Heavy, report::store))
         .route("/reports/{id}", view(GetJob, Heavy, report::show))
-        .route("/reports/{id}/file", view(RenderReport, Heavy, report::download))
-        .route("/reports/{id}/verdict", action(ReviewJob, Light, report::record_verdict))
-        .route("/reports/{id}/dismissed", action(ReviewJob, Light, report::dismiss))
+        .route("/reports/{id}/file", view(RenderReport, Heavy, report::files::download))
+        .route("/reports/{id}/verdict", action(ReviewJob, Light, report::review::record_verdict))
+        .route("/reports/{id}/dismissed", action(ReviewJob, Light, report::review::dismiss))
         .route("/reports/{id}/recheck", action(RecheckJob, Light, report::recheck))
         .route("/reports/{id}/cancel", action(CancelJob, Light, queue::cancel))
         .route("/queue", view(ListJobs, Light, queue::show))
-        .route("/archive", view(SearchDocuments, Heavy, archive::search))
-        .route("/archive/document", view(GetDocument, Heavy, archive::document))
-        .route("/archive/duplicates", view(ListDuplicates, Heavy, archive::duplicates))
-        .route("/archive/failed", view(ListFailedFiles, Light, archive::failed))
+        .route("/archive", view(SearchDocuments, Heavy, search::show))
+        .route("/archive/document", view(GetDocument, Heavy, document::show))
+        .route("/archive/order", view(ListDocuments, Heavy, order::show))
+        .route("/archive/order", action(UpdateDocument, Light, order::set_role))
+        .route("/archive/writer", view(ListWriters, Heavy, writers::show))
+        .route("/archive/writers", view(ListWriters, Heavy, writers::ranking))
+        .route("/archive/writers", action(UpdateWriters, Heavy, writers::update))
+        .route("/archive/duplicates", view(ListDuplicates, Heavy, duplicates::show))
+        .route("/archive/compare", view(GetDocument, Heavy, duplicates::compare))
+        .route("/archive/failed", view(ListFailedFiles, Light, failed::show))
+        .route("/archive/failed", action(RetryFailedFiles, Heavy, failed::retry))
+        .route("/history", view(ListHistory, Light, history::show))
         .route("/why", view(ExplainMatch, Light, why::form).merge(action(ExplainMatch, Heavy, why::explain)))
         .route("/index", view(GetStatus, Light, index::show))
         .route("/index/rebuild", action(StartReindex, Light, index::rebuild))
         .route("/index/cancel", action(CancelReindex, Light, index::cancel))
-        .route("/shared/{link}", open(report::shared))
+        .route("/shared/{link}", open(report::files::shared))
         .route("/sign-in", open(sign_in::page))
         .route("/sign-out", action(GetStatus, Light, sign_in::leave))
         .route("/assets/base.css", asset(CSS, BASE_STYLE))
         .route("/assets/report.css", asset(CSS, STYLE))
         .route("/assets/report.js", asset(JS, SCRIPT))
         .route("/assets/console.css", asset(CSS, include_str!("assets/console.css")))
-        .route("/assets/console.js", asset(JS, include_str!("assets/console.js")))
+        .route("/assets/console.js", asset(JS, CONSOLE_SCRIPT))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
         .fallback(open(pages::not_found))
         .layer(axum::middleware::from_fn_with_state(Arc::clone(&console), guard::protect))

@@ -18,12 +18,15 @@ use crate::error::{Class, Error, Reason, Result};
 use crate::model::Task;
 use crate::server::service::{Lane, Method, Permit, Record, Service};
 
-/// Room for the longest note, or the ids of every passage of a huge report.
+/// Room for the longest note, or a long passage to explain.
 const FORM_BYTES: usize = 1 << 20;
 /// The limit on a form that needs no token. It is small, since anyone may send one.
 const OPEN_FORM_BYTES: usize = 16 << 10;
 /// A sender that falls silent gives its place up.
 const SILENCE: Duration = Duration::from_secs(30);
+
+/// A script sends this to be told where a form leads. It would otherwise fetch that page, only to open it again.
+const KEEP_PAGE: &str = "x-keep-page";
 
 type Page = fn(&mut Visit) -> Result<Response>;
 
@@ -57,7 +60,7 @@ fn route(verbs: MethodFilter, method: Option<Method>, cost: Cost, page: Page) ->
             let wanted = request.uri().path_and_query().map_or("/", |path| path.as_str());
             return redirect(&address("/sign-in", &[("next", wanted)]));
         }
-        let frame = visit.frame();
+        let (frame, keeps_page) = (visit.frame(), request.headers().contains_key(KEEP_PAGE));
         // Open tabs poll the light pages, which would fill the log.
         let logged = method.filter(|_| visit.posted || cost != Cost::Light);
         let record = logged.map(|method| Record::begin(&console.service.metrics, method));
@@ -66,6 +69,12 @@ fn route(verbs: MethodFilter, method: Option<Method>, cost: Cost, page: Page) ->
         }
         let outcome = serve(&console.service, visit, request, method, cost, page).await;
         record.inspect(|record| record.answered(outcome.as_ref().err().map(|error| error.reason)));
+        let outcome = outcome.map(|mut response| {
+            if keeps_page && response.status() == StatusCode::SEE_OTHER {
+                *response.status_mut() = StatusCode::OK;
+            }
+            response
+        });
         outcome.unwrap_or_else(|error| {
             (status(&error), Html(layout::failure(&frame, &error).into_string())).into_response()
         })

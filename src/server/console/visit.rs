@@ -13,11 +13,11 @@ use super::links::redirect;
 use super::{Console, layout, sessions};
 use crate::api;
 use crate::background::jobs::Jobs;
-use crate::config::{Scope, Token};
+use crate::config::Token;
 use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 use crate::model::Task;
-use crate::server::service::{Caller, Credentials};
+use crate::server::service::{self, Caller, Credentials};
 use crate::server::sites;
 
 /// One request, and who sent it.
@@ -29,6 +29,7 @@ pub struct Visit {
     session: Option<String>,
     secure: bool,
     path: String,
+    pub query: String,
     /// The query and any posted form.
     fields: HashMap<String, String>,
     pub posted: bool,
@@ -58,6 +59,7 @@ impl Visit {
             // The origin also tells when a proxy in front has the certificate.
             secure: headers(ORIGIN).any(|origin| origin.starts_with("https://")),
             path: request.uri().path().to_owned(),
+            query: query.to_owned(),
             fields: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
             posted: request.method() == Method::POST,
             body: Vec::new(),
@@ -90,8 +92,13 @@ impl Visit {
         self.console.service.callers.have_tokens()
     }
 
-    pub fn is_admin(&self) -> bool {
-        self.caller.as_ref().is_ok_and(|caller| caller.scope == Scope::Admin)
+    /// Whether the caller's scope allows a method, so that a page offers nothing that would be refused.
+    pub fn may(&self, method: service::Method) -> bool {
+        self.caller.as_ref().is_ok_and(|caller| caller.scope >= method.scope())
+    }
+
+    pub fn explain_match(&self, request: api::ExplainMatchRequest) -> Result<api::ExplainMatchResponse> {
+        self.console.service.explain_match(request, &self.task)
     }
 
     /// A field without the white space around it; empty if it was not sent.
@@ -116,6 +123,7 @@ impl Visit {
         layout::Frame {
             path: self.path.clone(),
             admitted: self.caller.is_ok(),
+            sees_history: self.may(service::Method::ListHistory),
             signed_in: self.caller.is_ok() && self.session.is_some() && self.needs_token(),
         }
     }

@@ -19,6 +19,8 @@ function readPassage(node) {
     id: Number(data.id),
     group: Number(data.group),
     rank: Number(data.rank),
+    credit: Number(data.credit),
+    work: Number(data.work),
     repeats: Number(data.repeats),
     colour: node.classList[1],
     kind: `k${data.kind}`,
@@ -46,9 +48,11 @@ class Report {
     this.bars = new Map(this.all(".strip rect").map((node) => [Number(node.dataset.passage), node]));
     this.viewer = this.one("[data-viewer]");
     this.chosen = null;
+    this.reviewable = Boolean(root.closest("[data-reviewable]"));
     root.classList.add("live");
     root.addEventListener("click", (event) => this.click(event));
     if (!this.passages.length) return;
+    root.addEventListener("reviewed", ({ detail }) => this.setDismissed(new Set(detail)));
 
     // A report that was cut to fit a message lacks passages, and any recount of it would be too low.
     this.whole = covered(this.passages) === this.matched;
@@ -86,24 +90,37 @@ class Report {
     const skipQuoted = this.one("[data-skip-quoted]").checked;
     const shortest = Number(this.one("[data-shortest]").value);
     for (const passage of this.passages) {
-      const group = groups[passage.group - 1];
-      passage.on = group.on && !(skipQuoted && passage.quoted) && passage.words[1] - passage.words[0] >= shortest;
-      if (passage.on && !passage.dismissed) group.counting.push(passage);
+      const { on } = groups[passage.group - 1];
+      passage.on = on && !(skipQuoted && passage.quoted) && passage.words[1] - passage.words[0] >= shortest;
+      if (passage.on && !passage.dismissed) groups[passage.credit - 1]?.counting.push(passage);
     }
-    if (this.whole) this.showScore(groups);
+    const dismissed = this.shown.filter((passage) => passage.dismissed);
+    const off = groups.flatMap(({ on }, index) => (on ? [] : [index + 1]));
+    const leftOut = [
+      dismissed.length && plural(dismissed.length, "dismissed passage"),
+      off.length && `source ${off.join(", ")}`,
+      skipQuoted && "quoted passages",
+      shortest > 0 && `matches under ${plural(shortest, "word")}`,
+    ].filter(Boolean);
+    // Without dismissals, a cut report keeps the score that it came with. With them, the daemon recounts it too.
+    if (this.whole || dismissed.length) this.showScore(groups, leftOut);
+    this.listDismissed(dismissed);
     this.paint();
     this.choose(this.chosen?.on ? this.chosen : null, false);
   }
 
-  showScore(groups) {
-    const totals = recount(groups.flatMap((group) => group.counting), this.counted);
+  showScore(groups, leftOut) {
+    const totals = recount(this.passages.filter((passage) => passage.on && !passage.dismissed), this.counted);
     const sources = groups.filter((group) => group.counting.length).length;
     for (const node of this.all("[data-score]")) node.textContent = percent(totals.matched, this.counted);
     const verb = totals.matched === 1 ? "matches" : "match";
     this.one("[data-meaning]").textContent = totals.matched
       ? `${grouped(totals.matched)} of the ${plural(this.counted, "word")} checked ${verb} ${plural(sources, "source")}.`
-      : "Every match is switched off or dismissed.";
-    this.one("[data-changed]").hidden = totals.matched === this.matched;
+      : `Every match is ${this.passages.every((passage) => passage.dismissed) ? "" : "switched off or "}dismissed.`;
+    Object.assign(this.one("[data-changed]"), {
+      hidden: !leftOut.length,
+      textContent: `Without ${leftOut.join("; ")}. With every match counted, the score is ${percent(this.matched, this.counted)}.`,
+    });
     for (const row of this.all("[data-split]")) {
       const words = totals[row.dataset.split];
       row.classList.toggle("none", words === 0);
@@ -114,6 +131,29 @@ class Report {
       row.classList.toggle("off", !on);
       if (on) row.querySelector("[data-share]").textContent = percent(covered(counting), this.counted);
     }
+  }
+
+  listDismissed(dismissed) {
+    const entry = (passage) => {
+      const opening = this.marksIn(passage.span).slice(0, 20).map((mark) => mark.node.textContent).join("");
+      const words = element("strong", {}, plural(passage.words[1] - passage.words[0], "word"));
+      const open = element("button", { type: "button" }, words, " ", element("bdi", {}, opening.slice(0, 80)));
+      open.dataset.go = passage.id;
+      const row = element("li", { className: passage.colour }, element("span", { className: "badge" }, String(passage.group)), open);
+      if (this.reviewable) row.append(element("button", { type: "button", className: "link", onclick: () => this.dismiss(passage) }, "Undo"));
+      return row;
+    };
+    this.one("[data-dismissals]").hidden = !dismissed.length;
+    this.one("[data-dismissals] ol").replaceChildren(...dismissed.map(entry));
+    for (const button of this.all("[data-strongest] [data-go]")) {
+      const passage = this.named(button);
+      button.parentNode.hidden = passage.dismissed || !passage.on;
+    }
+    this.one("[data-strongest]")?.toggleAttribute("hidden", !this.one("[data-strongest] li:not([hidden])"));
+  }
+
+  named(button) {
+    return this.shown.find((passage) => passage.id === Number(button.dataset.go));
   }
 
   /** Gives each mark to the closest passage that still holds it. */
@@ -137,9 +177,7 @@ class Report {
       this.bars.get(passage.id).classList.toggle("off", !passage.on);
       this.bars.get(passage.id).classList.toggle("dismissed", passage.dismissed);
     }
-    const owners = new Set(this.marks.map((mark) => mark.owner));
-    // A deleted submission leaves no marks, but its passages still say where they came from.
-    this.stops = this.shown.filter((passage) => (this.marks.length ? owners.has(passage) : passage.on));
+    this.stops = this.shown.filter((passage) => passage.on);
   }
 
   dress(mark, passage, extra = "") {
@@ -187,48 +225,56 @@ class Report {
     if (hiddenAbove > 1) scrollBy(0, -hiddenAbove);
   }
 
-  /** The chosen passage's place among the stops; one that lies under another takes that one's. */
   place() {
-    const owner = this.marksIn(this.chosen.span)[0]?.owner;
-    return Math.max(0, this.stops.indexOf(this.stops.includes(this.chosen) ? this.chosen : owner));
+    return this.stops.indexOf(this.chosen);
   }
 
   footer(passage) {
     const footer = element("footer");
-    if (passage.node.querySelector(".differs")) {
-      const sample = element("b", { className: `differs ${passage.colour}` }, "Boxed words");
-      footer.append(element("p", { className: "hint" }, sample, " differ between the two texts."));
-    }
-    const others = this.shown.filter(
-      (other) => other.on && other !== passage && other.span[0] < passage.span[1] && passage.span[0] < other.span[1],
-    );
-    if (others.length) {
-      const buttons = others.map((other) => {
-        const title = other.node.querySelector("h3").textContent;
-        const properties = { type: "button", className: `badge ${other.colour}`, title, onclick: () => this.choose(other) };
-        return element("button", properties, String(other.group));
-      });
-      footer.append(element("p", { className: "hint" }, "This text also matches source ", ...buttons));
-    }
-    if (this.root.closest("[data-reviewable]")) {
+    if (this.reviewable) {
       const button = element("button", { type: "button" }, passage.dismissed ? "Count it again" : "Dismiss this passage");
+      button.title = "For every source that holds these words";
       button.dataset.dismiss = "";
-      button.onclick = () => this.dismiss(passage, !passage.dismissed);
+      button.onclick = () => this.dismiss(passage);
       footer.append(button);
+    }
+    const overlap = ({ span }) => Math.min(span[1], passage.span[1]) - Math.max(span[0], passage.span[0]);
+    const length = ({ span }) => span[1] - span[0];
+    const holders = this.passages.filter(
+      (other) => other.on && other.work !== passage.work && 2 * overlap(other) >= Math.min(length(other), length(passage)),
+    );
+    const wider = passage.dismissed && this.stops.find((other) => !other.dismissed && 2 * overlap(other) >= length(passage));
+    if (wider) {
+      const open = { type: "button", className: "link", onclick: () => this.choose(wider) };
+      footer.append(element("p", { className: "hint" }, "These words still count in ", element("button", open, "a longer passage"), "."));
+    } else if (holders.length) {
+      const works = new Set(holders.map((other) => other.work)).size;
+      footer.append(element("p", { className: "hint" }, `Also in ${plural(works, "other document")}.`));
     }
     return footer;
   }
 
-  /** Dismisses a passage in its source and that source's copies, and tells the console to store that. */
-  dismiss(passage, dismissed) {
-    const same = this.passages.filter((other) => other === passage || other.repeats === passage.id);
-    const set = (value) => {
-      for (const other of same) other.dismissed = value;
-      this.update();
-    };
-    set(dismissed);
-    const detail = { ids: same.map((other) => other.id), dismissed, undo: () => set(!dismissed) };
+  /** Asks the console to dismiss a passage's stretch, or to count it again. It answers with a "reviewed" event. */
+  dismiss(passage) {
+    const detail = { id: passage.id, dismissed: !passage.dismissed };
     this.root.dispatchEvent(new CustomEvent("dismissed", { bubbles: true, detail }));
+  }
+
+  setDismissed(ids) {
+    for (const passage of this.passages) passage.dismissed = ids.has(passage.id);
+    this.update();
+  }
+
+  /** Goes to the next place that a warning is about, and marks all of that place. */
+  showFlagged(kind) {
+    const pieces = this.all(`[data-flagged~="${kind}"]`);
+    const places = [...Map.groupBy(pieces, (node) => (node.title ? node : node.closest("p"))).values()];
+    const marked = this.all(".shown");
+    // A disguise inside another is drawn as that one.
+    const next = places[(places.findIndex((place) => place[0] === marked[0]) + 1) % places.length] ?? this.all("[data-flagged]").slice(0, 1);
+    for (const node of marked) node.classList.remove("shown");
+    for (const node of next) node.classList.add("shown");
+    next[0]?.scrollIntoView({ block: "center" });
   }
 
   step(by) {
@@ -241,12 +287,10 @@ class Report {
     if (within("[data-step]")) {
       this.step(Number(within("[data-step]").dataset.step));
     } else if (within("[data-flag]")) {
-      const places = this.all(`[data-flagged="${within("[data-flag]").dataset.flag}"]`);
-      const last = this.one(".shown");
-      const next = places[(places.indexOf(last) + 1) % places.length] ?? this.one("[data-flagged]");
-      last?.classList.remove("shown");
-      next?.classList.add("shown");
-      next?.scrollIntoView({ block: "center" });
+      this.showFlagged(within("[data-flag]").dataset.flag);
+    } else if (within("[data-go]")) {
+      const passage = this.named(within("[data-go]"));
+      if (passage.on) this.choose(passage);
     } else if (within("[data-visit]")) {
       const group = Number(within("[data-group]").dataset.group);
       const own = this.shown.filter((passage) => passage.on && passage.group === group);
@@ -282,11 +326,4 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target.closest?.("[popover], textarea, select, input:not([type=checkbox])");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   for (const report of reports) report.key(event);
-});
-
-// Paper cannot be clicked open.
-addEventListener("beforeprint", () => {
-  const closed = [...document.querySelectorAll(".report details:not([open])")];
-  for (const details of closed) details.open = true;
-  addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
 });

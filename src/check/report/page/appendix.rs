@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::submission::characters;
-use super::{evidence, visible};
+use super::{documents, sides, visible};
 use crate::api;
 use crate::check::report::findings::{Findings, within};
 use crate::check::report::wording;
@@ -43,8 +43,8 @@ pub fn set_aside(findings: &Findings) -> Markup {
 fn aside(findings: &Findings, entry: &api::SetAside) -> Markup {
     html! {
         div.entry {
-            @if wording::holder(entry).is_some() { (evidence::link(entry.document.as_ref())) }
-            p.facts { @for fact in wording::document_facts(entry.document.as_ref()) { span { (visible(&fact)) } } }
+            @if wording::holder(entry).is_some() { (documents::link(entry.document.as_ref(), entry.passages.first().and_then(|passage| passage.source))) }
+            p.facts { (documents::particulars(entry.document.as_ref())) }
             p.hint { (entry.explanation) }
             @for passage in &entry.passages {
                 @let text = findings.slice(within(passage.submission, findings.text.len()));
@@ -57,7 +57,7 @@ fn aside(findings: &Findings, entry: &api::SetAside) -> Markup {
                         }
                     }
                     // A draft can match from end to end, which is no use to read here.
-                    @if let Some(excerpt) = (text.len() <= OPENING_CHARACTERS).then(|| evidence::excerpt(passage)).flatten() {
+                    @if let Some(excerpt) = (text.len() <= OPENING_CHARACTERS).then(|| sides::excerpt(passage)).flatten() {
                         div { h4 { "The source says" } (excerpt) }
                     }
                 }
@@ -100,9 +100,6 @@ fn settings(basis: &api::Basis) -> Markup {
             }
             @if let Some(options) = &basis.options {
                 @if options.sources.is_some() || !options.exclude_document_ids.is_empty() { " Some documents were left out on request." }
-                @if options.set_aside_quoted { " Quoted passages were set aside." }
-                @if options.shortest_match > 0 { " Matches under " (count(options.shortest_match, "word")) " were set aside." }
-                @for reason in options.count_anyway() { " Counted on request: " (wording::set_aside(reason).0.to_lowercase()) "." }
             }
         }
         dt { "Method" }
@@ -117,7 +114,7 @@ fn web(check: &api::WebCheck) -> Markup {
     html! {
         (wording::web_search(check))
         @if let Some(time) = &check.check_time { " Searched " (wording::moment(time)) "." }
-        @if let Some(error) = &check.error { " " strong { (wording::sentence(&error.message)) } }
+        @if let Some(error) = &check.error { " " strong { (wording::plain(&error.message)) } }
         @if !check.unread_pages.is_empty() {
             details {
                 summary { (count(check.unread_pages.len(), "page")) " could not be read" }

@@ -1,7 +1,10 @@
 //! The HTML report. The markup holds everything; the script only filters, selects and recounts.
 
 mod appendix;
+mod documents;
 mod evidence;
+mod sides;
+mod sources;
 mod submission;
 mod summary;
 
@@ -21,16 +24,24 @@ pub const BASE_STYLE: &str = include_str!("../assets/base.css");
 pub const STYLE: &str = include_str!("../assets/report.css");
 pub const SCRIPT: &str = concat!(include_str!("../assets/score.js"), include_str!("../assets/report.js"));
 
-pub fn standalone(reports: &[api::Report], options: &Options) -> Markup {
-    // A browser hashes the text after turning CRLF into LF, and a checkout may have CRLF.
-    let style = [BASE_STYLE, STYLE].concat().replace('\r', "");
-    let script = SCRIPT.replace('\r', "");
+/// A browser hashes the text after turning CRLF into LF, and a checkout may have CRLF.
+fn inline_style_and_script() -> (String, String) {
+    ([BASE_STYLE, STYLE].concat().replace('\r', ""), SCRIPT.replace('\r', ""))
+}
+
+/// The content security policy of the self-contained page: its own style and script, and nothing else.
+pub fn policy() -> String {
+    let (style, script) = inline_style_and_script();
     let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
-    let policy = format!(
+    format!(
         "default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'; img-src data:; base-uri 'none'; form-action 'none'",
         hash(&style),
         hash(&script),
-    );
+    )
+}
+
+pub fn standalone(reports: &[api::Report], options: &Options) -> Markup {
+    let (style, script) = inline_style_and_script();
     let title = match reports {
         [only] => wording::title(&only.name).to_owned(),
         _ => count(reports.len(), "document"),
@@ -40,7 +51,7 @@ pub fn standalone(reports: &[api::Report], options: &Options) -> Markup {
         html lang="en" {
             head {
                 meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content=(policy);
+                meta http-equiv="Content-Security-Policy" content=(policy());
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="referrer" content="no-referrer";
                 link rel="icon" href="data:,";
@@ -50,7 +61,7 @@ pub fn standalone(reports: &[api::Report], options: &Options) -> Markup {
             body {
                 main {
                     @if let [only] = reports {
-                        (article(only, options))
+                        (article(only, options, html! {}))
                     } @else {
                         (batch(reports, &title, &Options { review: None, ..options.clone() }))
                     }
@@ -72,7 +83,7 @@ fn batch(reports: &[api::Report], title: &str, options: &Options) -> Markup {
                     @for (place, report) in (1..).zip(reports) {
                         tr {
                             td.lead.name { a href={ "#report-" (place) } { (visible(wording::title(&report.name))) } }
-                            td.figure { strong { (wording::score(report)) } }
+                            td.figure { strong { (wording::score(&Findings::of(report, None))) } }
                             td {
                                 @if let Some(error) = &report.error { (wording::problem(&report.name, error)) }
                                 @for flag in &report.flags { span.tag.warn { (wording::flag(flag.kind())) } " " }
@@ -85,14 +96,14 @@ fn batch(reports: &[api::Report], title: &str, options: &Options) -> Markup {
         @for (place, report) in (1..).zip(reports) {
             div.member id={ "report-" (place) } {
                 a.back href="#batch" { "← All documents" }
-                (article(report, options))
+                (article(report, options, html! {}))
             }
         }
     }
 }
 
-/// One report, for a page that loads the styles and the script.
-pub fn article(report: &api::Report, options: &Options) -> Markup {
+/// One report, for a page that loads the styles and the script. That page's `own_notices` follow the report's.
+pub fn article(report: &api::Report, options: &Options, own_notices: Markup) -> Markup {
     let (report, review) = options.disclose(report);
     let findings = Findings::of(&report, review.as_ref());
     let words = report.words.unwrap_or_default();
@@ -102,10 +113,11 @@ pub fn article(report: &api::Report, options: &Options) -> Markup {
             (summary::heading(&findings, options.for_writer))
             (summary::score(&findings))
             (summary::notices(&findings))
+            (own_notices)
             @if matched { (summary::toolbar(&findings)) }
             @if report.error.is_none() {
                 div.columns.single[!matched] {
-                    @if matched { (evidence::sources(&findings)) }
+                    @if matched { (sources::pane(&findings, options)) }
                     div.reading {
                         (submission::text(&findings))
                         @if matched { (evidence::passages(&findings, options.for_writer)) }

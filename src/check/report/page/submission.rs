@@ -1,8 +1,11 @@
 //! The submission's text, with its highlights and its disguises made visible.
 
+use std::ops::Range;
+
 use maud::{Markup, html};
 
 use crate::api::{FlagKind, RegionKind};
+use crate::check::overlapping;
 use crate::check::report::findings::{Findings, colour};
 use crate::check::report::pieces::{self, Piece};
 use crate::check::report::wording;
@@ -31,10 +34,10 @@ pub fn text(findings: &Findings) -> Markup {
                             Some(found) => mark
                                 class={ @if found.dismissed { "dismissed" } @else { "c" (colour(found.number)) " k" (found.passage.kind) } }
                                 data-at=(piece.range.start) data-source=[begins.then_some(found.number)] {
-                                (disguised(findings, piece))
+                                (flagged(findings, piece))
                             },
-                            None if piece.given => span.given data-first[!was_given] { (disguised(findings, piece)) },
-                            None => (disguised(findings, piece)),
+                            None if piece.given => span.given data-first[!was_given] { (flagged(findings, piece)) },
+                            None => (flagged(findings, piece)),
                         }
                     }
                 }
@@ -43,14 +46,36 @@ pub fn text(findings: &Findings) -> Markup {
     }
 }
 
-/// Any document's text, in the paragraphs that a report would give it.
-pub fn prose(text: &str) -> Markup {
+/// Any document's text, in the paragraphs that a report would give it, with these sorted places marked.
+pub fn prose(text: &str, places: &[Range<usize>]) -> Markup {
     let text: Vec<char> = text.chars().collect();
     html! {
         @for range in pieces::paragraph_ranges(&text) {
-            p dir="auto" { (characters(text.get(range).unwrap_or_default(), false)) }
+            p dir="auto" { (marked(text.get(range.clone()).unwrap_or_default(), range.start, &overlapping(places, &range))) }
         }
     }
+}
+
+/// A text that begins at `offset`, with these sorted places marked.
+pub(super) fn marked(text: &[char], offset: usize, places: &[Range<usize>]) -> Markup {
+    let slice =
+        |start: usize, end: usize| characters(text.get(start - offset..end - offset).unwrap_or_default(), false);
+    let mut at = offset;
+    html! {
+        @for place in places {
+            (slice(std::mem::replace(&mut at, place.end), place.start))
+            mark { (slice(place.start, place.end)) }
+        }
+        (slice(at, offset + text.len()))
+    }
+}
+
+/// A piece that "Show in the text" can find, if a warning is about it.
+fn flagged(findings: &Findings, piece: &Piece) -> Markup {
+    if piece.warnings.is_empty() {
+        return disguised(findings, piece);
+    }
+    html! { span data-flagged={ @for kind in &piece.warnings { (kind) " " } } { (disguised(findings, piece)) } }
 }
 
 fn disguised(findings: &Findings, piece: &Piece) -> Markup {

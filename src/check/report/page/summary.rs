@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::visible;
+use super::{documents, visible};
 use crate::api::{self, FlagKind, MatchKind};
 use crate::check::report::findings::{Findings, colour};
 use crate::check::report::wording;
@@ -10,22 +10,24 @@ use crate::model::numerals::{count, number};
 
 pub fn heading(findings: &Findings, for_writer: bool) -> Markup {
     let report = findings.report;
-    let basis = report.basis.as_ref();
-    let mut facts = basis.map(|b| wording::order_and_author(&b.order_id, &b.author_id)).unwrap_or_default();
+    let mut facts = Vec::new();
     facts.extend(report.words.filter(|words| words.total > 0).map(|words| count(words.total, "word")));
     facts.extend((!report.format.is_empty()).then(|| report.format.to_uppercase()));
     html! {
         header.heading {
             p.eyebrow { "Similarity report" @if for_writer { " · Writer’s copy" } }
             h1 { (visible(wording::title(&report.name))) }
-            p.facts { @for fact in &facts { span { (visible(fact)) } } }
+            p.facts {
+                @if let Some(basis) = &report.basis { (documents::order_and_author(&basis.order_id, &basis.author_id)) }
+                @for fact in &facts { span { (visible(fact)) } }
+            }
         }
     }
 }
 
 pub fn score(findings: &Findings) -> Markup {
     let report = findings.report;
-    let split = report.breakdown.unwrap_or_default();
+    let split = findings.figures.breakdown;
     let counted = report.words.unwrap_or_default().counted;
     let row = |key: &str, label: Markup, hint: &str, words: u32| {
         html! {
@@ -43,14 +45,13 @@ pub fn score(findings: &Findings) -> Markup {
         section.card.summary aria-label="Summary" {
             div.result {
                 p.score.wordy[!wording::has_score(report)] {
-                    strong data-score { (wording::score(report)) }
+                    strong data-score { (wording::score(findings)) }
                     @if wording::has_score(report) { span { "similarity" @if !report.complete { " in the part checked" } } }
                 }
-                p.meaning data-meaning { (wording::meaning(report, findings.groups.len())) }
+                p.meaning data-meaning { (wording::meaning(findings)) }
                 @if !findings.matches.is_empty() {
-                    p.changed data-changed hidden {
-                        "With every match counted, the score is " (wording::percent(report.similarity)) "."
-                    }
+                    p.changed data-changed hidden[findings.dismissals() == 0] { (wording::dismissals(findings).unwrap_or_default()) }
+                    @for switch in wording::switches(report) { p.hint { (switch) } }
                     p.hint { "Shared wording is not a verdict. Read the passages." }
                 }
             }
@@ -61,7 +62,7 @@ pub fn score(findings: &Findings) -> Markup {
                         (row("verbatim", kind(MatchKind::Verbatim), "The same words", split.verbatim))
                         (row("edited", kind(MatchKind::Edited), "Most words kept, in order", split.edited))
                         (row("paraphrased", kind(MatchKind::Paraphrased), "Reworded", split.paraphrased))
-                        @if split.translated > 0 {
+                        @if report.breakdown.is_some_and(|all| all.translated > 0) {
                             (row("translated", kind(MatchKind::Translated), "From another language", split.translated))
                         }
                     }
@@ -94,11 +95,12 @@ pub fn notices(findings: &Findings) -> Markup {
         @for flag in unchecked.into_iter().chain(others) {
             p.notice.bad[leaves_unchecked(flag)].warn[!leaves_unchecked(flag)] {
                 @let label = wording::flag(flag.kind());
-                @match flag.explanation.strip_prefix(label) {
+                @let explanation = wording::explanation(flag);
+                @match explanation.strip_prefix(label) {
                     Some(rest) => { strong { (label) } (rest) " " }
-                    None => { strong { (label) "." } " " (wording::explanation(flag)) " " }
+                    None => { strong { (label) "." } " " (explanation) " " }
                 }
-                @if !flag.spans.is_empty() { button.link.scripted type="button" data-flag=(flag.kind) { "Show in the text" } }
+                @if !flag.spans.is_empty() && !findings.text.is_empty() { button.link.scripted type="button" data-flag=(flag.kind) { "Show in the text" } }
             }
         }
         @if let Some(languages) = wording::languages(report) {
@@ -107,17 +109,11 @@ pub fn notices(findings: &Findings) -> Markup {
         @if let Some(unread) = wording::unread_pages(report) {
             p.notice.warn { strong { (unread) "." } " Text copied from there is not found. See the list under “About this check”." }
         }
-        @if let Some(review) = findings.review {
+        @if let Some(review) = findings.review.filter(|review| review.verdict != 0 || !review.note.is_empty()) {
             p.notice.review {
                 strong { "Review: " (wording::verdict(review.verdict())) "." } " "
-                @if !review.dismissed_passage_ids.is_empty() && wording::has_score(report) {
-                    span.unscripted { "Without the dismissed passages the score is " (wording::percent(review.similarity)) ". " }
-                }
                 span.note { (review.note) } " "
-                span.facts {
-                    @if !review.reviewer.is_empty() { span { (visible(&review.reviewer)) } }
-                    @if let Some(time) = &review.update_time { span { (wording::moment(time)) } }
-                }
+                span.facts { @for fact in wording::signature(review) { span { (visible(&fact)) } } }
             }
         }
     }
@@ -130,7 +126,7 @@ pub fn toolbar(findings: &Findings) -> Markup {
     let narrowest = length / (10 * findings.matches.len()).max(400);
     html! {
         div.toolbar {
-            strong.scripted data-score aria-hidden="true" { (wording::score(findings.report)) }
+            strong.scripted data-score aria-hidden="true" { (wording::score(findings)) }
             svg.strip.blank[findings.text.is_empty()] viewBox={ "0 0 " (length) " 1" } preserveAspectRatio="none" role="img"
                 aria-label="Where the matches lie, from the start of the document to its end" {
                 // Drawn last to first, so that the highlight's source lies on top.

@@ -1,25 +1,11 @@
-// The console's few moving parts: uploads, pages that keep themselves fresh, and saving dismissals.
-"use strict";
-
-const UNREACHABLE = "corpusd cannot be reached. Check the connection, and try again.";
-const parse = (text) => new DOMParser().parseFromString(text, "text/html");
+// Sets each page up: live parts, saved dismissals, and the links that a report file cannot have.
 
 let toastTimer;
-function toast(message, tone) {
+function toast(tone, ...words) {
   const node = document.getElementById("toast");
-  Object.assign(node, { hidden: !message, className: `notice ${tone}`, textContent: message });
+  Object.assign(node, { hidden: !words[0], className: `notice ${tone}` }).replaceChildren(...words);
   clearTimeout(toastTimer);
-  if (tone !== "bad") toastTimer = setTimeout(() => (node.hidden = true), 2500);
-}
-
-/** Posts, and throws the daemon's own words if it refuses. */
-async function post(address, body, options) {
-  const response = await fetch(address, { method: "POST", body, ...options }).catch(() => {
-    throw new Error(UNREACHABLE);
-  });
-  if (response.ok) return response;
-  const text = await response.text();
-  throw new Error(parse(text).querySelector("[data-error]")?.textContent ?? text);
+  if (tone === "good") toastTimer = setTimeout(() => (node.hidden = true), 2500);
 }
 
 function localiseTimes(root) {
@@ -43,7 +29,7 @@ async function keepFresh(live) {
     const response = await fetch(location.href).catch(() => null);
     const text = response && response.status < 500 ? await response.text().catch(() => null) : null;
     if (leaving) continue;
-    if (lost || text === null) toast(text === null ? "corpusd is not answering, so this page may be out of date." : "", "bad");
+    if (lost || text === null) toast("bad", text === null ? "corpusd is not answering, so this page may be out of date." : "");
     lost = text === null;
     if (lost) continue;
     const fresh = parse(text).getElementById("live");
@@ -57,94 +43,54 @@ async function keepFresh(live) {
   }
 }
 
-function acceptFiles(form) {
-  const input = form.querySelector("#files");
-  const picked = form.querySelector("#picked");
-  const button = form.querySelector("button.primary");
-  const show = () => {
-    const names = [...input.files].map((file) => file.name);
-    picked.textContent = names.length > 3 ? `${names.length} files are ready` : names.join(", ");
-    if (names.length) button.focus();
-  };
-  input.addEventListener("change", show);
-  document.addEventListener("dragover", (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.add("dragging");
-  });
-  document.addEventListener("dragleave", () => document.body.classList.remove("dragging"));
-  document.addEventListener("drop", (event) => {
-    document.body.classList.remove("dragging");
-    if (!event.dataTransfer.files.length) return;
-    event.preventDefault();
-    input.files = event.dataTransfer.files;
-    show();
-  });
-
-  form.addEventListener("submit", async (event) => {
-    const files = [...input.files];
-    const fields = Object.fromEntries(new FormData(form));
-    const { text, ...particulars } = fields;
-    if (!files.length && text.trim()) return;
-    event.preventDefault();
-    if (!files.length) return toast("Choose a file, or paste some text.", "warn");
-
-    button.disabled = true;
-    const pages = [];
-    const refused = new DataTransfer();
-    const problems = [];
-    for (const [place, file] of files.entries()) {
-      picked.textContent = `Sending ${place + 1} of ${files.length}…`;
-      try {
-        if (file.size > Number(form.dataset.limit)) throw new Error(`It is over the limit of ${form.dataset.limitText}.`);
-        const address = `/checks/file?${new URLSearchParams({ ...particulars, name: file.name })}`;
-        const response = await post(address, file, { headers: { "content-type": "application/octet-stream" } });
-        pages.push(response.headers.get("location"));
-      } catch (error) {
-        refused.items.add(file);
-        problems.push(`${file.name} was not checked. ${error.message}`);
-      }
-    }
-    input.files = refused.files;
-    if (!problems.length && text.trim()) {
-      const response = await post(form.action, new URLSearchParams(fields)).catch((error) => {
-        problems.push(`The pasted text was not checked. ${error.message}`);
-      });
-      if (response) pages.push(response.url);
-    }
-    button.disabled = false;
-    show();
-    if (!problems.length) return location.assign(pages.length === 1 ? pages[0] : "/reports");
-    toast([...problems, pages.length ? "The others are under Reports." : ""].join(" "), "bad");
+function saveDismissals(root) {
+  let saving = Promise.resolve();
+  root.addEventListener("dismissed", ({ target, detail: { id, dismissed } }) => {
+    const body = new URLSearchParams({ [dismissed ? "dismiss" : "restore"]: id });
+    // One after another, so that a quick change of mind is stored last.
+    saving = saving
+      .then(async () => {
+        const ids = await (await post(root.dataset.reviewable, body, { keepalive: true })).text();
+        target.dispatchEvent(new CustomEvent("reviewed", { detail: ids.split(" ").map(Number) }));
+        toast("good", "Saved");
+      })
+      .catch((error) => toast("bad", "Not saved. ", ...explain(error)));
   });
 }
 
-function saveDismissals(root) {
-  let saving = Promise.resolve();
-  root.addEventListener("dismissed", ({ detail: { ids, dismissed, undo } }) => {
-    const body = new URLSearchParams({ [dismissed ? "dismiss" : "restore"]: ids.join(" ") });
-    // One after another, so that a quick change of mind is stored last.
-    saving = saving
-      .then(() => post(root.dataset.reviewable, body, { keepalive: true }))
-      .then(() => toast("Saved", "good"))
-      .catch((error) => {
-        undo();
-        toast(`Not saved. ${error.message}`, "bad");
-      });
+/** Takes the sentence that the reviewer has selected along. Pressing a button can clear the selection. */
+function askAboutSelection(form) {
+  document.addEventListener("selectionchange", () => {
+    const selection = getSelection();
+    const inText = selection.anchorNode?.parentElement?.closest(".text");
+    if (inText) form.elements.text.value = selection.toString();
   });
 }
 
 for (const live of document.querySelectorAll("#live")) keepFresh(live);
 for (const form of document.querySelectorAll("#check")) acceptFiles(form);
+for (const form of document.querySelectorAll("#verdict")) saveVerdicts(form);
+for (const form of document.querySelectorAll("#why-not")) askAboutSelection(form);
 for (const root of document.querySelectorAll("[data-reviewable]")) saveDismissals(root);
 for (const link of document.querySelectorAll("a[data-document]")) {
-  link.href = `/archive/document?${new URLSearchParams({ id: link.dataset.document })}`;
+  const { document: id, version, place = "" } = link.dataset;
+  link.href = `/archive/document?${new URLSearchParams({ id, version, place })}`;
 }
+for (const page of ["order", "writer"]) {
+  for (const link of document.querySelectorAll(`a[data-${page}]`)) {
+    link.href = `/archive/${page}?${new URLSearchParams({ id: link.dataset[page] })}`;
+  }
+}
+for (const control of document.querySelectorAll(".narrowing :is(select, [type=checkbox])")) {
+  control.addEventListener("change", () => control.form.requestSubmit());
+}
+document.querySelector("[data-open-at-mark] mark")?.scrollIntoView({ block: "center" });
 localiseTimes(document);
 
 document.addEventListener("submit", (event) => {
   if (event.target.dataset.confirm && !confirm(event.target.dataset.confirm)) event.preventDefault();
   leaving = !event.defaultPrevented;
+  if (leaving && event.submitter?.dataset.busy) toast("busy", event.submitter.dataset.busy);
 });
 addEventListener("pageshow", () => (leaving = false));
 for (const menu of document.querySelectorAll(".menu")) {

@@ -5,18 +5,21 @@ use axum::http::header::LOCATION;
 use axum::response::{IntoResponse, Response};
 use maud::html;
 
-use super::reports;
+use super::rows;
 use crate::api::{self, check_submission_request::Content};
+use crate::check::{Comparison, Named};
 use crate::error::{Error, Result};
+use crate::extract;
 use crate::model::numerals::count;
 use crate::model::time;
 use crate::server::console::layout;
-use crate::server::console::links::redirect;
+use crate::server::console::links::{self, redirect};
 use crate::server::console::visit::Visit;
 
 /// Someone is waiting at the screen, so the check goes ahead of work that is due later.
 const DUE_IN_MILLIS: i64 = 5 * 60_000;
 const RECENT: u32 = 5;
+const SURELY_LONG_ENOUGH_BYTES: usize = 4096;
 
 pub fn form(visit: &mut Visit) -> Result<Response> {
     let status = visit.status()?;
@@ -39,9 +42,11 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
                 input #files type="file" multiple;
                 strong { "Drop files here, or " span.link { "choose them" } }
                 span.hint { "Word, PDF, text and more, or a zip of them, up to " (limit) " each" }
-                span #picked role="status" {}
+                span #progress role="status" {}
             }
             label.paste { span { "Or paste the text" } textarea name="text" rows="7" {} }
+            ul #picked aria-label="Chosen files" {}
+            (layout::problem())
             div.particulars {
                 label { span { "Order " span.hint { "optional" } } input name="order" maxlength="200"; span.hint { "Its own drafts will not count." } }
                 label { span { "Author " span.hint { "optional" } } input name="author" maxlength="200"; span.hint { "Their earlier work will be marked." } }
@@ -53,7 +58,7 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
         }
         @if !recent.is_empty() {
             div.section { h2 { "Recent reports" } a href="/reports" { "All reports" } }
-            (reports::table(&recent))
+            (rows::table(&rows::of(&recent), ""))
         }
     };
     visit.page("Check a document", content)
@@ -63,7 +68,18 @@ pub fn text(visit: &mut Visit) -> Result<Response> {
     if visit.field("text").is_empty() {
         return Err(Error::invalid("there is nothing to check; choose a file or paste some text"));
     }
+    refuse_if_too_short(visit, visit.field("text"))?;
     Ok(redirect(&submit(visit, Content::Text(visit.field("text").to_owned()))?))
+}
+
+/// In the queue, a short paste would fail only after the form that holds it had been left.
+fn refuse_if_too_short(visit: &Visit, text: &str) -> Result<()> {
+    if text.len() > SURELY_LONG_ENOUGH_BYTES {
+        return Ok(());
+    }
+    let config = visit.corpus().config();
+    let pasted = Named { name: String::new(), extracted: extract::plain(text.to_owned(), &config.limits)? };
+    Comparison::new(pasted, &[], &api::CheckOptions::default(), &config.matching).map(drop)
 }
 
 /// The body is the file. The answer names the report's page.
@@ -83,5 +99,5 @@ fn submit(visit: &Visit, content: Content) -> Result<String> {
     };
     let deadline = Some(time::from_millis(time::now_millis() + DUE_IN_MILLIS));
     let request = api::SubmitJobRequest { check: Some(check), deadline, ..Default::default() };
-    Ok(reports::path(&visit.jobs()?.submit_job(request, &visit.task)?.job.unwrap_or_default()))
+    Ok(links::job(&visit.jobs()?.submit_job(request, &visit.task)?.job.unwrap_or_default().id))
 }

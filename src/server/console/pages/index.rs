@@ -4,16 +4,18 @@ use axum::response::Response;
 use maud::{Markup, html};
 
 use crate::api;
-use crate::check::report::visible;
+use crate::check::report::{visible, wording};
 use crate::error::Result;
 use crate::model::numerals::number;
 use crate::server::console::layout;
-use crate::server::console::links::redirect;
+use crate::server::console::links::{address, redirect};
 use crate::server::console::visit::Visit;
+use crate::server::service::Method;
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
     let status = visit.status()?;
     let index = status.index.clone().unwrap_or_default();
+    let admin = visit.may(Method::StartReindex);
     let figures = [
         ("documents", "Documents", number(status.documents)),
         ("texts", "Distinct texts", number(status.texts)),
@@ -24,9 +26,10 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let content = html! {
         (layout::heading("Index", "The index is how corpusd finds matches quickly. It is made from the archive, and can be made again."))
         div #live data-live {
-            @for warning in &status.warnings { p.notice.warn { (layout::sentence(warning)) } }
+            @for warning in &status.warnings { p.notice.warn { @if admin { (layout::sentence(warning)) } @else { (wording::plain(warning)) } } }
             dl.card.figures { @for (id, label, value) in &figures { div { dt { (label) } dd id=(id) { (value) } } } }
-            (rebuilding(&index, visit.is_admin()))
+            (ending(&index, visit.number("rebuild")?))
+            (rebuilding(&index, admin))
             div.section { h2 { "Schedules" } }
             (schedules(&status.schedules))
             div.section { h2 { "Folders" } }
@@ -37,24 +40,41 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     visit.page("Index", content)
 }
 
+/// How the rebuild of generation `followed` ended, once it has.
+fn ending(index: &api::IndexStatus, followed: u32) -> Markup {
+    html! {
+        @if followed > 0 && index.rebuild.is_none() {
+            @if index.generation >= followed {
+                p #ending .notice.good role="status" { strong { "The rebuild is done." } " Checks now use generation " (index.generation) "." }
+            } @else if index.rebuild_error.is_none() {
+                p #ending .notice role="status" { strong { "The rebuild was stopped." } " The index is as it was." }
+            }
+        }
+    }
+}
+
+fn following(generation: u32) -> Response {
+    redirect(&address("/index", &[("rebuild", &generation.to_string())]))
+}
+
 fn rebuilding(index: &api::IndexStatus, admin: bool) -> Markup {
     let serving = if index.ready { "Checks go on meanwhile." } else { "Checks must wait until it is done." };
     html! {
         section.card.rebuild {
             div {
                 @if let Some(rebuild) = &index.rebuild {
-                    h2 { "Building generation " (rebuild.generation) }
+                    h2 { @if rebuild.total > 0 && rebuild.done >= rebuild.total { "Finishing" } @else { "Building" } " generation " (rebuild.generation) }
                     progress max=(rebuild.total.max(1)) value=(rebuild.done) aria-label="Texts indexed" {}
                     p.hint {
                         (number(rebuild.done)) " of " (number(rebuild.total)) " texts, since " (layout::moment(rebuild.start_time.as_ref()))
-                        ". " (layout::sentence(&rebuild.reason)) " " (serving)
+                        ". " (wording::plain(&rebuild.reason)) " " (serving)
                     }
                 } @else {
                     h2 { @if index.ready { "Ready for checks" } @else { "Not ready for checks" } }
                     p.hint { "New documents are indexed as they arrive, so a rebuild is rarely needed." @if index.ready { " Checks go on during one." } }
                 }
                 @if let Some(error) = &index.rebuild_error {
-                    p.notice.bad { strong { "The last rebuild failed." } " " (layout::sentence(&error.message)) }
+                    p.notice.bad { strong { "The last rebuild failed." } " " (wording::plain(&error.message)) }
                 }
             }
             @if !admin {
@@ -87,7 +107,7 @@ fn schedules(schedules: &[api::ScheduleStatus]) -> Markup {
                                     other => (other),
                                 }
                             }
-                            @if let Some(error) = &schedule.last_error { p { span.tag.bad { "Failed" } " " (layout::sentence(&error.message)) } }
+                            @if let Some(error) = &schedule.last_error { p { span.tag.bad { "Failed" } " " (wording::plain(&error.message)) } }
                         }
                         td { code { (schedule.cron) } " " span.hint { (schedule.time_zone) } }
                         td data-label="Last" { (layout::moment(schedule.last_run_time.as_ref())) }
@@ -125,11 +145,11 @@ fn roots(roots: &[api::RootStatus]) -> Markup {
 }
 
 pub fn rebuild(visit: &mut Visit) -> Result<Response> {
-    visit.corpus().start_reindex(api::StartReindexRequest {}, &visit.task)?;
-    Ok(redirect("/index"))
+    Ok(following(visit.corpus().start_reindex(api::StartReindexRequest {}, &visit.task)?.generation))
 }
 
 pub fn cancel(visit: &mut Visit) -> Result<Response> {
+    let index = visit.status()?.index.unwrap_or_default();
     visit.corpus().cancel_reindex(api::CancelReindexRequest {}, &visit.task)?;
-    Ok(redirect("/index"))
+    Ok(following(index.rebuild.map_or(index.generation, |rebuild| rebuild.generation)))
 }

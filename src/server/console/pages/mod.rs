@@ -2,10 +2,13 @@
 
 pub mod archive;
 pub mod check;
+pub mod history;
 pub mod index;
 pub mod queue;
 pub mod report;
 pub mod reports;
+mod rows;
+mod selection;
 pub mod sign_in;
 pub mod why;
 

@@ -3,13 +3,13 @@
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::reports;
+use super::rows::{self, Row};
 use crate::api::{self, JobState};
 use crate::error::Result;
 use crate::model::numerals::number;
 use crate::model::time;
 use crate::server::console::layout;
-use crate::server::console::links::redirect;
+use crate::server::console::links::{self, redirect};
 use crate::server::console::visit::Visit;
 
 /// The page is asked for every few seconds, so a long queue is not listed in full.
@@ -45,7 +45,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
             }
             @if !ended.is_empty() {
                 div.section { h2 { "Ended lately" } a href="/reports" { "All reports" } }
-                (reports::table(&ended))
+                (rows::table(&rows::of(&ended), ""))
             }
         }
     };
@@ -56,16 +56,16 @@ fn row(job: &api::Job) -> Markup {
     let late = job.deadline.as_ref().is_some_and(|deadline| time::to_millis(deadline) < time::now_millis());
     html! {
         tr {
-            td.lead { (reports::name(job)) }
+            td.lead { (rows::name(&Row { job, report: None, review: None }, "")) }
             td { @match job.queue_position { 0 => strong { "Running" }, 1 => "Next", place => { "Number " (number(place)) } } }
-            td { span.tag { (reports::stage(job)) } @if job.attempts > 1 { " " span.hint { "attempt " (job.attempts) } } }
+            td { span.tag { (rows::stage(job)) } @if job.attempts > 1 { " " span.hint { "attempt " (job.attempts) } } }
             td data-label="Due" {
                 @if job.deadline.is_some() { (layout::moment(job.deadline.as_ref())) } @else { span.hint { "Any time" } }
                 @if late { " " span.tag.bad { "Late" } }
             }
             td.hint data-label="Sent" { (layout::moment(job.create_time.as_ref())) }
             td.figure {
-                form method="post" action={ (reports::path(job)) "/cancel" } data-confirm="Cancel this check? It will have no report." {
+                form method="post" action={ (links::job(&job.id)) "/cancel" } data-confirm="Cancel this check? It will have no report." {
                     button.link id={ "cancel-" (job.id) } { "Cancel" }
                 }
             }

@@ -1,125 +1,116 @@
-//! The list of past reports, and how any list shows a job.
+//! The work list, and the summary of a batch that has just been sent.
 
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::PAGE_SIZE;
-use crate::api::{self, JobState, Outcome, Stage, Verdict};
-use crate::check::report::{visible, wording};
-use crate::error::Result;
-use crate::model::numerals::count;
+use super::selection::{Choices, OUTCOMES, SHOW, SORTS, Selection};
+use super::{PAGE_SIZE, rows};
+use crate::error::{Error, Result};
+use crate::model::numerals::{count, number};
 use crate::server::console::layout;
+use crate::server::console::links::address;
 use crate::server::console::visit::Visit;
 
+/// More ids than this do not fit an address that every proxy passes on.
+const BATCH: usize = 200;
+const LATEST: u32 = 10;
+
 pub fn list(visit: &mut Visit) -> Result<Response> {
-    let (query, page) = (visit.field("q"), visit.field("page"));
-    let request = api::ListJobsRequest {
-        query: query.into(),
-        page_size: PAGE_SIZE,
-        page_token: page.into(),
-        ..Default::default()
-    };
-    let found = visit.jobs()?.list_jobs(request, &visit.task)?;
+    let (jobs, selection, page) = (visit.jobs()?, Selection::parse(&visit.query), visit.field("page"));
+    let found = jobs.list_jobs(selection.request(PAGE_SIZE, page), &visit.task)?;
+    let total = |show| Ok(jobs.list_jobs(selection.showing(show).request(1, ""), &visit.task)?.total);
+    let totals = SHOW.iter().map(|(show, _)| total(show)).collect::<Result<Vec<_>>>()?;
+    let (rows, (queued, running)) = (selection.rows(&found.jobs), jobs.counts());
+    let pager = layout::pager("/reports", &selection.fields(), page, &found.next_page_token);
     let content = html! {
-        (layout::heading("Reports", "Every check from this console or the order system’s queue, newest first."))
-        (layout::search_box("/reports", query, "File name, order, author or note"))
-        div #live data-live[found.jobs.iter().any(|job| job.end_time.is_none())] {
-            @if !found.jobs.is_empty() {
-                (table(&found.jobs))
-            } @else if query.is_empty() {
-                (layout::empty("No reports yet", html! { a href="/" { "Check a document" } ", and its report will be kept here." }))
-            } @else {
-                (layout::empty("No report fits", html! { "Try part of the file’s name, or the order number alone." }))
+        (layout::heading("Reports", "Every check from this console or the order system’s queue."))
+        (filters(&selection))
+        div #live data-live[queued + running > 0] {
+            nav.tabs aria-label="Verdicts" {
+                @for ((show, name), total) in SHOW.iter().zip(&totals) {
+                    a id={ "show-" (show) } href=(selection.showing(show).address()) aria-current=[(*show == selection.get("show")).then_some("page")] {
+                        (name) " " span.tag { (number(*total)) }
+                    }
+                }
             }
-            (layout::pager("/reports", query, page, &found.next_page_token))
+            @if queued + running > 0 { p.notice { a href="/queue" { (count(queued + running, "check")) } " not finished yet." } }
+            @if !rows.is_empty() {
+                div.listing { p.hint.tally { @if !found.next_page_token.is_empty() || !page.is_empty() { "On this page, " } @else if rows.len() != found.jobs.len() { "In " (count(found.total, "check")) ", " } (rows::tally(&rows)) } (pager) }
+                (rows::table(&rows, &selection.query()))
+            } @else {
+                (nothing(&selection, total("all")?))
+            }
+            (pager)
         }
     };
     visit.page("Reports", content)
 }
 
-pub fn path(job: &api::Job) -> String {
-    format!("/reports/{}", job.id)
-}
-
-pub fn table(jobs: &[api::Job]) -> Markup {
-    html! {
-        div.card.table.rows { table {
-            thead { tr { th { "Document" } th { "Result" } th { "Review" } th.figure { "Sent" } } }
-            tbody {
-                @for job in jobs {
-                    tr {
-                        td.lead { (name(job)) }
-                        td { (result(job)) }
-                        td { (reviews(job)) }
-                        td.figure.hint { (layout::moment(job.create_time.as_ref())) }
-                    }
-                }
-            }
-        } }
+fn nothing(selection: &Selection, among_all: u32) -> Markup {
+    let all =
+        html! { a href=(selection.showing("all").address()) { "See " (count(among_all, "check")) " under All" } "." };
+    match (selection.is_narrowed(), among_all) {
+        (false, 0) => layout::empty(
+            "No reports yet",
+            html! { a href="/" { "Check a document" } ", and its report will be kept here." },
+        ),
+        (false, _) if selection.get("show") == "awaiting" => layout::empty("Nothing awaits a verdict", all),
+        (_, 1..) if selection.get("show") != "all" => layout::empty("No report fits here", all),
+        _ => layout::empty("No report fits", html! { "Try part of the file’s name, or fewer filters." }),
     }
 }
 
-/// The queue calls a check of plain text "text".
-pub fn title(name: &str) -> &str {
-    wording::title(if name == "text" { "" } else { name })
-}
-
-pub fn name(job: &api::Job) -> Markup {
-    let mut facts = wording::order_and_author(&job.order_id, &job.author_id);
-    facts.extend((!job.recheck_of.is_empty()).then(|| "Checked again".to_owned()));
-    html! { a.name id={ "job-" (job.id) } href=(path(job)) { (visible(title(&job.name))) } (layout::facts(&facts)) }
-}
-
-pub fn stage(job: &api::Job) -> &'static str {
-    match (job.state(), job.stage()) {
-        (JobState::Queued, _) => "Waiting",
-        (_, Stage::Unspecified | Stage::Extracting) => "Reading the file",
-        (_, Stage::Searching) => "Searching the archive",
-        (_, Stage::Aligning) => "Comparing",
-        (_, Stage::Web) => "Searching the web",
-        (_, Stage::Reporting) => "Writing the report",
-    }
-}
-
-fn result(job: &api::Job) -> Markup {
+fn filters(selection: &Selection) -> Markup {
+    let choose = |label: &str, name: &str, choices: Choices| {
+        html! {
+            label { (label) select name=(name) {
+                @for (value, text) in choices { option value=(value) selected[*value == selection.get(name)] { (text) } }
+            } }
+        }
+    };
     html! {
-        @match (job.state(), job.outcome()) {
-            (JobState::Done, Outcome::Matches) => {
-                (gauge(job.similarity))
-                @if !job.complete { " " span.tag.bad { "Not all checked" } }
-            }
-            (JobState::Done, Outcome::NoMatches) => span.tag.good { "No matches" },
-            (JobState::Done, _) => span.tag.bad { "Not all checked" },
-            (JobState::Failed, _) => span.tag.bad { "Not checked" },
-            (JobState::Cancelled, _) => span.tag { "Cancelled" },
-            _ => span.tag { (stage(job)) "…" },
+        form.narrowing role="search" action="/reports" {
+            input type="hidden" name="show" value=(selection.get("show"));
+            label.wide { "Search" input type="search" name="q" value=(selection.get("q")) placeholder="File name, order, author or note"; }
+            label { "Order" input name="order" value=(selection.get("order")); }
+            label { "Author" input name="author" value=(selection.get("author")); }
+            (choose("Result", "outcome", OUTCOMES))
+            (choose("Sort", "sort", SORTS))
+            label.inline { input type="checkbox" name="warned" checked[!selection.get("warned").is_empty()]; "With a warning" }
+            button.primary { "Show" }
         }
     }
 }
 
-pub fn gauge(share: f64) -> Markup {
-    html! {
-        span.gauge {
-            strong { (wording::percent(share)) }
-            svg viewBox="0 0 100 1" preserveAspectRatio="none" aria-hidden="true" { rect height="1" width=(format!("{:.0}", share * 100.0)) {} }
-        }
+pub fn batch(visit: &mut Visit) -> Result<Response> {
+    let ids = Vec::from_iter(visit.field("jobs").split_whitespace());
+    if !(1..=BATCH).contains(&ids.len()) {
+        return Err(Error::invalid("this is not the address of a batch; find its checks under Reports"));
     }
+    let jobs = ids.iter().map(|id| visit.jobs()?.job(id)).collect::<Result<Vec<_>>>()?;
+    let (mut rows, unfinished) = (rows::of(&jobs), jobs.iter().any(|job| job.end_time.is_none()));
+    if !unfinished {
+        rows.sort_by(|a, b| b.similarity().total_cmp(&a.similarity()));
+    }
+    let content = html! {
+        div.actions { a href="/reports" { "← Reports" } a.button href="/" { "Check more" } }
+        div #live data-live[unfinished] {
+            header.heading { h1 { @if unfinished { "Checking the batch…" } @else { "The batch is checked" } } p.purpose.tally role="status" { (rows::tally(&rows)) } }
+            (rows::table(&rows, ""))
+        }
+    };
+    visit.page("Batch", content)
 }
 
-pub fn verdict(review: &api::Review) -> Markup {
-    let verdict = review.verdict();
-    html! {
-        span.tag.good[verdict == Verdict::Accepted].warn[verdict == Verdict::Revise].bad[verdict == Verdict::Rejected] {
-            (wording::verdict(verdict))
+/// The newest reports of one order or author, for their page. `whose` is that filter of the work list.
+pub fn latest(visit: &Visit, whose: (&str, &str)) -> Result<Markup> {
+    let selection = Selection::parse(address("", &[whose]).trim_start_matches('?'));
+    let found = visit.jobs()?.list_jobs(selection.request(LATEST, ""), &visit.task)?;
+    Ok(html! {
+        div.section {
+            h2 { "Reports" }
+            @if found.total > LATEST { a href=(selection.address()) { "All " (number(found.total)) } }
         }
-        @if !review.dismissed_passage_ids.is_empty() { " " span.hint { (wording::percent(review.similarity)) " after dismissals" } }
-    }
-}
-
-fn reviews(job: &api::Job) -> Markup {
-    match job.reviews.as_slice() {
-        [] => html! {},
-        [only] => verdict(only),
-        several => html! { span.tag { (count(several.len(), "review")) } },
-    }
+        @if found.jobs.is_empty() { p.hint { "None is kept." } } @else { (rows::table(&rows::of(&found.jobs), &selection.query())) }
+    })
 }

@@ -3,10 +3,12 @@
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::archive;
+use super::{archive, rows};
 use crate::api::{self, Diagnosis};
-use crate::error::{Class, Result};
+use crate::check::report::{visible, wording};
+use crate::error::Result;
 use crate::server::console::layout;
+use crate::server::console::links::{self, address};
 use crate::server::console::visit::Visit;
 
 const TITLE: &str = "Why was this not found?";
@@ -16,41 +18,71 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
 }
 
 pub fn explain(visit: &mut Visit) -> Result<Response> {
+    let document = ["chosen", "document"].map(|name| visit.field(name)).into_iter().find(|name| !name.is_empty());
+    // A report sends its sentence here before any document is named.
+    let Some(document) = document else { return form(visit) };
     let request = api::ExplainMatchRequest {
         text: visit.field("text").into(),
-        document: visit.field("document").into(),
+        document: document.into(),
         order_id: visit.field("order").into(),
-        ..Default::default()
+        job_id: visit.field("job").into(),
+        member: visit.number("member")?,
     };
-    let answer = match visit.corpus().explain_match(request, None, &visit.task) {
+    let answer = match visit.explain_match(request) {
+        Ok(found) if !found.choices.is_empty() => choices(&found.choices),
         Ok(found) => answer(&found),
         // The form stays, so that what was typed can be mended.
-        Err(error) if matches!(error.reason.class(), Class::Input | Class::Request) => {
-            html! { p.notice.bad role="alert" { (layout::sentence(&error.message)) } }
-        }
-        Err(error) => return Err(error),
+        Err(error) => html! { p.notice.bad role="alert" { (wording::plain(&error.message)) } },
     };
     page(visit, answer)
 }
 
 fn page(visit: &Visit, answer: Markup) -> Result<Response> {
+    let job = visit.jobs()?.job(visit.field("job")).ok();
+    let member = visit.field("member");
     let content = html! {
         (layout::heading(TITLE, "You expected a match, and the report has none. See what happened to it."))
         div.halves {
-            form.card.stack method="post" action="/why#answer" {
+            form #why .card.stack method="post" action="/why#answer" {
+                @if let Some(job) = &job {
+                    input type="hidden" name="job" value=(job.id);
+                    input type="hidden" name="member" value=(member);
+                    p.context {
+                        "The sentence is judged where it stands in "
+                        a href=(address(&links::job(&job.id), &[("member", member)])) { (visible(rows::title(&job.name))) } ", as that check was."
+                    }
+                }
                 label { "The sentence" textarea name="text" rows="4" required { (visit.field("text")) } }
                 label {
                     "The document it should match"
                     input name="document" required value=(visit.field("document"));
-                    span.hint { "Its path in the archive, such as 1042/final.docx, or its key or id." }
+                    span.hint { "Its path in the archive, such as 1042/final.docx, or its order, key or id." }
                 }
-                label { span { "The submission’s order " span.hint { "optional" } } input name="order" value=(visit.field("order")); }
+                @if job.is_none() {
+                    label { span { "The submission’s order " span.hint { "optional" } } input name="order" value=(visit.field("order")); }
+                    p.hint { "The sentence is judged on its own. To judge it in its place, select it in the report and press “Why not found?” there." }
+                }
                 div.buttons { button.primary { "Explain" } }
             }
             div #answer { (answer) }
         }
     };
     visit.page(TITLE, content)
+}
+
+fn choices(documents: &[api::Document]) -> Markup {
+    html! {
+        section.card.choose {
+            h2 { "Which document do you mean?" }
+            @for document in documents {
+                @let facts = wording::document_facts(Some(document)).into_iter().chain([document.root.clone()]);
+                button form="why" name="chosen" value=(document.id) {
+                    strong.name { (visible(wording::document_name(Some(document)))) } br;
+                    span.facts.name { @for fact in facts.filter(|fact| !fact.is_empty()) { span { (visible(&fact)) } } }
+                }
+            }
+        }
+    }
 }
 
 fn answer(found: &api::ExplainMatchResponse) -> Markup {
@@ -69,7 +101,7 @@ fn answer(found: &api::ExplainMatchResponse) -> Markup {
     html! {
         section.card.stack {
             h2 { (title) }
-            p { (layout::sentence(&found.explanation)) }
+            p { (wording::plain(&found.explanation)) }
             ol.steps {
                 @for (step, name) in STEPS.iter().enumerate() {
                     li {
@@ -78,7 +110,7 @@ fn answer(found: &api::ExplainMatchResponse) -> Markup {
                     }
                 }
             }
-            @if let Some(document) = &found.document { div { h4 { "The document" } (archive::link(document)) } }
+            @if let Some(document) = &found.document { div { h4 { "The document" } (archive::link(document)) (archive::particulars(document)) } }
             @if !found.closest_text.is_empty() { div { h4 { "Its closest sentence" } p.snippet dir="auto" { (found.closest_text) } } }
         }
     }

@@ -1,0 +1,144 @@
+//! The writers ranked by reuse, and one writer's page with their reuse by month.
+
+use axum::response::Response;
+use maud::{Markup, html};
+
+use super::{link, list, particulars, tabbed};
+use crate::api;
+use crate::check::report::{visible, wording};
+use crate::error::{Error, Result};
+use crate::model::numerals::{count, number};
+use crate::server::console::layout;
+use crate::server::console::links::{self, redirect};
+use crate::server::console::pages::{PAGE_SIZE, reports, rows};
+use crate::server::console::visit::Visit;
+use crate::server::service::Method;
+
+const PATH: &str = "/archive/writers";
+
+fn share(words: u32, counted: u32) -> f64 {
+    f64::from(words) / f64::from(counted.max(1))
+}
+
+pub fn ranking(visit: &mut Visit) -> Result<Response> {
+    let page = visit.field("page");
+    let request = api::ListWritersRequest { page_size: PAGE_SIZE, page_token: page.into(), ..Default::default() };
+    let found = visit.corpus().list_writers(request, &visit.task)?;
+    let pager = layout::pager(PATH, &[], page, &found.next_page_token);
+    let content = html! {
+        (unchecked(visit, found.unchecked_documents))
+        @if found.writers.is_empty() {
+            (layout::empty("No figures yet", html! { "A writer appears here once their documents in the archive have been compared with older ones." }))
+        } @else {
+            div.listing { p.hint { "The most reused words first. An order counts once, and dismissed passages do not count." } (pager) }
+            div.card.table.rows { table {
+                thead { tr { th { "Writer" } th { "Reused" } th.figure { "Own words" } th.figure { "Colleagues’ words" } th.figure { "Orders with reuse" } } }
+                tbody {
+                    @for writer in &found.writers {
+                        tr {
+                            td.lead {
+                                @if writer.author_id.is_empty() { "No writer named" }
+                                @else { a.name href=(links::writer(&writer.author_id)) { (visible(&writer.author_id)) } }
+                            }
+                            td { (rows::gauge(share(writer.own_words + writer.colleague_words, writer.counted_words))) }
+                            td.figure data-label="Own" { (number(writer.own_words)) }
+                            td.figure data-label="Colleagues’" { (number(writer.colleague_words)) }
+                            td.figure data-label="Orders" { (number(writer.orders_with_reuse)) " of " (number(writer.orders)) }
+                        }
+                    }
+                }
+            } }
+        }
+        (pager)
+    };
+    tabbed(visit, PATH, content)
+}
+
+fn unchecked(visit: &Visit, documents: u32) -> Markup {
+    html! {
+        @if documents > 0 {
+            div.notice.warn.listing {
+                p { "Not yet in these figures: " (count(documents, "document")) "." }
+                @if visit.may(Method::UpdateWriters) {
+                    form method="post" action=(PATH) { button #update data-busy="Comparing…" { "Bring them up to date" } }
+                } @else {
+                    p { "Your operator can bring them up to date." }
+                }
+            }
+        }
+    }
+}
+
+/// It saves as it goes, so a reviewer who leaves the page loses nothing of a long run.
+pub fn update(visit: &mut Visit) -> Result<Response> {
+    visit.corpus().update_writers(&visit.task, &|_| {})?;
+    Ok(redirect(PATH))
+}
+
+pub fn show(visit: &mut Visit) -> Result<Response> {
+    let (id, page) = (visit.field("id"), visit.field("page"));
+    if id.is_empty() {
+        return Err(Error::invalid("no writer is named; choose one under Writers"));
+    }
+    let request = api::ListWritersRequest { author_id: id.to_owned(), ..Default::default() };
+    let figures = visit.corpus().list_writers(request, &visit.task)?;
+    let found =
+        list(visit, api::DocumentFilter { author_ids: vec![id.to_owned()], ..Default::default() }, PAGE_SIZE, page)?;
+    let pager = layout::pager("/archive/writer", &[("id", id)], page, &found.next_page_token);
+    let content = html! {
+        div.actions { a href=(PATH) { "← Writers" } }
+        header.heading { h1 { "Author " (visible(id)) } }
+        (unchecked(visit, figures.unchecked_documents))
+        @if let Some(writer) = figures.writers.first() { (totals(writer)) (by_month(&writer.months)) }
+        (reports::latest(visit, ("author", id))?)
+        div.section { h2 { "Documents" } (pager) }
+        @if found.documents.is_empty() { p.hint { "The archive holds no document of this writer." } } @else {
+            ul.card.list { @for document in &found.documents { li { (link(document)) (particulars(document)) } } }
+        }
+        (pager)
+    };
+    visit.page(&format!("Author {id}"), content)
+}
+
+fn totals(writer: &api::Writer) -> Markup {
+    html! {
+        dl.card.figures {
+            div { dt { "Orders" } dd { (number(writer.orders)) } }
+            div { dt { "With reuse" } dd { (number(writer.orders_with_reuse)) } }
+            div { dt { "From own orders" } dd { (wording::percent(share(writer.own_words, writer.counted_words))) } }
+            div { dt { "From colleagues" } dd { (wording::percent(share(writer.colleague_words, writer.counted_words))) } }
+        }
+        @if writer.orders_unclear > 0 { p.notice { "In " (count(writer.orders_unclear, "order")) ", it cannot be told whose text came first. That text is in no figure." } }
+        @if writer.orders_incomplete > 0 { p.notice.warn { (count(writer.orders_incomplete, "order")) " could not be checked in full." } }
+    }
+}
+
+/// A table of bars, which reads as well aloud and in a narrow window. A full bar is all of a month's words.
+fn by_month(months: &[api::WriterMonth]) -> Markup {
+    html! {
+        div.section {
+            h2 { "Reuse by month" }
+            p.hint.legend { span.own { "From own orders" } " " span.colleagues { "From colleagues" } }
+        }
+        div.card.table.months { table {
+            thead { tr { th { "Month" } th { "Reused" } th.figure { "Share" } th.figure { "Orders" } } }
+            tbody {
+                @for month in months {
+                    @let [own, colleagues] = [month.own_words, month.colleague_words].map(|words| share(words, month.counted_words));
+                    tr {
+                        th scope="row" { (month.month) }
+                        td {
+                            svg viewBox="0 0 1 1" preserveAspectRatio="none" role="img"
+                                aria-label={ (wording::percent(own)) " own, " (wording::percent(colleagues)) " from colleagues" } {
+                                rect.own height="1" width=(own) {}
+                                rect.colleagues height="1" x=(own) width=(colleagues) {}
+                            }
+                        }
+                        td.figure { (wording::percent(own + colleagues)) }
+                        td.figure { (number(month.orders)) }
+                    }
+                }
+            }
+        } }
+    }
+}
