@@ -16,7 +16,7 @@ const WEDGE_BYTES: usize = 4;
 /// A file names its own parts, so a name may be of any length.
 const NAME_CHARS: usize = 100;
 /// Fewer words are a label or a figure.
-const SENTENCE_WORDS: usize = 8;
+const SENTENCE_WORDS: usize = 12;
 /// A first page with less text than this may be a cover.
 const COVER_BYTES: usize = 1000;
 

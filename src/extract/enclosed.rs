@@ -13,8 +13,9 @@ use crate::model::{Format, Task};
 
 /// A picture whose size on the page is unknown is taken to be as wide as the text.
 const PICTURE_CM: (f32, f32) = (16.0, 10.0);
-/// Smaller files are icons and spacers.
-const LEAST_PICTURE_BYTES: usize = 1024;
+/// A smaller file is taken to be the size of a logo, so it gets OCR only if it plainly shows prose.
+const LOGO_BYTES: usize = 8 << 10;
+const LOGO_CM: (f32, f32) = (5.0, 3.0);
 
 /// Reads a document, but not the files inside it.
 pub type ReadDocument<'a> = &'a dyn Fn(FileType, Vec<u8>, &mut Tools) -> Result<(Format, Builder)>;
@@ -38,13 +39,10 @@ impl<'a> Enclosed<'a> {
         for (name, bytes) in mem::take(&mut out.enclosed) {
             self.spend(bytes.len(), out)?;
             let kind = sniff::kind(&name, &bytes);
-            if matches!(kind, Ok(Kind::Document(FileType::Image))) {
-                let (width_cm, height_cm) = PICTURE_CM;
-                pictures.extend((bytes.len() >= LEAST_PICTURE_BYTES).then_some(Picture {
-                    width_cm,
-                    height_cm,
-                    source: bytes,
-                }));
+            let is_picture = matches!(kind, Ok(Kind::Document(FileType::Image)));
+            if is_picture && !sniff::is_heif(&bytes) {
+                let (width_cm, height_cm) = if bytes.len() < LOGO_BYTES { LOGO_CM } else { PICTURE_CM };
+                pictures.push(Picture { width_cm, height_cm, source: bytes });
                 continue;
             }
             match kind.and_then(|kind| self.file(&name, kind, bytes, depth, tools)) {
@@ -52,7 +50,7 @@ impl<'a> Enclosed<'a> {
                     self.append_to(&mut inner, depth + 1, tools)?;
                     out.append(inner, None);
                 }
-                Err(error) if error.reason == Reason::Empty => {}
+                Err(error) if error.reason == Reason::Empty || is_picture && error.reason == Reason::NoText => {}
                 Err(error) => out.part_not_read(&name, &error),
             }
         }

@@ -34,6 +34,7 @@ struct Printer<'a> {
     depth: usize,
     expanded: usize,
     is_cut: bool,
+    in_document: bool,
 }
 
 pub fn read(bytes: &[u8]) -> Result<Builder> {
@@ -139,7 +140,9 @@ impl<'a> Printer<'a> {
                 self.out.page_break();
             }
             _ if commands::is_heading(name) => self.heading(source.group().unwrap_or_default()),
-            _ if name != "nocite" && name.to_ascii_lowercase().contains("cite") => self.cite(source),
+            _ if name != "nocite" && !self.macros.contains_key(name) && name.to_ascii_lowercase().contains("cite") => {
+                self.cite(source)
+            }
             _ => self.other(name, source),
         }
     }
@@ -188,7 +191,9 @@ impl<'a> Printer<'a> {
         (0..commands::settings(name)).for_each(|_| _ = source.group());
         self.out.end_paragraph(None);
         match name {
-            "document" => (self.out, self.notes, self.open) = Default::default(),
+            "document" if !mem::replace(&mut self.in_document, true) => {
+                (self.out, self.notes, self.open) = Default::default()
+            }
             "comment" => _ = source.until("\\end{comment}"),
             "verbatim" | "lstlisting" | "minted" => {
                 self.out.append(Builder::unchanged(source.until(&format!("\\end{{{name}}}")).to_owned()), None);

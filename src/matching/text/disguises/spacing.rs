@@ -14,6 +14,8 @@ const FEWEST_SPACED: usize = 12;
 const SURELY_SPACED: usize = 60;
 /// No English word in ordinary use is this long.
 const SHORTEST_JOINED: usize = 24;
+/// Even a few English words use this many different letters.
+const FEWEST_KINDS: u32 = 8;
 /// The share of letters that must fall in English words. The rest may be names.
 const ENGLISH_SHARE: f32 = 0.8;
 
@@ -83,6 +85,12 @@ fn is_joined(stored: Stored, word: usize) -> bool {
     let (letters, before) = (span.of(text), text.get(..span.start as usize).unwrap_or_default());
     let capitals = letters.bytes().filter(u8::is_ascii_uppercase).count();
     if !letters.is_ascii() || before.ends_with(['/', '#', '@', '\\', '_']) || before.ends_with("www.") {
+        return false;
+    }
+    // Cutting is slow, so hashes, Base64 and gene sequences are ruled out first.
+    let digits = letters.bytes().filter(u8::is_ascii_digit).count();
+    let kinds = letters.bytes().fold(0u32, |seen, letter| seen | 1 << (letter % 32)).count_ones();
+    if kinds < FEWEST_KINDS || 4 * (digits + capitals % letters.len()) > letters.len() {
         return false;
     }
     let segments = segment(letters);
