@@ -34,6 +34,7 @@ FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+JSON = {"content-type": "application/json"}
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -58,7 +59,7 @@ def until(what: str, probe: Callable[[], T]) -> T:
 def request(method: str, url: str, body: object = None) -> Any:
     data = json.dumps(body or {}).encode() if method == "POST" else None
     try:
-        with DIRECT.open(urllib.request.Request(url, data, method=method), timeout=PATIENCE_SECONDS) as answer:
+        with DIRECT.open(urllib.request.Request(url, data, JSON, method=method), timeout=PATIENCE_SECONDS) as answer:
             return json.load(answer)["value"]
     except urllib.error.HTTPError as error:
         raise DriverError(json.load(error)["value"]["message"]) from None

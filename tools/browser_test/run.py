@@ -288,6 +288,18 @@ def search_and_explain(desk: Desk) -> None:
     desk.look("why-answer")
 
 
+def ask_about_a_reports_own_sentence(desk: Desk) -> None:
+    browser = desk.browser
+    desk.upload(ESSAY)
+    browser.wait(".report.live")
+    browser.evaluate("getSelection().selectAllChildren(document.querySelector('.text .given').parentNode)")
+    until("the selection", lambda: browser.evaluate("document.querySelector('#why-not [name=text]').value"))
+    browser.click("#why-not button")
+    holds(browser.text("#why textarea"), documents.BRIEF)
+    browser.type("[name=document]", "brief.txt" + ENTER)
+    equal(browser.text("#answer h2"), "It matches, but is set aside")
+
+
 def writers_and_duplicates(desk: Desk) -> None:
     browser = desk.browser
     desk.visit("/archive/writers")
@@ -406,6 +418,7 @@ STEPS: list[Callable[[Desk], None]] = [
     a_failed_web_search_is_no_clean_result,
     markup_stays_text,
     search_and_explain,
+    ask_about_a_reports_own_sentence,
     writers_and_duplicates,
     reindex,
     a_signed_link_opens_a_live_report,

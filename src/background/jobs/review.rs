@@ -119,9 +119,17 @@ pub(super) fn carried_over(
         let (old, new) = (then.reports().get(review.member as usize)?, now.reports().get(review.member as usize)?);
         let dismissed =
             old.passages().filter(|passage| review.dismissed_passage_ids.binary_search(&passage.id).is_ok());
-        let places = check::merged(dismissed.filter_map(|passage| passage.submission).map(api::Span::range));
-        let ids: Vec<u32> =
-            new.passages().filter(|passage| check::lies_in(passage, &places)).map(|passage| passage.id).collect();
+        let spans: HashSet<_> = dismissed.filter_map(|passage| passage.submission).map(api::Span::range).collect();
+        let places = check::merged(spans.iter().cloned());
+        // A dismissed holder can reach over a neighbouring passage that the reviewer left to count.
+        let counts = |passage: &&api::Passage| review.dismissed_passage_ids.binary_search(&passage.id).is_err();
+        let left = old.passages().filter(counts).filter(|passage| check::lies_in(passage, &places));
+        let left = check::merged(left.filter_map(|passage| passage.submission).map(api::Span::range));
+        let is_carried = |passage: &&api::Passage| {
+            passage.submission.is_some_and(|span| spans.contains(&span.range()))
+                || (check::lies_in(passage, &places) && !check::lies_in(passage, &left))
+        };
+        let ids: Vec<u32> = new.passages().filter(is_carried).map(|passage| passage.id).collect();
         (!ids.is_empty()).then(|| api::Review {
             member: review.member,
             similarity: check::similarity_without(new, &ids),

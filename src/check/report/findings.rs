@@ -21,7 +21,7 @@ pub struct Findings<'a> {
     /// The submission, indexed as spans are.
     pub text: Vec<char>,
     pub groups: Vec<Group<'a>>,
-    /// The closest first, so that where passages overlap, the first gives the highlight.
+    /// The closest and then the longest first, so that where passages overlap, the first gives the highlight.
     pub matches: Vec<Match<'a>>,
     pub figures: Figures,
 }
@@ -63,7 +63,8 @@ impl<'a> Findings<'a> {
         }
         matches.sort_by_cached_key(|found| {
             let leads = found.source.primary || std::ptr::eq(found.source, groups[found.number - 1].primary.lead);
-            (!leads, Reverse(100 * found.strength() / found.words().max(1) as usize), found.passage.kind)
+            let closeness = 100 * found.strength() / found.words().max(1) as usize;
+            (!leads, Reverse((closeness, found.words())), found.passage.kind)
         });
         fold_passages(&mut matches);
 

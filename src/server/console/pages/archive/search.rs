@@ -49,8 +49,6 @@ fn named(visit: &Visit, query: &str) -> Result<Option<Markup>> {
     let is_order = any(api::DocumentFilter { order_ids: vec![order.clone()], ..Default::default() })?;
     let is_writer = any(api::DocumentFilter { author_ids: vec![writer.clone()], ..Default::default() })?;
     let mut documents = Vec::from_iter(visit.corpus().store.read()?.find(query)?.into_iter().map(|found| found.0));
-    // A bare number is also some unrelated document's id.
-    documents.retain(|document| document.id != query || !is_order);
     if documents.is_empty() && query.contains(['/', '\\']) {
         let filter = api::DocumentFilter { path_prefix: query.replace('\\', "/"), ..Default::default() };
         documents = list(visit, filter, PATHS as u32, "")?.documents;
