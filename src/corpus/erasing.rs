@@ -61,8 +61,8 @@ fn targets(request: api::DeleteDocumentsRequest) -> Result<Vec<Erased>> {
         Target::AuthorId(id) => Erased::Author(id),
         Target::CustomerId(id) => Erased::Customer(id),
     });
-    let lists: [(_, fn(String) -> Erased); 5] = [
-        (request.ids, Erased::Document),
+    let lists: [_; 5] = [
+        (request.ids, Erased::Document as fn(String) -> Erased),
         (request.keys, Erased::Key),
         (request.order_ids, Erased::Order),
         (request.author_ids, Erased::Author),

@@ -40,7 +40,7 @@ fn neither_backup_nor_restore_overwrites_anything() {
 
 #[test]
 fn a_file_that_is_no_whole_backup_is_refused() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::on_sqlite();
     scratch.write("archive/1/a.txt", essay(1));
     ingest(&scratch, &["archive"]);
     scratch.ok(&["backup", "copy.sqlite"]);

@@ -42,7 +42,7 @@ fn texts_in_index_files(scratch: &Scratch) -> (u64, bool) {
 
 #[test]
 fn deleted_text_leaves_the_store_its_log_and_both_generations() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::on_sqlite();
     for seed in 0..200 {
         scratch
             .write(format!("archive/{}/{seed}.txt", seed % 20), Prose::new(seed).text(100 + seed as usize * 7 % 900));
@@ -63,7 +63,7 @@ fn deleted_text_leaves_the_store_its_log_and_both_generations() {
 
 #[test]
 fn a_short_command_erases_before_it_ends_and_the_space_is_used_again() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::on_sqlite();
     for seed in 0..9 {
         scratch.write(format!("archive/{seed}/a.txt"), essay(seed));
     }
@@ -88,7 +88,7 @@ fn a_short_command_erases_before_it_ends_and_the_space_is_used_again() {
 /// A limit on the size of files stands in for a full disk, which a test could only make as root.
 #[test]
 fn a_full_disk_gives_a_clear_error_and_keeps_what_was_acknowledged() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::on_sqlite();
     scratch.write("first/1/a.txt", essay(1));
     ingest(&scratch, &["first"]);
     for seed in 100..700 {

@@ -109,7 +109,7 @@ fn what_a_killed_ingest_stored_matches_at_the_next_start() {
 
 #[test]
 fn a_store_that_cannot_grow_refuses_writes_as_disk_full_and_still_answers() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::on_sqlite();
     scratch.serve(&[]).add("kept", &essay(1));
     let daemon = held_at(&scratch, "store-full=return");
     let long = Prose::new(2).text(120_000);

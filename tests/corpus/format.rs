@@ -49,10 +49,10 @@ fn report_of(daemon: &Daemon, job: &api::Job) -> api::Report {
 
 #[test]
 fn a_data_folder_of_every_format_still_serves() {
-    let fresh = Scratch::new();
+    let fresh = Scratch::on_sqlite();
     let newest = fresh.serve(&[]).status().store_version;
     for version in 1..=newest {
-        let scratch = Scratch::new();
+        let scratch = Scratch::on_sqlite();
         let packed = File::open(fixture(version)).expect("each format needs a fixture; see docs/storage.md");
         tar::Archive::new(zstd::Decoder::new(packed).unwrap()).unpack(scratch.data()).unwrap();
         scratch.config("[jobs]\nretention_days = 0\n");

@@ -15,7 +15,10 @@ pub fn finds_translation(daemon: &Daemon) -> bool {
 }
 
 fn one_document() -> Scratch {
-    let scratch = Scratch::new();
+    with_one_document(Scratch::new())
+}
+
+fn with_one_document(scratch: Scratch) -> Scratch {
     scratch.write("archive/1/a.txt", essay(1));
     ingest(&scratch, &["archive"]);
     fs::remove_dir_all(scratch.path("archive")).unwrap();
@@ -116,7 +119,7 @@ fn a_daemon_finds_a_flipped_bit_by_itself_and_rebuilds() {
 
 #[test]
 fn verify_finds_a_damaged_text() {
-    let scratch = one_document();
+    let scratch = with_one_document(Scratch::on_sqlite());
     let store = rusqlite::Connection::open(scratch.data().join("store.sqlite")).unwrap();
     store.execute("UPDATE blobs SET bytes = substr(bytes, 1, 40)", []).unwrap();
     drop(store);
@@ -126,7 +129,7 @@ fn verify_finds_a_damaged_text() {
 
 #[test]
 fn an_index_that_is_ahead_of_its_store_is_not_trusted() {
-    let scratch = one_document();
+    let scratch = with_one_document(Scratch::on_sqlite());
     let store = scratch.data().join("store.sqlite");
     let older = fs::read(&store).unwrap();
     scratch.write("more/2/b.txt", essay(2));
@@ -140,7 +143,7 @@ fn an_index_that_is_ahead_of_its_store_is_not_trusted() {
 
 #[test]
 fn newer_data_is_refused_untouched() {
-    let scratch = one_document();
+    let scratch = with_one_document(Scratch::on_sqlite());
     let recipe = index_file(&scratch, "recipe.json");
     let newer = fs::read_to_string(&recipe).unwrap().replace("\"schema_version\":3", "\"schema_version\":77");
     fs::write(&recipe, &newer).unwrap();

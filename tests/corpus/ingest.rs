@@ -209,7 +209,7 @@ fn thousands_of_files_arrive_whole_while_single_adds_go_on() {
 
 #[test]
 fn reextracting_reads_files_and_uploads_again() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::on_sqlite();
     scratch.write("archive/1/a.txt", essay(1));
     scratch.write("upload.docx", docx(&essay(2)));
     ingest(&scratch, &["archive"]);

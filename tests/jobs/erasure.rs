@@ -35,7 +35,7 @@ fn says_deleted(report: &api::Report) -> bool {
 
 #[test]
 fn a_deleted_source_loses_its_text_and_the_report_keeps_its_score() {
-    let (scratch, mut prose) = (Scratch::new(), Prose::new(1));
+    let (scratch, mut prose) = (Scratch::on_sqlite(), Prose::new(1));
     let daemon = scratch.serve(&[]);
     let (gone, kept) = (prose.paragraph(3), prose.paragraph(2));
     daemon.add("gone", &marked(&gone));

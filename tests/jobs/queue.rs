@@ -79,7 +79,7 @@ fn the_same_work_joins_the_waiting_job_which_takes_the_sooner_deadline() {
 
 #[test]
 fn jobs_run_by_age_deadline_and_size() {
-    let (scratch, mut prose) = (Scratch::new(), Prose::new(4));
+    let (scratch, mut prose) = (Scratch::on_sqlite(), Prose::new(4));
     scratch.config(HELD);
     let old = scratch.serve(&[]).submit(request(text(&prose.text(300)))).id;
     edit_store(&scratch, "UPDATE jobs SET turn = turn - 33 * 60000, created = created - 33 * 60000");

@@ -110,7 +110,7 @@ fn a_recheck_of_a_cancelled_job_stores_nothing_and_does_not_match_what_that_job_
 
 #[test]
 fn ended_jobs_go_after_the_retention_time_and_waiting_ones_stay() {
-    let (scratch, mut prose) = (Scratch::new(), Prose::new(4));
+    let (scratch, mut prose) = (Scratch::on_sqlite(), Prose::new(4));
     let daemon = scratch.serve(&[]);
     let ids = [(); 2].map(|()| daemon.submit(request(text(&prose.text(90)))).id);
     assert_eq!(ids.each_ref().map(|id| daemon.report(id).outcome()), [Outcome::NoMatches; 2]);

@@ -37,7 +37,7 @@ fn a_rescan_and_a_reindex_run_on_schedule() {
 
 #[test]
 fn runs_missed_during_downtime_are_caught_up_once() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::on_sqlite();
     scratch.config(&format!("[schedule]\nbackup = '{}'", yearly()));
     let daemon = scratch.serve(&[]);
     daemon.add("a", &Prose::new(2).text(90));
@@ -59,7 +59,7 @@ fn runs_missed_during_downtime_are_caught_up_once() {
 
 #[test]
 fn only_the_newest_scheduled_backups_are_kept() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::on_sqlite();
     for name in [
         "by-hand.sqlite",
         "scheduled-20200101T000000Z.sqlite",

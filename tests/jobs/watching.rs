@@ -129,7 +129,7 @@ fn a_root_that_appears_after_the_start_is_picked_up() {
 
 #[test]
 fn a_data_folder_inside_the_root_is_not_ingested() {
-    let (scratch, essay) = (Scratch::new(), Prose::new(7).text(90));
+    let (scratch, essay) = (Scratch::on_sqlite(), Prose::new(7).text(90));
     let daemon = scratch.serve(&["--watch", "."]);
     scratch.write("1/a.txt", &essay);
     await_holder(&daemon, &essay, "1/a.txt");

@@ -10,10 +10,12 @@ use super::packed::Key;
 use super::snapshot::{KeyField, Slot, Snapshot};
 use crate::error::Result;
 use crate::matching::text::{Term, Words};
-use crate::model::{Task, TextId};
+use crate::model::{Task, TextId, cores, parallel};
 
 /// Candidates are ranked for each stretch of this many words, so that one source cannot crowd out another.
 const REGION_WORDS: usize = 150;
+/// A long submission is looked up in blocks of this many regions, on all cores.
+const BLOCK_REGIONS: usize = 40;
 /// A region lists at most this many texts.
 const LISTED_A_REGION: usize = 1_000;
 /// What a text's running score loses for each word without a hit, so that evidence must lie close together.
@@ -136,8 +138,6 @@ impl Snapshot {
 
     /// For each region of `words`, the texts that share rare words and word pairs close together there, best first.
     pub fn rewrite_candidates(&self, words: &Words, task: &Task) -> Result<Vec<Vec<Candidate>>> {
-        let texts = self.texts() + IMAGINED_TEXTS;
-        let commonest = (texts / COMMONEST_SHARE).max(IMAGINED_TEXTS);
         let pairs = (1..=WIDEST_PAIR).flat_map(|apart| self.layout.pair_keys(words, apart));
         let mut clues: Vec<(usize, Clue)> = pairs.map(|(at, key)| (at, Clue::Pair(key))).collect();
         for (at, term) in words.terms().iter().enumerate().filter(|(_, term)| term.content) {
@@ -145,6 +145,23 @@ impl Snapshot {
             clues.extend(rare.map(|(root, _)| (at, Clue::Word(root))));
         }
         clues.sort_by_key(|&(at, _)| at);
+        let mut last_seen = HashMap::<Clue, usize>::default();
+        clues.retain(|&(at, clue)| last_seen.insert(clue, at).is_none_or(|before| at - before >= REPEAT_WORDS));
+        let regions = Vec::from_iter(clues.chunk_by(|a, b| a.0 / REGION_WORDS == b.0 / REGION_WORDS));
+        // Evidence runs on from one region into the next, so a block starts a region early.
+        let look_up = |&first: &usize| {
+            let early = first.saturating_sub(1);
+            let ranked = self.rank_regions(&regions[early..regions.len().min(first + BLOCK_REGIONS)], task);
+            ranked.map(|ranked| ranked.into_iter().skip(first - early))
+        };
+        let (firsts, mut ranked) = (Vec::from_iter((0..regions.len()).step_by(BLOCK_REGIONS)), Vec::new());
+        parallel::in_order(&firsts, cores(), look_up, |block| block.map(|block| ranked.extend(block)))?;
+        Ok(ranked)
+    }
+
+    fn rank_regions(&self, clues: &[&[(usize, Clue)]], task: &Task) -> Result<Vec<Vec<Candidate>>> {
+        let texts = self.texts() + IMAGINED_TEXTS;
+        let commonest = (texts / COMMONEST_SHARE).max(IMAGINED_TEXTS);
         // A long text holds more words by chance.
         let mean_length = self.mean_length();
         let length_costs: [f32; 256] = std::array::from_fn(|coded| {
@@ -155,14 +172,10 @@ impl Snapshot {
             peaks: Vec::new(),
             few: texts < 2 * IMAGINED_TEXTS,
         };
-        let (mut last_seen, mut finder) = (HashMap::<Clue, usize>::default(), self.finder(KeyField::Pairs));
-        let (mut regions, mut holders) = (Vec::new(), Vec::new());
-        for region in clues.chunk_by(|a, b| a.0 / REGION_WORDS == b.0 / REGION_WORDS) {
+        let (mut finder, mut regions, mut holders) = (self.finder(KeyField::Pairs), Vec::new(), Vec::new());
+        for &region in clues {
             task.proceed()?;
             for &(at, clue) in region {
-                if last_seen.insert(clue, at).is_some_and(|before| at - before < REPEAT_WORDS) {
-                    continue;
-                }
                 match clue {
                     Clue::Pair(key) => {
                         let slots = finder.holders(key, commonest, |check| check == key.check)?;

@@ -12,12 +12,12 @@ use crate::error::Result;
 use crate::matching::text::Words;
 use crate::model::{TextId, cores};
 
-/// A thread's buffer. It holds about 12,000 texts of 1,500 words.
-const BUFFER_BYTES: usize = 450 << 20;
+/// What the threads of a bulk load share. It holds about 24,000 texts of 1,500 words.
+const BUFFERS_BYTES: usize = 900 << 20;
+/// A smaller buffer makes so many segments that merging them undoes what another thread gains.
+const SMALLEST_BUFFER_BYTES: usize = 150 << 20;
 /// tantivy clears a table in proportion to the buffer at every commit, which a single add should not wait for.
 const TRICKLE_BUFFER_BYTES: usize = 64 << 20;
-/// More threads would pass the memory that a bulk load is allowed.
-const MOST_THREADS: usize = 2;
 /// Larger segments are not merged further, so that erasing one text never rewrites the whole index.
 const LARGEST_MERGED: usize = 30_000;
 
@@ -60,10 +60,12 @@ pub struct Writer {
 
 impl Writer {
     pub(super) fn new(index: &tantivy::Index, folder: &Path, id: Field, load: Load) -> Result<Self> {
+        let threads = if load == Load::Bulk { cores() } else { 1 };
+        let buffer = (BUFFERS_BYTES / threads.max(2)).max(SMALLEST_BUFFER_BYTES);
         let options = IndexWriterOptions::builder()
-            .num_worker_threads(if load == Load::Bulk { cores().min(MOST_THREADS) } else { 1 })
-            .memory_budget_per_thread(if load == Load::Trickle { TRICKLE_BUFFER_BYTES } else { BUFFER_BYTES })
-            .num_merge_threads(1);
+            .num_worker_threads(threads)
+            .memory_budget_per_thread(if load == Load::Trickle { TRICKLE_BUFFER_BYTES } else { buffer })
+            .num_merge_threads(threads.div_ceil(4));
         let writer = index.writer_with_options(options.build()).map_err(|e| failure(folder, e))?;
         // A check looks each key up in every segment, so small segments are merged early.
         let mut policy = LogMergePolicy::default();

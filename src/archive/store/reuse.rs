@@ -10,6 +10,8 @@ use super::{Changes, DocumentId, StoreReader};
 use crate::api::Role;
 use crate::error::Result;
 
+type Dismissals = HashMap<(String, i64), Vec<Range<usize>>>;
+
 /// Ranges of counted words.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Stretches {
@@ -101,7 +103,7 @@ impl StoreReader {
     }
 
     /// The counted words that the latest review dismissed, by order and by the hash of the text.
-    pub fn dismissals(&self) -> Result<HashMap<(String, i64), Vec<Range<usize>>>> {
+    pub fn dismissals(&self) -> Result<Dismissals> {
         let sql = "SELECT order_id, text_hash, dismissed FROM job_reviews JOIN jobs ON number = job
                    WHERE length(dismissed) > 0 ORDER BY number";
         let all = self.connection().all(sql, params![], |row| {

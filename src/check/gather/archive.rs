@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -13,9 +14,9 @@ use crate::check::Check;
 use crate::check::order::age_of;
 use crate::check::zones::merged;
 use crate::error::Result;
-use crate::matching::align::{Alignment, CERTAIN_RUN};
+use crate::matching::align::{Alignment, CERTAIN_RUN, Submission};
 use crate::matching::text::Analysed;
-use crate::model::{Task, TextId};
+use crate::model::{Extracted, Task, TextId, cores, parallel};
 
 /// How many of a region's candidates are tried. Drafts, quotations and copies of each other use up none of that.
 const TRIES_A_REGION: usize = 6;
@@ -27,6 +28,8 @@ const NEAR_WORDS: usize = 100;
 const WHOLE_WORDS: usize = 4_000;
 /// In a longer one, the second look goes this far on each side.
 const FAR_WORDS: usize = 700;
+/// For a longer one, this many texts at a time are aligned ahead of their turn, on all cores.
+const ALIGNED_AHEAD: usize = 96;
 /// Once this many documents hold some words, further holders of only those words are not listed.
 const LISTED_HOLDERS: usize = 500;
 /// The most that a request can ask for.
@@ -61,12 +64,31 @@ struct Tried {
     bystander: bool,
 }
 
+/// Where the index saw each text's words, over all regions.
+#[derive(Default)]
+struct Reach(HashMap<TextId, Vec<Range<usize>>>);
+
+impl Reach {
+    fn align(&self, submission: &Submission, lead: &Lead, source: &Analysed) -> Alignment {
+        let words = submission.text.words.len();
+        let foci = |margin: usize| {
+            let all = lead.evidence.iter().chain(self.0.get(&lead.text).into_iter().flatten());
+            merged(all.map(|near| near.start.saturating_sub(margin)..words.min(near.end + margin)))
+        };
+        let (near, far) = (foci(NEAR_WORDS), foci(if words <= WHOLE_WORDS { WHOLE_WORDS } else { FAR_WORDS }));
+        // A shared run makes a match certain.
+        let first = (!lead.sure).then(|| submission.align(source, &near));
+        first.filter(|first| first.matches.is_empty() || near == far).unwrap_or_else(|| submission.align(source, &far))
+    }
+}
+
 struct Search<'a> {
     check: &'a mut Check,
     archive: &'a Archive<'a>,
     task: &'a Task,
-    /// Where the index saw each text's words, over all regions.
-    reach: HashMap<TextId, Vec<Range<usize>>>,
+    reach: Reach,
+    /// Texts that were aligned ahead of their turn.
+    ahead: HashMap<TextId, (Analysed, Alignment)>,
     tried: HashMap<TextId, Tried>,
     templates: HashSet<TextId>,
     /// The long runs of words that the texts so far have where they resemble the submission.
@@ -89,19 +111,19 @@ impl Check {
         let tries = TRIES_A_REGION.max(FEWEST_TRIES / regions.len().max(1));
 
         task.enter(Stage::Aligning)?;
-        let mut reach: HashMap<TextId, Vec<Range<usize>>> = HashMap::default();
+        let mut reach = Reach::default();
         for Candidate { text, words, .. } in regions.iter().flat_map(|region| region.iter().take(2 * tries)) {
-            reach.entry(*text).or_default().push(words.clone());
+            reach.0.entry(*text).or_default().push(words.clone());
         }
         let fullness = vec![0; self.text().words.len()];
-        let (tried, templates, wordings) = Default::default();
+        let (ahead, tried, templates, wordings) = Default::default();
         let most_holders = Some(self.options.max_holders as usize)
             .filter(|&most| most > 0)
             .unwrap_or(LISTED_HOLDERS)
             .min(MOST_HOLDERS);
         let mut to_skip = self.options.skip_holders as usize;
         let mut search =
-            Search { check: self, archive, task, reach, tried, templates, wordings, fullness, most_holders };
+            Search { check: self, archive, task, reach, ahead, tried, templates, wordings, fullness, most_holders };
 
         let mut sure = search.leads(runs)?;
         let tops =
@@ -113,15 +135,24 @@ impl Check {
         all.into_iter().try_for_each(|lead| search.try_as_template(lead))?;
 
         sure.sort_by(|a, b| a.holders.first().map(age_of).cmp(&b.holders.first().map(age_of)));
-        for mut lead in sure {
-            let skipped = lead.holders.drain(..to_skip.min(lead.holders.len())).count();
-            to_skip -= skipped;
-            if skipped > 0 && lead.holders.is_empty() {
-                search.pass_over(lead.text);
+        let mut sure = sure.into_iter();
+        while sure.len() > 0 {
+            search.align_ahead(sure.as_slice().iter().take(ALIGNED_AHEAD))?;
+            for mut lead in sure.by_ref().take(ALIGNED_AHEAD) {
+                let skipped = lead.holders.drain(..to_skip.min(lead.holders.len())).count();
+                to_skip -= skipped;
+                if skipped > 0 && lead.holders.is_empty() {
+                    search.pass_over(lead.text);
+                }
+                search.align(lead, false)?;
             }
-            search.align(lead, false)?;
         }
-        regions.iter().try_for_each(|region| search.try_region(region, tries, &mut likely))
+        for regions in regions.chunks(ALIGNED_AHEAD / TRIES_A_REGION) {
+            let tops = regions.iter().flat_map(|region| region.iter().take(tries));
+            search.align_ahead(tops.filter_map(|candidate| likely.get(&candidate.text)))?;
+            regions.iter().try_for_each(|region| search.try_region(region, tries, &mut likely))?;
+        }
+        Ok(())
     }
 }
 
@@ -178,25 +209,42 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn alignment(&self, text: TextId, source: &Analysed, evidence: &[Range<usize>], sure: bool) -> Alignment {
-        let near = self.foci(text, evidence, NEAR_WORDS);
-        let far = self.foci(text, evidence, if self.fullness.len() <= WHOLE_WORDS { WHOLE_WORDS } else { FAR_WORDS });
-        // A shared run makes a match certain.
-        let first = (!sure).then(|| self.check.submission.align(source, &near));
-        first
-            .filter(|first| first.matches.is_empty() || near == far)
-            .unwrap_or_else(|| self.check.submission.align(source, &far))
+    /// An alignment does not depend on the texts before it, so this changes no result.
+    fn align_ahead<'l>(&mut self, leads: impl Iterator<Item = &'l Lead>) -> Result<()> {
+        self.ahead.clear();
+        if self.fullness.len() <= WHOLE_WORDS {
+            return Ok(());
+        }
+        let open = leads.filter(|lead| !(self.tried.contains_key(&lead.text) || lead.sure && self.is_full(lead)));
+        let mut texts = Vec::new();
+        for lead in BTreeMap::from_iter(open.map(|lead| (lead.text, lead))).into_values() {
+            texts.extend(self.archive.store.text(lead.text)?.map(|text| (lead, Arc::new(text))));
+        }
+        let (reach, submission) = (&self.reach, &self.check.submission);
+        let align = |(lead, text): &(&Lead, Arc<Extracted>)| {
+            let source = Analysed::new(Arc::clone(text));
+            let alignment = reach.align(submission, lead, &source);
+            (lead.text, (source, alignment))
+        };
+        parallel::in_order(&texts, cores(), align, |aligned| {
+            self.ahead.extend([aligned]);
+            self.task.proceed()
+        })
     }
 
-    /// Where rewrites of a text are looked for.
-    fn foci(&self, text: TextId, evidence: &[Range<usize>], margin: usize) -> Vec<Range<usize>> {
-        let words = self.fullness.len();
-        let all = evidence.iter().chain(self.reach.get(&text).into_iter().flatten());
-        merged(all.map(|near| near.start.saturating_sub(margin)..words.min(near.end + margin)))
+    /// Whether enough documents hold the words that led to a text.
+    fn is_full(&self, lead: &Lead) -> bool {
+        lead.evidence.iter().all(|words| {
+            let open =
+                self.fullness[words.clone()].iter().filter(|&&full| usize::from(full) < self.most_holders).count();
+            // The index's evidence for a rewrite strays a little beyond it. A shared run is exact.
+            open <= if lead.sure { 0 } else { words.len() / 3 }
+        })
     }
 
-    fn align(&mut self, Lead { text, mut holders, evidence, sure }: Lead, wants_rivals: bool) -> Result<()> {
+    fn align(&mut self, mut lead: Lead, wants_rivals: bool) -> Result<()> {
         self.task.proceed()?;
+        let (text, mut holders) = (lead.text, std::mem::take(&mut lead.holders));
         let filter = self.check.options.sources.as_ref();
         let is_selected = |holder: &api::Document| {
             self.check.replaces.contains(&holder.id)
@@ -215,14 +263,8 @@ impl Search<'_> {
         if holders.is_empty() {
             return Ok(());
         }
-        // The index's evidence for a rewrite strays a little beyond it. A shared run is exact.
-        let is_full = |words: &Range<usize>| {
-            let open =
-                self.fullness[words.clone()].iter().filter(|&&full| usize::from(full) < self.most_holders).count();
-            open <= if sure { 0 } else { words.len() / 3 }
-        };
-        if evidence.iter().all(is_full) {
-            self.check.evidence.unlisted += if sure { holders.len() } else { 0 };
+        if self.is_full(&lead) {
+            self.check.evidence.unlisted += if lead.sure { holders.len() } else { 0 };
             self.pass_over(text);
             return Ok(());
         }
@@ -231,10 +273,14 @@ impl Search<'_> {
             holders.sort_by_key(|holder| self.check.is_draft(holder));
             self.check.evidence.unlisted += holders.drain(self.most_holders..).count() * usize::from(!bystander);
         }
-        // The text may have been deleted since the snapshot was taken.
-        let Some(source) = self.archive.store.text(text)? else { return Ok(()) };
-        let source = Analysed::new(source);
-        let alignment = self.alignment(text, &source, &evidence, sure);
+        let (source, alignment) = if let Some(aligned) = self.ahead.remove(&text) {
+            aligned
+        } else {
+            // The text may have been deleted since the snapshot was taken.
+            let Some(source) = self.archive.store.text(text)?.map(Analysed::new) else { return Ok(()) };
+            let alignment = self.reach.align(&self.check.submission, &lead, &source);
+            (source, alignment)
+        };
         let found = self.check.gather(holders, bystander, &source, alignment).is_some();
         let echoed = if found { self.take_note() } else { Vec::new() };
         self.tried.insert(text, Tried { echoed, bystander });

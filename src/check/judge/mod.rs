@@ -77,7 +77,7 @@ impl Check {
         let copies = copies::near_copies(findings);
         let stock =
             self.sets_aside(SetAsideReason::StockPhrase).then(|| stock::phrases(&self.submission, findings, &copies));
-        let quotations = self.options.set_aside_quoted.then(|| self.text().quotations()).unwrap_or_default();
+        let quotations = if self.options.set_aside_quoted { self.text().quotations() } else { &[] };
         let judge = Judge {
             check: self,
             rivals: (self.evidence.subject.texts > 1 && self.sets_aside(SetAsideReason::SharedSubject))

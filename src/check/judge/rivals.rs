@@ -142,7 +142,7 @@ impl<'a> Rivals<'a> {
         let mut voices: Vec<Voice> = of_texts.collect();
         voices.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut heard = HashSet::default();
-        let is_new = |(at, _): &Voice| self.ties(*at).fold(true, |new, tie| heard.insert(tie) && new);
+        let is_new = |(at, _): &Voice| self.ties(*at).map(|tie| heard.insert(tie)).filter(|new| !new).count() == 0;
         voices.into_iter().filter(is_new).take(VOICES_KEPT).collect()
     }
 
