@@ -5,7 +5,9 @@ use std::collections::{HashMap, HashSet};
 use super::Corpus;
 use crate::api::add_document_request::Content as Sent;
 use crate::api::{self, Change};
-use crate::archive::ingest::{Content, Storable, apply_facts, distinct_name, infer_role, validate_metadata};
+use crate::archive::ingest::{
+    Content, Storable, apply_facts, distinct_name, infer_role, note_late_text, validate_metadata,
+};
 use crate::archive::reindex::Help;
 use crate::archive::store::{Changes, Target};
 use crate::archive::uploads::Upload;
@@ -177,6 +179,10 @@ impl Corpus {
         infer_role(&mut new, &self.config.ingest);
         let facts = changes.order(&new.metadata.order_id)?;
         apply_facts(&mut new, facts.as_ref());
+        match same_text {
+            Some(old) => new.last_date = old.last_date.filter(|_| label.metadata.date.is_none()),
+            None => note_late_text(&mut new, changes.now, changes)?,
+        }
         if let Some(bytes) = original {
             changes.keep_original(&mut new, bytes)?;
         }

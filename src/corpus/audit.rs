@@ -21,7 +21,7 @@ const UNREAD: &str = "\u{10ffff}";
 
 /// Whether every date that `one` has had lies before every date of `other`.
 pub(super) fn surely_before(one: &api::Document, other: &api::Document) -> bool {
-    let last = one.metadata.as_ref().and_then(|known| known.date.as_ref()).map_or(i64::MAX, time::to_millis);
+    let last = one.last_date.as_ref().map_or(i64::MAX, time::to_millis);
     let margin = if one.date_stated || other.date_stated { 0 } else { SAME_SITTING_MILLIS };
     last.saturating_add(margin) < other.first_date.as_ref().map_or(i64::MIN, time::to_millis)
 }

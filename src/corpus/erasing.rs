@@ -133,7 +133,7 @@ impl Corpus {
     }
 
     /// Brings the list of erasures beside the backups up to date. Says where that failed.
-    pub(super) fn copy_erasures(&self) -> Result<Vec<String>> {
+    pub fn copy_erasures(&self) -> Result<Vec<String>> {
         let reader = self.store.read()?;
         let corpus = reader.position()?.mark.corpus;
         let lines: Vec<Line> =
@@ -172,9 +172,10 @@ impl Corpus {
             beside.iter().chain([&own]).chain(reader.backup_folders()?.iter().filter(|folder| folder.is_dir()))
         {
             let lines = read_ledger(folder).map_err(|cause| Error::storage(&folder.join(LEDGER), &cause))?.into_iter();
-            // A backup of format 1 does not say which corpus it is of.
-            let lines = lines
-                .filter(|line| line.corpus == corpus || (restored.version == 1 && Some(folder) == beside.as_ref()));
+            // A backup of format 1 does not say which corpus it is of, only that its id has become negative.
+            let lines = lines.filter(|line| {
+                line.corpus == corpus || (restored.version == 1 && line.corpus < 0 && Some(folder) == beside.as_ref())
+            });
             owed.extend(
                 lines.filter(|line| done.get(&line.erased) < Some(&line.time)).map(|line| (line.erased, line.time)),
             );
@@ -187,6 +188,8 @@ impl Corpus {
             // An order that came after the backup is still barred.
             owed.iter().try_for_each(|(erased, time)| changes.note_erasure(erased, *time)).map(|()| receipt)
         })?;
+        // This may be a trial copy, whose erasures must not reach the backups of the corpus that still runs.
+        restored.store.forget_backup_folders()?;
         restored.install(data, &config.store)?;
         let _ = fs::remove_dir_all(data.join(reindex::FOLDER));
         Ok(receipt.documents.len())

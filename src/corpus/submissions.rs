@@ -7,6 +7,7 @@ use super::Corpus;
 use super::adding::Label;
 use crate::api::{self, Stage, check_submission_request::Content};
 use crate::archive::ingest::{distinct_name, role_of, validate_metadata};
+use crate::archive::store::Deed;
 use crate::check::web;
 use crate::check::{self, Named};
 use crate::error::{Error, Reason, Result};
@@ -80,7 +81,7 @@ impl Corpus {
         let (name, texts, skipped, original, stored) = Default::default();
         let mut submitted = Submitted { request, name, texts, is_archive: false, skipped, original, stored, templates };
         match content {
-            Some(Content::DocumentId(id)) => self.read_stored(&mut submitted, id)?,
+            Some(Content::DocumentId(id)) => self.read_stored(&mut submitted, id, task)?,
             Some(Content::Text(text)) => {
                 submitted.push("", extract::plain(text, &self.config.limits).map_err(|error| error.about("the text")))
             }
@@ -135,13 +136,14 @@ impl Corpus {
         Ok(())
     }
 
-    fn read_stored(&self, submitted: &mut Submitted, id: String) -> Result<()> {
+    fn read_stored(&self, submitted: &mut Submitted, id: String, task: &Task) -> Result<()> {
         let store = self.store.read()?.frozen()?;
         let (Some((document, _)), Some(extracted)) = (store.document(&id)?, store.extracted(&id)?) else {
             return Err(Error::new(Reason::NotFound, "there is no such document; list the documents to see their ids")
                 .about(id));
         };
         let (request, metadata) = (&mut submitted.request, document.metadata.unwrap_or_default());
+        let stored_order = metadata.order_id.clone();
         for (own, stored) in [(&mut request.order_id, metadata.order_id), (&mut request.author_id, metadata.author_id)]
         {
             if own.is_empty() {
@@ -151,6 +153,11 @@ impl Corpus {
         if request.only_older {
             let filter = request.options.get_or_insert_default().sources.get_or_insert_default();
             filter.before = filter.before.into_iter().chain(metadata.date).min_by_key(time::to_millis);
+        }
+        if request.options.as_ref().is_some_and(|options| options.include_text) {
+            let (order_id, document_id) = (stored_order, document.id.clone());
+            drop(store);
+            self.store.note(task, Deed { order_id, document_id, ..Deed::new(api::Action::Read) })?;
         }
         (submitted.name, submitted.stored) = (document.path, Some(document.id));
         submitted.push("", Ok(extracted));

@@ -82,3 +82,13 @@ fn a_corpus_moves_between_the_engines_whole() {
     }
     assert_eq!(source_paths(&last.serve(&[]).check(&essay(2))), ["with\0nul"]);
 }
+
+#[test]
+fn an_erasure_reaches_the_backup_folder_of_every_node() {
+    let Some(scratch) = Scratch::on_postgres() else { return };
+    let (one, _other) = (node(&scratch, "one", &[]), node(&scratch, "other", &[]));
+    scratch.write("other/backups/older.sqlite", "");
+    one.add("a", &essay(1));
+    delete(&one, Target::Key("a".into()));
+    until("the list of erasures", || scratch.path("other/backups/erasures.jsonl").exists());
+}

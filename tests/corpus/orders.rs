@@ -181,3 +181,41 @@ fn a_customer_is_erased_with_a_receipt_names_and_all_and_a_restore_repeats_it() 
     assert_eq!(restored.status().documents, 4);
     assert_eq!(ingest(&scratch, &["archive", "--restore-deleted"]).added, 9);
 }
+
+#[test]
+fn a_text_that_changed_later_proves_nobody_first() {
+    let scratch = loaded();
+    scratch.write("archive/2023/Order 10 - secret/revision.txt", essay(1) + "\n\n" + &essay(3));
+    ingest(&scratch, &["archive"]);
+    assert_eq!(check(&scratch, &essay(3), &["--order", "10"]).similarity, 1.0);
+
+    for (order, text) in [("4", essay(4)), ("5", essay(4)), ("4", essay(4) + "\n\n" + &essay(5))] {
+        check(&scratch, &text, &["--order", order, "--add", "--key", order]);
+    }
+    assert_eq!(check(&scratch, &essay(4), &["--order", "5"]).similarity, 1.0);
+}
+
+#[test]
+fn a_name_that_may_mean_a_reading_is_never_a_draft() {
+    let scratch = Scratch::new();
+    scratch.write("archive/1/Reading for final essay.txt", essay(1));
+    scratch.write("archive/1/Sources final/a.txt", essay(2));
+    ingest(&scratch, &["archive", "--role", "deliverable"]);
+    assert_eq!([1, 2].map(|seed| check(&scratch, &essay(seed), &["--order", "1"]).similarity), [1.0; 2]);
+}
+
+#[test]
+fn a_restore_repeats_the_erasures_of_its_own_corpus_and_not_those_of_a_trial_copy() {
+    let scratch = Scratch::on_sqlite();
+    (1..=3).for_each(|order| drop(scratch.write(format!("archive/{order}/final.txt"), essay(order))));
+    scratch.write("export.csv", "Order ID,Writer ID\n1,w1\n");
+    ingest(&scratch, &["archive"]);
+    scratch.ok(&["backup", "backup.sqlite"]);
+    scratch.ok(&["restore", "backup.sqlite", "--data", "trial"]);
+    scratch.ok(&["delete", "--order", "2", "--data", "trial"]);
+    scratch.ok(&["ingest", "--manifest", "export.csv"]);
+    scratch.ok(&["delete", "--author", "w1"]);
+    scratch.ok(&["restore", "backup.sqlite", "--data", "restored"]);
+    let kept: Vec<api::Document> = scratch.ok(&["list", "--json", "--data", "restored"]).lines();
+    assert_eq!(Vec::from_iter(kept.iter().map(|document| &document.path)), ["2/final.txt", "3/final.txt"]);
+}

@@ -107,11 +107,11 @@ impl Eraser<'_, '_> {
         Ok(known)
     }
 
-    /// A restore repeats an erasure by key through its documents' ids.
+    /// Also by the documents' ids, since a backup may hold them under another key, order or writer.
     fn record(&mut self, target: &Erased, records: &[Record], time: i64) -> Result<()> {
         let by_id = records
             .iter()
-            .filter(|_| matches!(target, Erased::Key(_)))
+            .filter(|_| !matches!(target, Erased::Document(_)))
             .map(|record| Erased::Document(record.id.to_string()));
         by_id.chain([target.clone()]).try_for_each(|erased| self.changes.note_erasure(&erased, time))
     }

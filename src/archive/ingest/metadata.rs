@@ -3,9 +3,9 @@
 //! Each field remembers the rank of whoever set it, and gives way only to the same rank or a higher one.
 //! So a later scan, which has no manifest, never undoes what a manifest or an operator said.
 
-use super::roles::role_of;
+use super::roles::{may_be_material, role_of};
 use crate::api::{Metadata, Role};
-use crate::archive::store::{Field, Rank, Record};
+use crate::archive::store::{Changes, Field, Rank, Record, Target};
 use crate::config::IngestSettings;
 use crate::error::{Error, Result};
 use crate::model::time;
@@ -59,6 +59,7 @@ impl Field {
         }
         record.set_rank(self, rank);
         record.first_date.take_if(|_| self == Self::Date && rank > Rank::Inferred);
+        record.last_date.take_if(|_| self == Self::Date && rank > Rank::Export);
         let to = &mut record.metadata;
         match self {
             Self::Order => to.order_id.clone_from(&from.order_id),
@@ -107,12 +108,27 @@ pub fn infer_role(record: &mut Record, settings: &IngestSettings) {
     let one_of_many = (record.root.is_some() || !record.member.is_empty()) && record.rank(Field::Role) <= Rank::Flag;
     let applies = match record.metadata.role() {
         Role::Unspecified => record.rank(Field::Role) == Rank::Inferred,
-        Role::Deliverable => one_of_many && matches!(named, Role::Material | Role::Template),
+        Role::Deliverable => {
+            let unclear = named == Role::Unspecified && may_be_material(&record.path, &record.metadata.order_id);
+            one_of_many && (unclear || matches!(named, Role::Material | Role::Template))
+        }
         _ => false,
     };
     if applies {
         record.metadata.set_role(named);
     }
+}
+
+/// For a new text: the export dates an order's delivery, and cannot vouch for what was written after corpusd knew the order.
+pub fn note_late_text(record: &mut Record, written: i64, changes: &Changes) -> Result<()> {
+    let mut late = record.rank(Field::Date) == Rank::Export;
+    late = late
+        && changes
+            .records(Target::Order(&record.metadata.order_id))?
+            .iter()
+            .any(|known| known.metadata.is_work() && known.created < written.min(changes.now));
+    record.last_date = late.then_some(written);
+    Ok(())
 }
 
 /// Gives a document what the export says of its order. The writer and the date are not those of a reading.

@@ -30,7 +30,7 @@ pub use content::{Content, Storable, distinct_name};
 pub use erase::{Receipt, erase};
 use layout::Layouts;
 pub use manifest::Manifest;
-pub use metadata::{apply_facts, infer_role, restate_metadata, validate_metadata};
+pub use metadata::{apply_facts, infer_role, note_late_text, restate_metadata, validate_metadata};
 pub use roles::role_of;
 use rules::Rules;
 use tally::Tally;

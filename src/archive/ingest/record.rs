@@ -172,6 +172,9 @@ impl<'a> Recorder<'a> {
         }
         let labelled =
             scan.rules.apply(&scan.root.path, &item.seen.path, &mut new, date, &|order| changes.order(order))?;
+        if let Some(written) = date {
+            super::note_late_text(&mut new, written, changes)?;
+        }
         self.tally.labelled(&new, labelled);
         let text = new.text;
         self.tally.count(changes.save(old.as_ref(), new)?.1);

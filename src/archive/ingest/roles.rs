@@ -25,6 +25,8 @@ const MATERIAL: &[&str] = &[
     "from customer",
     "from client",
 ];
+/// With one of these, a file may be the writer's own work about a material.
+const ABOUT: &[&str] = &["review", "analysi", "essay", "response", "critique", "summary", "reflection", "report"];
 const TEMPLATE: &[&str] = &["instruction", "brief", "template", "rubric", "guideline", "requirement", "prompt"];
 /// These leave the meaning of a name as it is.
 const FILLER: &[&str] = &[
@@ -67,6 +69,22 @@ fn words(name: &str) -> Vec<String> {
     spaced.to_lowercase().split_whitespace().map(|word| word.strip_suffix('s').unwrap_or(word).to_owned()).collect()
 }
 
+fn holds_any(words: &[String], phrases: &[&str]) -> bool {
+    let spaced = format!(" {} ", words.join(" "));
+    phrases.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
+}
+
+/// The names of a path below its order's own folder, the file's last.
+fn names_below<'a>(path: &'a str, order: &str) -> Vec<&'a str> {
+    let mut names: Vec<&str> = path.split('/').collect();
+    let own = names[..names.len() - 1].iter().position(|folder| !order.is_empty() && folder.contains(order));
+    names.split_off(own.map_or(0, |at| at + 1))
+}
+
+pub(super) fn may_be_material(path: &str, order: &str) -> bool {
+    names_below(path, order).iter().any(|name| holds_any(&words(name), MATERIAL))
+}
+
 /// The role of one name. `Unspecified` if it points two ways, and nothing if it points nowhere.
 fn named(name: &str, is_folder: bool, own: &IngestSettings) -> Option<Role> {
     let found = words(
@@ -81,26 +99,23 @@ fn named(name: &str, is_folder: bool, own: &IngestSettings) -> Option<Role> {
     if let Some((_, role)) = rules.iter().find(|(phrases, _)| phrases.iter().any(|phrase| holds(&words(phrase)))) {
         return Some(*role);
     }
-    let spaced = format!(" {} ", found.join(" "));
-    let has = |phrases: &[&str]| phrases.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")));
+    let has = |phrases: &[&str]| holds_any(&found, phrases);
     let only = |own: &[&str]| found.iter().all(|word| own.contains(&word.as_str()) || FILLER.contains(&word.as_str()));
-    let theirs = is_folder && only(&[]) && has(&["customer", "client"]);
+    let theirs = is_folder && only(&[]) && has(&["customer", "client"]) || is_folder && has(&["reference"]);
     match (has(DELIVERABLE), has(MATERIAL) || theirs, has(TEMPLATE)) {
         (false, false, false) => None,
         (true, false, false) => Some(Role::Deliverable),
-        (false, true, _) => Some(Role::Material),
+        (false, true, _) if is_folder || !has(ABOUT) => Some(Role::Material),
         // A folder of instructions often holds the readings too.
         (false, false, true) if only(TEMPLATE) => Some(if is_folder { Role::Material } else { Role::Template }),
         _ => Some(Role::Unspecified),
     }
 }
 
-/// Only the names below the order's own folder are read.
 pub fn role_of(path: &str, order: &str, own: &IngestSettings) -> Role {
-    let names: Vec<&str> = path.split('/').collect();
+    let names = names_below(path, order);
     let Some((file, folders)) = names.split_last() else { return Role::Unspecified };
-    let below = folders.iter().position(|folder| !order.is_empty() && folder.contains(order)).map_or(0, |at| at + 1);
-    let folders: Vec<Role> = folders[below..].iter().filter_map(|folder| named(folder, true, own)).collect();
+    let folders: Vec<Role> = folders.iter().filter_map(|folder| named(folder, true, own)).collect();
     match named(file, false, own) {
         // With no order, a template would set its text aside for every check.
         Some(Role::Template) if order.is_empty() => Role::Unspecified,
@@ -141,7 +156,8 @@ mod tests {
                 Role::Material,
                 "Customer files/readings.zip/final report.pdf|Reading 3.pdf|Client/a.pdf|Unterlagen/final.pdf",
             ),
-            (Role::Material, "Instructions/chapter 2.pdf|Drafts/source 1.pdf"),
+            (Role::Material, "Instructions/chapter 2.pdf|Drafts/source 1.pdf|References/Smith 2019.pdf"),
+            (Role::Unspecified, "Article review.docx|Source analysis essay.docx|References.docx"),
             (Role::Template, "Instructions.txt|Customer files/Assignment brief (2).docx|10020-rubric.pdf"),
             (
                 Role::Unspecified,

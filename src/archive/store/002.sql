@@ -7,14 +7,14 @@ ALTER TABLE counters ADD queued_jobs   INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE counters ADD queued_bytes  INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE counters ADD reindexes     INTEGER NOT NULL DEFAULT 0; -- raised to make every node rebuild its index
 ALTER TABLE counters ADD loss          INTEGER;                    -- when changes were found lost, until acknowledged
-ALTER TABLE counters ADD corpus        INTEGER NOT NULL DEFAULT 0; -- random; the same in every backup
+ALTER TABLE counters ADD corpus        INTEGER NOT NULL DEFAULT 0; -- random, and negative if it had format 1
 ALTER TABLE counters ADD secret        BLOB NOT NULL DEFAULT x'';  -- signs links
 ALTER TABLE counters ADD upgrade_due   INTEGER NOT NULL DEFAULT 0;
 UPDATE counters SET
     last_text = coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'texts'), 0),
     queued_jobs = (SELECT count(*) FROM jobs WHERE state = 1),
     queued_bytes = (SELECT coalesce(sum(bytes), 0) FROM jobs WHERE state = 1),
-    corpus = random(),
+    corpus = iif(EXISTS (SELECT 1 FROM documents), -1, 1) * (1 + abs(random() / 2)),
     secret = randomblob(32),
     upgrade_due = sequence > 0 OR EXISTS (SELECT 1 FROM jobs) OR EXISTS (SELECT 1 FROM files);
 UPDATE counters SET required_text = last_text;
@@ -35,6 +35,7 @@ DELETE FROM problems WHERE message = 'it is a system or lock file, not a documen
 
 ALTER TABLE documents ADD customer_id TEXT NOT NULL DEFAULT '';
 ALTER TABLE documents ADD first_date INTEGER; -- its earliest date, if its text was changed later
+ALTER TABLE documents ADD last_date INTEGER; -- when its text was written, if that was after the export's date
 CREATE INDEX documents_by_customer ON documents (customer_id) WHERE customer_id != '';
 
 -- What the order system's export says of each order.

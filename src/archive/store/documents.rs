@@ -36,7 +36,7 @@ macro_rules! columns {
     () => {
         "d.id, d.text, d.root, d.file, d.member, d.path, d.key, d.request, d.url, d.fetched, d.order_id, d.author_id, \
          d.role, d.date, d.labels, d.ranks, d.about, d.extractor, d.original, d.missing, d.created, d.updated, \
-         d.customer_id, d.first_date"
+         d.customer_id, d.first_date, d.last_date"
     };
 }
 
@@ -85,6 +85,7 @@ fn record(row: &Row) -> Result<Record> {
             customer_id: row.get(22)?,
         },
         first_date: row.get(23)?,
+        last_date: row.get(24)?,
         ranks: row.get(15)?,
         format,
         properties,
@@ -100,16 +101,20 @@ fn record(row: &Row) -> Result<Record> {
 fn document(row: &Row) -> Result<(api::Document, TextId)> {
     let record = record(row)?;
     let mut content_hash = String::with_capacity(32);
-    for byte in row.bytes(24)? {
+    for byte in row.bytes(25)? {
         let _ = write!(content_hash, "{byte:02x}");
     }
-    let root = row.bytes(27).unwrap_or_default();
+    let root = row.bytes(28).unwrap_or_default();
     let document = api::Document {
         date_stated: record.root.is_none() || record.rank(Field::Date) >= Rank::Export,
         first_date: record
             .metadata
             .date
             .map(|date| record.first_date.map_or(date, |first| time::from_millis(first.min(time::to_millis(&date))))),
+        last_date: record
+            .metadata
+            .date
+            .map(|date| record.last_date.map_or(date, |last| time::from_millis(last.max(time::to_millis(&date))))),
         id: record.id.to_string(),
         path: record.path,
         root: String::from_utf8_lossy(root).into_owned(),
@@ -117,7 +122,7 @@ fn document(row: &Row) -> Result<(api::Document, TextId)> {
         origin: if record.root.is_some() { api::Origin::File } else { api::Origin::Upload }.into(),
         metadata: Some(record.metadata),
         format: record.format.name().to_owned(),
-        words: row.get(25)?,
+        words: row.get(26)?,
         content_hash,
         missing: record.file_missing || record.member_missing,
         create_time: Some(time::from_millis(record.created)),
@@ -125,7 +130,7 @@ fn document(row: &Row) -> Result<(api::Document, TextId)> {
         properties: record.properties.to_api(),
         url: record.url,
         fetch_time: record.fetched.map(time::from_millis),
-        partial: row.get(26)?,
+        partial: row.get(27)?,
     };
     Ok((document, record.text))
 }
@@ -163,22 +168,23 @@ fn with_values<T>(record: &Record, write: impl FnOnce(Params) -> Result<T>) -> R
         record.updated,
         metadata.customer_id,
         record.first_date,
+        record.last_date,
         record.id.0,
     ])
 }
 
 pub(super) fn insert(connection: &Connection, record: &Record) -> Result<DocumentId> {
     let sql = "INSERT INTO documents (text, root, file, member, path, key, request, url, fetched, order_id, author_id,
-               role, date, labels, ranks, about, extractor, original, missing, created, updated, customer_id, first_date)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+               role, date, labels, ranks, about, extractor, original, missing, created, updated, customer_id, first_date,
+               last_date) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     with_values(record, |values| connection.insert(sql, "id", &values[..values.len() - 1])).map(DocumentId)
 }
 
 pub(super) fn update(connection: &Connection, record: &Record) -> Result<()> {
     let sql = "UPDATE documents SET text = ?, root = ?, file = ?, member = ?, path = ?, key = ?, request = ?, url = ?,
                fetched = ?, order_id = ?, author_id = ?, role = ?, date = ?, labels = ?, ranks = ?, about = ?,
-               extractor = ?, original = ?, missing = ?, created = ?, updated = ?, customer_id = ?, first_date = ?
-               WHERE id = ?";
+               extractor = ?, original = ?, missing = ?, created = ?, updated = ?, customer_id = ?, first_date = ?,
+               last_date = ? WHERE id = ?";
     with_values(record, |values| connection.run(sql, values))
 }
 

@@ -215,6 +215,10 @@ impl StoreReader {
 }
 
 impl Store {
+    pub fn forget_backup_folders(&self) -> Result<()> {
+        self.write(|store| store.run("DELETE FROM backup_folders", params![]))
+    }
+
     pub fn note_backup_folder(&self, folder: &Path) -> Result<()> {
         if self.read()?.backup_folders()?.iter().any(|known| known == folder) {
             return Ok(());

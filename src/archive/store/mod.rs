@@ -121,6 +121,10 @@ impl Store {
             writer.batch(begin)?;
         }
         let undo = Undo(&**writer);
+        if self.is_shared() {
+            // A newer node may have migrated it meanwhile.
+            schema::version(undo.0)?;
+        }
         let result = work(undo.0)?;
         writer.batch("COMMIT")?;
         std::mem::forget(undo);

@@ -7,7 +7,7 @@ use rusqlite::OpenFlags;
 
 use super::postgres::{Address, unreachable};
 use super::sql::Connection;
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 
 /// Only an outside program, such as the sqlite3 shell, can hold a lock for long.
 pub const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -72,6 +72,10 @@ impl Pool {
     }
 
     pub fn lend(&self) -> Result<Loan> {
-        self.0.get().map_err(unreachable)
+        // The pool's error repeats the whole message of the last attempt, if there was one.
+        self.0.get().map_err(|error| match error.to_string().split_once(": ") {
+            Some((_, cause)) => Error::new(Reason::StoreUnavailable, cause),
+            None => unreachable(error),
+        })
     }
 }

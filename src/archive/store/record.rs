@@ -46,6 +46,8 @@ pub struct Record {
     pub metadata: api::Metadata,
     /// Its earliest date, if its text was changed later.
     pub first_date: Option<i64>,
+    /// When its text was written, if that was after the delivery that the export dates.
+    pub last_date: Option<i64>,
     /// Who set each field of the metadata.
     pub ranks: u32,
     pub format: Format,
@@ -106,6 +108,7 @@ impl Record {
             fetched: None,
             metadata: api::Metadata::default(),
             first_date: None,
+            last_date: None,
             ranks: 0,
             format: Format::default(),
             properties: Properties::default(),

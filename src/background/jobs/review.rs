@@ -87,8 +87,10 @@ fn record(
     let (judged, dismissed) =
         (review.verdict != before.verdict, review.dismissed_passage_ids != before.dismissed_passage_ids);
     (review.revision, review.update_time) = (before.revision + 1, now);
+    let other = before.caller != actor.name() || before.reviewer != review.reviewer;
+    let signs = judged || review.note != before.note || (other && !dismissed && review.verdict != 0);
     // A dismissal alone leaves the verdict signed as it was.
-    if judged || review.note != before.note || before.verdict() == api::Verdict::Unspecified {
+    if signs || before.verdict() == api::Verdict::Unspecified {
         (review.caller, review.verdict_time) = (actor.name().to_owned(), now.filter(|_| review.verdict != 0));
     } else {
         (review.caller, review.reviewer, review.verdict_time) =
@@ -96,7 +98,7 @@ fn record(
     }
     table.put_review(number, &review, report)?;
     let logged = table.log_review(number, &review)?;
-    if judged || review.note != before.note {
+    if signs {
         let verdict = review.verdict().as_str_name().trim_start_matches("VERDICT_").to_lowercase();
         table.note(actor, Deed::on_job(api::Action::Verdict, &job, verdict))?;
     }

@@ -50,6 +50,12 @@ impl Scheduler {
         threads
             .spawn("reextract", move |lifetime| read_outdated(&upgraded, lifetime))
             .inspect_err(|_| threads.stop())?;
+        if corpus.store.is_shared() {
+            let corpus = Arc::clone(&corpus);
+            threads
+                .spawn("erasures", move |lifetime| copy_erasures(&corpus, lifetime))
+                .inspect_err(|_| threads.stop())?;
+        }
         Ok(Self { entries, store: Arc::clone(&corpus.store), threads })
     }
 
@@ -99,6 +105,21 @@ fn entries(store: &Store, settings: &ScheduleSettings) -> Result<Vec<Arc<Entry>>
         }));
     }
     Ok(entries)
+}
+
+/// Another node may have taken an erasure, and this one's backups may lie on a disk of its own.
+fn copy_erasures(corpus: &Corpus, lifetime: &Task) {
+    let mut copied = 0;
+    while lifetime.proceed().is_ok() {
+        if let Ok(counters) = corpus.store.read().and_then(|reader| reader.counters())
+            && counters.erasures != copied
+            && let Ok(warnings) = corpus.copy_erasures()
+        {
+            warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            copied = counters.erasures;
+        }
+        thread::park_timeout(RETRY);
+    }
 }
 
 fn reindex(corpus: &Corpus, task: &Task) -> Result<()> {

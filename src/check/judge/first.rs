@@ -9,8 +9,10 @@ use crate::check::zones::merged;
 use crate::model::time;
 
 /// A file's modification time says when it was last copied or saved, so only a stated date is trusted.
-fn stated_date(document: &api::Document) -> Option<i64> {
-    document.metadata.as_ref().filter(|_| document.date_stated)?.date.as_ref().map(time::to_millis)
+/// Its words came into it at some time between the two.
+fn stated_dates(document: &api::Document) -> Option<(i64, i64)> {
+    let dates = document.first_date.zip(document.last_date).filter(|_| document.date_stated);
+    dates.map(|(first, last)| (time::to_millis(&first), time::to_millis(&last)))
 }
 
 /// What each of the order's dated deliverables holds, and since when.
@@ -24,7 +26,7 @@ impl Drafts {
             same_order && !order.is_empty() && check.is_draft(holder) && check.sets_aside(SetAsideReason::WrittenFirst)
         };
         let dated = check.evidence.findings.iter().filter_map(|finding| {
-            let since = finding.holders.iter().filter(is_own).filter_map(stated_date).min()?;
+            let since = finding.holders.iter().filter(is_own).filter_map(stated_dates).map(|(_, last)| last).min()?;
             Some((since, finding.matches.iter().filter(|found| found.enough).map(|found| found.here.clone()).collect()))
         });
         Self(dated.collect())
@@ -35,7 +37,7 @@ impl Drafts {
         let date = |holder: &api::Document| {
             let other =
                 holder.metadata.as_ref().is_some_and(|known| known.is_work() && known.order_id != check.basis.order_id);
-            stated_date(holder).filter(|_| other)
+            stated_dates(holder).filter(|_| other).map(|(first, _)| first)
         };
         let others = finding.holders.iter().filter(|holder| !self.0.is_empty() && !check.is_draft(holder));
         let Some(Some(earliest)) = others.map(date).min() else { return Vec::new() };

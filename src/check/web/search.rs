@@ -23,6 +23,8 @@ const QUERIES_PER_ROUND: usize = 8;
 /// One query's ten votes weigh just under three together, so this reaches every page that has a whole vote.
 const PAGES_PER_QUERY: usize = 3;
 const PARALLEL_FETCHES: usize = 8;
+/// A search found the page for the submission's words, so one this short that has none of them is not what was indexed.
+const FEWEST_UNRELATED_WORDS: usize = 60;
 /// The share of the time left that the web may use. The rest is for writing the report.
 const TIME_SHARE: f64 = 0.8;
 /// Time that the web never uses, so that the members of an archive cannot take their shares of all the time.
@@ -231,7 +233,13 @@ impl Search<'_> {
                 partial: !text.extracted.layout.unread.is_empty(),
                 ..Default::default()
             };
+            let known = check.evidence.findings.len();
             check.add_source(vec![document], &text);
+            if text.words.len() < FEWEST_UNRELATED_WORDS && check.evidence.findings.len() == known {
+                let message =
+                    "it has only a few unrelated words, as when a site turns programs away; open it in a browser";
+                return Err(Error::new(Reason::NoText, message));
+            }
             self.compared.insert(hash);
         }
         self.report.pages_read += 1;

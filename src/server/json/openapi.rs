@@ -45,7 +45,7 @@ fn route(method: &MethodDescriptor) -> Value {
     let mut takes = if shape == Shape::Upload { bytes.clone() } else { in_json(input.name()) };
     let parts = form_parts(&input, "");
     if parts.values().any(|part| part["format"] == "binary" || part["items"]["format"] == "binary") {
-        takes[FORM] = json!({"schema": {"type": "object", "properties": parts}});
+        takes[FORM] = json!({"schema": {"type": "object", "properties": parts, "additionalProperties": false}});
     }
     let (status, description, gives) = match shape {
         Shape::Unary | Shape::Upload => ("200", "The answer.", in_json(method.output().name())),
@@ -70,7 +70,9 @@ fn object(message: &MessageDescriptor) -> Value {
         let names: Vec<_> = choice.fields().map(|field| field.json_name().to_owned()).collect();
         description += &format!(" Set only one of {}.", names.join(", "));
     }
-    json!({"type": "object", "description": description, "properties": properties})
+    // An unknown field in a request is refused, while an answer may gain fields.
+    let open = !message.name().ends_with("Request");
+    json!({"type": "object", "description": description, "properties": properties, "additionalProperties": open})
 }
 
 /// The parts that a form can have. A list of messages is sent as one part with its JSON.

@@ -113,7 +113,9 @@ impl Service {
     /// The metrics in the OpenMetrics text format.
     pub fn render_metrics(&self) -> Result<String> {
         let active = self.corpus.config().server.max_calls as usize - self.load.free_calls();
-        self.metrics.render(&self.status()?, active)
+        // With no store the gauges are 0, `index_ready` among them, and the alerts on calls still have their data.
+        let version = env!("CARGO_PKG_VERSION").to_owned();
+        self.metrics.render(&self.status().unwrap_or(api::GetStatusResponse { version, ..Default::default() }), active)
     }
 
     /// Puts the callers and the certificate that the settings now name in force. Calls under way go on.
