@@ -15,11 +15,21 @@ impl api::Report {
         xxhash_rust::xxh3::xxh3_64(self.text.as_bytes()) as i64
     }
 
-    /// The counted words of the passages that have these ids.
+    /// The counted words that only the passages with these ids hold.
     pub(crate) fn counted_words_of(&self, ids: &[u32]) -> Vec<std::ops::Range<usize>> {
         let ids: foldhash::HashSet<&u32> = ids.iter().collect();
-        let named = self.passages().filter(|passage| ids.contains(&passage.id));
-        named.filter_map(|passage| passage.counted_words).map(api::Span::range).collect()
+        let mut gone = vec![false; self.words.map_or(0, |words| words.counted as usize)];
+        for named in [true, false] {
+            let passages = self.passages().filter(|passage| ids.contains(&passage.id) == named);
+            let spans = passages.filter_map(|passage| passage.counted_words);
+            spans.for_each(|span| gone.get_mut(span.range()).unwrap_or_default().fill(named));
+        }
+        let mut end = 0;
+        let stretches = gone.chunk_by(|a, b| a == b).filter_map(|same| {
+            end += same.len();
+            same[0].then(|| end - same.len()..end)
+        });
+        stretches.collect()
     }
 
     /// The passages that count.

@@ -170,7 +170,7 @@ fn control_characters_never_reach_a_terminal() {
     scratch.write(format!("archive/1/{name}"), &essay);
     scratch.write(format!("archive/2/{name}"), "");
     scratch.write(name, &essay);
-    let word = essay.split(' ').nth(2).unwrap();
+    let word = essay.split(' ').next().unwrap();
     for args in [&["ingest", "archive"][..], &["check", name], &["list"], &["failed"], &["search", word]] {
         let output = scratch.run(args);
         let shown = output.stdout + &output.stderr;
