@@ -39,7 +39,7 @@ impl Canvas {
             let Point { x: mut u, y: mut v } = inverse * Point::new(left as f64 - 0.5, y as f64 + 0.5);
             for pixel in self.picture.pixels.get_mut(y * width + left..y * width + right).unwrap_or_default() {
                 (u, v) = (u + step_x, v + step_y);
-                if u >= 0.0 && u <= 1.0 && v >= 0.0 && v <= 1.0 {
+                if (0.0..=1.0).contains(&u) && (0.0..=1.0).contains(&v) {
                     let shade = if let Some(shades) = &shades { shades.at(u, v) } else { 0 };
                     *pixel = match &opacity {
                         Some(opacity) => blend(*pixel, shade, opacity.at(u, v)),
@@ -69,14 +69,16 @@ impl Sampler {
         Self { picture: if ratio >= 2.0 { picture.shrunk(ratio as usize) } else { picture }, is_enlarged: ratio < 0.9 }
     }
 
+    /// Floats are cast by way of `u32`, which is quicker than a cast to `usize`.
+    #[inline(always)]
     fn at(&self, u: f64, v: f64) -> u8 {
         let Grey { width, height, ref pixels } = self.picture;
         let (x, y) = (u * width as f64, v * height as f64);
         if !self.is_enlarged {
-            return pixels[(y as usize).min(height - 1) * width + (x as usize).min(width - 1)];
+            return pixels[(y as u32 as usize).min(height - 1) * width + (x as u32 as usize).min(width - 1)];
         }
         // In 256ths of a pixel, from the middle of the first one.
-        let (x, y) = (((x - 0.5) * 256.0) as usize, ((y - 0.5) * 256.0) as usize);
+        let (x, y) = (((x - 0.5) * 256.0) as u32 as usize, ((y - 0.5) * 256.0) as u32 as usize);
         let (left, top) = ((x >> 8).min(width - 1), (y >> 8).min(height - 1));
         let (right, bottom) = ((left + 1).min(width - 1), (top + 1).min(height - 1));
         let row = |y: usize| blend(pixels[y * width + left], pixels[y * width + right], x as u8);

@@ -59,7 +59,7 @@ fn spaced(stored: Stored, letters: Range<usize>) -> Option<Respelling> {
         let spans = &stored.spans[std::mem::replace(&mut start, end)..end];
         let group: String = spans.iter().map(|span| span.of(stored.text)).collect();
         let is_word = group.len() < SHORTEST_JOINED && Entry::find(&group.to_lowercase()).is_some();
-        let segments = (!is_word && group.len() >= FEWEST_SPACED).then(|| segment(&group)).unwrap_or_default();
+        let segments = if !is_word && group.len() >= FEWEST_SPACED { segment(&group) } else { Default::default() };
         english += if is_word && group.len() > 1 { group.len() } else { 0 };
         english += if segments.function_words > 0 { segments.known_letters } else { 0 };
         for (at, &span) in spans.iter().enumerate() {

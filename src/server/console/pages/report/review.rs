@@ -54,7 +54,8 @@ fn amend(
         };
         match visit.jobs()?.review_job(request, &visit.task) {
             Err(error) if error.reason == Reason::WrongState && attempts.next().is_some() => {}
-            outcome => return outcome.map(|_| Ok(review)),
+            Err(error) => return Err(error),
+            Ok(_) => return Ok(Ok(review)),
         }
     }
 }
