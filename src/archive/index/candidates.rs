@@ -16,6 +16,8 @@ use crate::model::{Task, TextId, cores, parallel};
 const REGION_WORDS: usize = 150;
 /// A long submission is looked up in blocks of this many regions, on all cores.
 const BLOCK_REGIONS: usize = 40;
+/// The aligner finds every repeat of a shared run by itself, so only the first few places are named.
+const PLACES_A_RUN: usize = 3;
 /// A region lists at most this many texts.
 const LISTED_A_REGION: usize = 1_000;
 /// What a text's running score loses for each word without a hit, so that evidence must lie close together.
@@ -113,11 +115,8 @@ impl Snapshot {
             let key = same[0].1;
             let agrees = |check| self.layout.fingerprints_agree(check, key.check);
             let slots = finder.holders(key, u32::MAX, agrees)?;
-            // One range for all repeats keeps a submission of one repeated sentence cheap.
-            let words = same[0].0..same[same.len() - 1].0 + length;
-            for &slot in slots {
-                places.entry(slot).or_default().push(words.clone());
-            }
+            let words = same.iter().take(PLACES_A_RUN).map(|&(at, _)| at..at + length);
+            slots.iter().for_each(|&slot| places.entry(slot).or_default().extend(words.clone()));
         }
         let mut found: Vec<_> = places.into_iter().filter_map(|(slot, at)| Some((self.text_at(slot)?, at))).collect();
         found.sort_unstable_by_key(|(text, _)| *text);

@@ -26,7 +26,7 @@ const FEWEST_TRIES: usize = 64;
 const NEAR_WORDS: usize = 100;
 /// A text that matches there is aligned again, with the whole of a submission up to this long.
 const WHOLE_WORDS: usize = 4_000;
-/// In a longer one, the second look goes this far on each side.
+/// In a longer one, the second look goes this far on each side of what matched.
 const FAR_WORDS: usize = 700;
 /// For a longer one, this many texts at a time are aligned ahead of their turn, on all cores.
 const ALIGNED_AHEAD: usize = 96;
@@ -71,14 +71,16 @@ struct Reach(HashMap<TextId, Vec<Range<usize>>>);
 impl Reach {
     fn align(&self, submission: &Submission, lead: &Lead, source: &Analysed) -> Alignment {
         let words = submission.text.words.len();
-        let foci = |margin: usize| {
-            let all = lead.evidence.iter().chain(self.0.get(&lead.text).into_iter().flatten());
-            merged(all.map(|near| near.start.saturating_sub(margin)..words.min(near.end + margin)))
-        };
-        let (near, far) = (foci(NEAR_WORDS), foci(if words <= WHOLE_WORDS { WHOLE_WORDS } else { FAR_WORDS }));
+        let around = |place: &Range<usize>, margin| place.start.saturating_sub(margin)..words.min(place.end + margin);
+        let places = lead.evidence.iter().chain(self.0.get(&lead.text).into_iter().flatten());
+        let near = merged(places.map(|place| around(place, NEAR_WORDS)));
         // A shared run makes a match certain.
         let first = (!lead.sure).then(|| submission.align(source, &near));
-        first.filter(|first| first.matches.is_empty() || near == far).unwrap_or_else(|| submission.align(source, &far))
+        let matched = first.iter().flat_map(|first| &first.matches).map(|found| &found.here);
+        let matched = matched.chain(lead.evidence.iter().filter(|_| lead.sure));
+        let margin = if words <= WHOLE_WORDS { WHOLE_WORDS } else { FAR_WORDS };
+        let far = merged(matched.map(|place| around(place, margin)).chain(near.iter().cloned()));
+        first.filter(|_| near == far).unwrap_or_else(|| submission.align(source, &far))
     }
 }
 
