@@ -76,6 +76,8 @@ fn a_verdict_is_never_lost_and_has_a_webhook_call_of_its_own() {
     let body: serde_json::Value = serde_json::from_str(&receiver.requests()[3].body).unwrap();
     assert_eq!((body.get("job"), &body["review"]["verdict"]), (None, &"VERDICT_REJECTED".into()));
     assert_eq!(daemon.await_job(&daemon.recheck(&id).id).reviews[0].similarity, 0.0, "the dismissal carries over");
+    let second = review(&daemon, &id, api::Review { reviewer: "r2".into(), ..dismissed }, None).unwrap();
+    assert_eq!(second.reviewer, "r2", "an equal verdict is signed by whoever gave it");
 }
 
 #[test]

@@ -100,12 +100,19 @@ fn a_page_that_is_not_there_yet_is_unread_and_a_refresh_is_followed() {
     let pages = Server::start(move |request| match request.path.as_str() {
         "/later" => Response::status(202),
         "/shell" => Response::ok("text/html", "<script src=a.js></script><p>Loading...</p>"),
+        "/guard" => {
+            Response::ok("text/html", "<p>One moment, please. We are checking your browser before we let you in.</p>")
+        }
         "/moved" => Response::ok("text/html", "<META content='0; URL=/page' http-equiv=refresh>"),
         "/page" => Response::ok("text/plain", page.clone()),
         _ => Response::status(404),
     });
-    for (path, outcome) in [("later", Outcome::Incomplete), ("shell", Outcome::Incomplete), ("moved", Outcome::Matches)]
-    {
+    for (path, outcome) in [
+        ("later", Outcome::Incomplete),
+        ("shell", Outcome::Incomplete),
+        ("guard", Outcome::Incomplete),
+        ("moved", Outcome::Matches),
+    ] {
         let urls = [format!("{}/{path}", pages.url)];
         assert_eq!(World::new(move |request| answer(request, &urls)).check(&essay, &[]).outcome(), outcome, "{path}");
     }
