@@ -67,6 +67,8 @@ impl Writer {
             .memory_budget_per_thread(if load == Load::Trickle { TRICKLE_BUFFER_BYTES } else { buffer })
             .num_merge_threads(threads.div_ceil(4));
         let writer = index.writer_with_options(options.build()).map_err(|e| failure(folder, e))?;
+        // A commit that a crash cut off leaves files whose names the next commit would take again.
+        writer.garbage_collect_files().wait().map_err(|e| failure(folder, e))?;
         // A check looks each key up in every segment, so small segments are merged early.
         let mut policy = LogMergePolicy::default();
         policy.set_min_num_segments(4);
