@@ -157,3 +157,34 @@ fn newer_data_is_refused_untouched() {
     assert!(stderr.contains("version 99") && stderr.contains("up to 2"), "{stderr}");
     assert!(fs::read(&path).unwrap() == before);
 }
+
+#[test]
+fn words_that_the_old_index_cannot_look_up_are_never_called_clean() {
+    let scratch = Scratch::new();
+    let text = format!("{} โรงสีพลังน้ำที่ปากแม่น้ำ", essay(1));
+    let daemon = scratch.serve(&OLD_SCHEMA);
+    assert_eq!(daemon.check(&text).outcome(), api::Outcome::Incomplete);
+    assert_eq!(daemon.check(&essay(1)).outcome(), api::Outcome::NoMatches);
+    daemon.stop();
+    let daemon = scratch.serve(&[]);
+    settled(&daemon);
+    assert_eq!(daemon.check(&text).outcome(), api::Outcome::NoMatches);
+}
+
+#[test]
+fn the_files_of_a_commit_that_was_cut_off_block_no_later_one() {
+    let scratch = Scratch::new();
+    (1..=9).for_each(|order| _ = scratch.write(format!("archive/{order}/a.txt"), essay(order)));
+    ingest(&scratch, &["archive"]);
+    // tantivy lists a file before it writes it, and names a segment's deletions after the number of the operation.
+    let (segment, list) = (index_file(&scratch, ".pos"), index_file(&scratch, ".managed.json"));
+    let mut managed: Vec<String> = serde_json::from_slice(&fs::read(&list).unwrap()).unwrap();
+    for leftover in (0..60).map(|operation| segment.with_extension(format!("{operation}.del"))) {
+        fs::write(&leftover, "").unwrap();
+        managed.push(leftover.file_name().unwrap().to_str().unwrap().to_owned());
+    }
+    fs::write(&list, serde_json::to_vec(&managed).unwrap()).unwrap();
+    scratch.ok(&["delete", "--order", "1"]);
+    scratch.ok(&["verify"]);
+    assert_eq!(matches(&scratch, &format!("{}\n\n{}", essay(1), essay(2))), ["2/a.txt"]);
+}

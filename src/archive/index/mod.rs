@@ -2,6 +2,7 @@
 
 mod candidates;
 mod keys;
+mod lookup;
 mod packed;
 mod recipe;
 mod search;

@@ -85,7 +85,7 @@ impl Snapshot {
         let hits = self.searcher.search(&self.clauses(query), &best).map_err(unreadable)?;
         Ok(hits
             .iter()
-            .filter_map(|(score, at)| Some((self.text_in(at.segment_ord as usize, at.doc_id)?, *score)))
+            .filter_map(|(score, at)| Some((self.segments().get(at.segment_ord as usize)?.text(at.doc_id)?, *score)))
             .collect())
     }
 }

@@ -25,6 +25,21 @@ impl PackedText {
     }
 }
 
+/// A text as it was read from the store. Unpacking it is the costly part of reading, and needs no connection.
+pub struct StoredText {
+    body: Vec<u8>,
+    pub words: usize,
+}
+
+impl StoredText {
+    /// With its layout. The format and properties belong to each holder, and are left at their defaults.
+    pub fn unpack(&self) -> Result<Extracted> {
+        let (text, layout): (String, Layout) =
+            postcard::from_bytes(&blobs::decompress(&self.body)?).map_err(damaged)?;
+        Ok(Extracted { text, layout, ..Extracted::default() })
+    }
+}
+
 fn encode(extracted: &Extracted) -> Result<Vec<u8>> {
     postcard::to_extend(&(&extracted.text, &extracted.layout), Vec::with_capacity(extracted.text.len() + 256))
         .map_err(|cause| Error::new(Reason::Internal, format!("a text could not be encoded: {cause}")))
@@ -52,14 +67,14 @@ pub struct Mark {
 }
 
 impl StoreReader {
-    /// A text with its layout. The format and properties belong to each holder, and are left at their defaults.
     pub fn text(&self, id: TextId) -> Result<Option<Extracted>> {
-        let sql = "SELECT bytes FROM texts JOIN blobs ON blobs.id = body WHERE texts.id = ?";
-        self.connection().first(sql, params![id.0], |row| {
-            let plain = blobs::decompress(row.bytes(0)?)?;
-            let (text, layout): (String, Layout) = postcard::from_bytes(&plain).map_err(damaged)?;
-            Ok(Extracted { text, layout, ..Extracted::default() })
-        })
+        self.stored_text(id)?.map(|text| text.unpack()).transpose()
+    }
+
+    pub fn stored_text(&self, id: TextId) -> Result<Option<StoredText>> {
+        let sql = "SELECT bytes, words FROM texts JOIN blobs ON blobs.id = body WHERE texts.id = ?";
+        self.connection()
+            .first(sql, params![id.0], |row| Ok(StoredText { body: row.bytes(0)?.to_vec(), words: row.get(1)? }))
     }
 
     /// The end of the log.

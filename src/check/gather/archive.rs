@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -16,7 +15,7 @@ use crate::check::zones::merged;
 use crate::error::Result;
 use crate::matching::align::{Alignment, CERTAIN_RUN, Submission};
 use crate::matching::text::Analysed;
-use crate::model::{Extracted, Task, TextId, cores, parallel};
+use crate::model::{Task, TextId, parallel};
 
 /// How many of a region's candidates are tried. Drafts, quotations and copies of each other use up none of that.
 const TRIES_A_REGION: usize = 6;
@@ -28,8 +27,9 @@ const NEAR_WORDS: usize = 100;
 const WHOLE_WORDS: usize = 4_000;
 /// In a longer one, the second look goes this far on each side of what matched.
 const FAR_WORDS: usize = 700;
-/// For a longer one, this many texts at a time are aligned ahead of their turn, on all cores.
+/// This many texts at a time are aligned ahead of their turn, on all free cores, until they have this many words.
 const ALIGNED_AHEAD: usize = 96;
+const WORDS_AHEAD: usize = 1_000_000;
 /// Once this many documents hold some words, further holders of only those words are not listed.
 const LISTED_HOLDERS: usize = 500;
 /// The most that a request can ask for.
@@ -108,6 +108,11 @@ impl Check {
         self.basis.schema_version = recipe.schema_version;
         self.basis.guaranteed_run = self.basis.guaranteed_run.max(recipe.guaranteed_run);
         (self.basis.texts, self.basis.sequence) = (archive.index.texts(), archive.store.counters()?.sequence);
+        if !archive.index.can_look_up(self.text().text()) {
+            let explanation = "Its Thai, Lao, Khmer or Burmese, or its Arabic or Hebrew with marks, cannot be looked \
+                               up in the old index. Check it again once `corpusd reindex` has finished.";
+            self.coverage.miss(api::FlagKind::IndexOutdated, explanation.to_owned());
+        }
         let runs = archive.index.run_candidates(self.text().terms(), task)?;
         let regions = archive.index.rewrite_candidates(&self.text().words, task)?;
         let tries = TRIES_A_REGION.max(FEWEST_TRIES / regions.len().max(1));
@@ -213,25 +218,30 @@ impl Search<'_> {
 
     /// An alignment does not depend on the texts before it, so this changes no result.
     fn align_ahead<'l>(&mut self, leads: impl Iterator<Item = &'l Lead>) -> Result<()> {
-        self.ahead.clear();
-        if self.fullness.len() <= WHOLE_WORDS {
-            return Ok(());
-        }
-        let open = leads.filter(|lead| !(self.tried.contains_key(&lead.text) || lead.sure && self.is_full(lead)));
-        let mut texts = Vec::new();
-        for lead in BTreeMap::from_iter(open.map(|lead| (lead.text, lead))).into_values() {
-            texts.extend(self.archive.store.text(lead.text)?.map(|text| (lead, Arc::new(text))));
-        }
-        let (reach, submission) = (&self.reach, &self.check.submission);
-        let align = |(lead, text): &(&Lead, Arc<Extracted>)| {
-            let source = Analysed::new(Arc::clone(text));
-            let alignment = reach.align(submission, lead, &source);
-            (lead.text, (source, alignment))
+        let is_open = |lead: &&Lead| {
+            !(lead.holders.is_empty() || self.tried.contains_key(&lead.text) || lead.sure && self.is_full(lead))
         };
-        parallel::in_order(&texts, cores(), align, |aligned| {
-            self.ahead.extend([aligned]);
-            self.task.proceed()
-        })
+        let open = BTreeMap::from_iter(leads.filter(is_open).map(|lead| (lead.text, lead)));
+        self.ahead = self.aligned(open.into_values())?;
+        Ok(())
+    }
+
+    /// The first text, and as many more as `WORDS_AHEAD` allows. One may have been deleted since the snapshot was taken.
+    fn aligned<'l>(&self, leads: impl Iterator<Item = &'l Lead>) -> Result<HashMap<TextId, (Analysed, Alignment)>> {
+        let (reach, submission, task, mut words) = (&self.reach, &self.check.submission, self.task, 0);
+        let texts = leads.map_while(|lead| {
+            let text = (words < WORDS_AHEAD).then(|| self.archive.store.stored_text(lead.text))?;
+            words += text.iter().flatten().map(|text| text.words).sum::<usize>();
+            Some((lead, text))
+        });
+        let texts = texts.filter_map(|(lead, text)| Some((lead, text.transpose()?)));
+        let aligned = parallel::map(texts, |(lead, text)| {
+            task.proceed()?;
+            let source = Analysed::new(text?.unpack()?);
+            let alignment = reach.align(submission, lead, &source);
+            Ok((lead.text, (source, alignment)))
+        });
+        aligned.into_iter().collect()
     }
 
     /// Whether enough documents hold the words that led to a text.
@@ -275,14 +285,11 @@ impl Search<'_> {
             holders.sort_by_key(|holder| self.check.is_draft(holder));
             self.check.evidence.unlisted += holders.drain(self.most_holders..).count() * usize::from(!bystander);
         }
-        let (source, alignment) = if let Some(aligned) = self.ahead.remove(&text) {
-            aligned
-        } else {
-            // The text may have been deleted since the snapshot was taken.
-            let Some(source) = self.archive.store.text(text)?.map(Analysed::new) else { return Ok(()) };
-            let alignment = self.reach.align(&self.check.submission, &lead, &source);
-            (source, alignment)
+        let aligned = match self.ahead.remove(&text) {
+            None => self.aligned(std::iter::once(&lead))?.remove(&text),
+            ahead => ahead,
         };
+        let Some((source, alignment)) = aligned else { return Ok(()) };
         let found = self.check.gather(holders, bystander, &source, alignment).is_some();
         let echoed = if found { self.take_note() } else { Vec::new() };
         self.tried.insert(text, Tried { echoed, bystander });

@@ -297,6 +297,7 @@ pub fn flag(kind: FlagKind) -> &'static str {
         FlagKind::NothingCounted => "Nothing to check",
         FlagKind::MayBeADraft => "A source may be a draft",
         FlagKind::BriefHoldsPastWork => "The brief holds past work",
+        FlagKind::IndexOutdated => "The index is being upgraded",
     }
 }
 

@@ -57,6 +57,7 @@ struct Relative<'a> {
 pub fn find(shared: &Shared, taken: &[bool]) -> Vec<Hit> {
     let (a, b) = (shared.submission.text.terms(), shared.source.terms());
     let (mut relatives, mut starts) = (Vec::new(), vec![0]);
+    touch_neighbours(shared);
     for class in 0..shared.roots_there.classes() as Class {
         add_relatives(shared, class, &mut relatives);
         starts.push(relatives.len());
@@ -81,6 +82,20 @@ pub fn find(shared: &Shared, taken: &[bool]) -> Vec<Hit> {
     hits
 }
 
+/// Brings the lists of the source's roots into the processor's cache. Such reads overlap, where scanning waits for each.
+fn touch_neighbours(shared: &Shared) {
+    let (roots, terms) = (shared.roots_there, shared.source.terms());
+    let terms = (0..roots.classes() as Class).map(|class| &terms[roots.places(class)[0] as usize]);
+    let Some(list) =
+        shared.rows_here.first().and_then(|rows| terms.clone().next()?.language.neighbours_in(rows.language))
+    else {
+        return;
+    };
+    let ends =
+        terms.map(|term| list.of(term.row).take(MOST_NEIGHBOURS)).map(|mut near| (near.next(), near.next_back()));
+    std::hint::black_box(ends.filter(|(first, last)| first == last).count());
+}
+
 fn add_relatives<'a>(shared: &'a Shared, class: Class, relatives: &mut Vec<Relative<'a>>) {
     let (theres, chances) = (shared.roots_there.places(class), &*CHANCES);
     let term = &shared.source.terms()[theres[0] as usize];
@@ -94,7 +109,7 @@ fn add_relatives<'a>(shared: &'a Shared, class: Class, relatives: &mut Vec<Relat
     };
     let own_chance = chances[usize::from(term.tenths())];
     add(term.root, own_chance, PLACE_COST);
-    for rows in &shared.submission.rows {
+    for rows in shared.rows_here.iter() {
         let Some((list, table)) = term.language.neighbours_in(rows.language).zip(rows.language.table()) else {
             continue;
         };
@@ -103,11 +118,12 @@ fn add_relatives<'a>(shared: &'a Shared, class: Class, relatives: &mut Vec<Relat
             // No word of a translation is equal, so none pays for not being so.
             false => (0.0, PLACE_COST),
         };
-        for row in list.of(term.row).take(MOST_NEIGHBOURS) {
-            chance += chances[usize::from(table.rarity(row))];
-            if rows.has(row) && table.root(row) != term.root {
-                add(table.root(row), chance, cost);
-            }
+        // The chances are summed only as far as a neighbour that the submission has.
+        let (near, mut summed) = (list.of(term.row).take(MOST_NEIGHBOURS), 0);
+        for (place, row) in near.clone().enumerate().filter(|&(_, row)| rows.has(row) && table.root(row) != term.root) {
+            let passed = near.clone().take(place + 1).skip(std::mem::replace(&mut summed, place + 1));
+            chance = passed.fold(chance, |sum, row| sum + chances[usize::from(table.rarity(row))]);
+            add(table.root(row), chance, cost);
         }
     }
 }

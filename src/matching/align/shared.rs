@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::Submission;
+use super::hits::Rows;
 use super::postings::{Class, Postings};
 use super::ranges::within;
 use super::tuning::*;
@@ -23,6 +24,8 @@ pub struct Shared<'a> {
     pub focus: Range<usize>,
     /// The submission's roots, or only those in a narrow focus.
     pub roots_here: Cow<'a, Postings>,
+    /// The same for the rows of the neighbours' tables.
+    pub rows_here: Cow<'a, [Rows]>,
     pub roots_there: &'a Postings,
 }
 
@@ -40,12 +43,13 @@ impl<'a> Shared<'a> {
         roots_there: &'a Postings,
         focus: Range<usize>,
     ) -> Self {
-        let roots_here = if focus.len() <= NARROW_FOCUS && focus.len() < submission.text.words.len() {
-            Cow::Owned(Postings::new(&submission.text.terms()[focus.clone()], focus.start))
+        let (roots_here, rows_here) = if focus.len() <= NARROW_FOCUS && focus.len() < submission.text.words.len() {
+            let terms = &submission.text.terms()[focus.clone()];
+            (Cow::Owned(Postings::new(terms, focus.start)), Cow::Owned(Rows::of(terms)))
         } else {
-            Cow::Borrowed(&submission.roots)
+            (Cow::Borrowed(&submission.roots), Cow::Borrowed(&submission.rows[..]))
         };
-        Self { submission, source, focus, roots_here, roots_there }
+        Self { submission, source, focus, roots_here, rows_here, roots_there }
     }
 
     pub fn text(&self, side: Side) -> &'a Analysed {

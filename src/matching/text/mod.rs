@@ -25,6 +25,7 @@ mod vocabulary;
 mod words;
 
 pub use analysed::Analysed;
+pub use chars::is_optional;
 pub use citations::has_citation;
 pub use code_points::CodePoints;
 pub use cosine::cosine;
@@ -37,5 +38,6 @@ pub use meaning::sentence_similarity;
 pub use neighbours::{Language, Row};
 pub use shingles::{jaccard, run_hashes, shingles};
 pub use term::Term;
+pub use unspaced::is_unspaced;
 pub use whatlang::Lang;
 pub use words::Words;

@@ -95,7 +95,8 @@ impl List {
         Self { starts, rows: take(bytes, number(starts.last())) }
     }
 
-    pub fn of(self, row: Row) -> impl Iterator<Item = Row> + Clone {
+    #[inline]
+    pub fn of(self, row: Row) -> impl DoubleEndedIterator<Item = Row> + ExactSizeIterator + Clone {
         let at = usize::from(row.0);
         let rows = self.rows.get(number(self.starts.get(at))..number(self.starts.get(at + 1)));
         rows.unwrap_or_default().iter().map(|bytes| Row(u16::from_le_bytes(*bytes)))
@@ -119,11 +120,13 @@ impl Table {
         found.map_or(Row::NONE, |at| Row(at as u16))
     }
 
+    #[inline]
     pub fn root(&self, row: Row) -> u32 {
         number(self.roots.get(usize::from(row.0))) as u32
     }
 
     /// -10 ln(p), where p is the share of running words that have the root.
+    #[inline]
     pub fn rarity(&self, row: Row) -> u8 {
         self.rarities.get(usize::from(row.0)).copied().unwrap_or(u8::MAX)
     }

@@ -82,7 +82,8 @@ pub fn score(findings: &Findings) -> Markup {
 }
 
 fn leaves_unchecked(flag: &api::Flag) -> bool {
-    matches!(flag.kind(), FlagKind::PagesNotChecked | FlagKind::UnreadableText | FlagKind::WebNotChecked)
+    use FlagKind::*;
+    matches!(flag.kind(), PagesNotChecked | UnreadableText | WebNotChecked | NothingCounted | IndexOutdated)
 }
 
 pub fn notices(findings: &Findings) -> Markup {
