@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::builder::Builder;
-use super::ocr::{Picture, Tools, read_pictures};
+use super::ocr::{Picture, Tools, is_picture, read_pictures};
 use super::office::OBJECT_NAME;
 use super::sniff::{self, FileType, Kind, Packing};
 use super::{Outcome, archive, encoding, refusal, seven_zip};
@@ -38,19 +38,18 @@ impl<'a> Enclosed<'a> {
         let mut pictures = Vec::new();
         for (name, bytes) in mem::take(&mut out.enclosed) {
             self.spend(bytes.len(), out)?;
-            let kind = sniff::kind(&name, &bytes);
-            let is_picture = matches!(kind, Ok(Kind::Document(FileType::Image)));
-            if is_picture && !sniff::is_heif(&bytes) {
+            if is_picture(&bytes) {
                 let (width_cm, height_cm) = if bytes.len() < LOGO_BYTES { LOGO_CM } else { PICTURE_CM };
                 pictures.push(Picture { width_cm, height_cm, source: bytes });
                 continue;
             }
-            match kind.and_then(|kind| self.file(&name, kind, bytes, depth, tools)) {
+            let is_photograph = sniff::is_heif(&bytes);
+            match sniff::kind(&name, &bytes).and_then(|kind| self.file(&name, kind, bytes, depth, tools)) {
                 Ok(mut inner) => {
                     self.append_to(&mut inner, depth + 1, tools)?;
                     out.append(inner, None);
                 }
-                Err(error) if error.reason == Reason::Empty || is_picture && error.reason == Reason::NoText => {}
+                Err(error) if error.reason == Reason::Empty || is_photograph && error.reason == Reason::NoText => {}
                 Err(error) => out.part_not_read(&name, &error),
             }
         }

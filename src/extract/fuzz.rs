@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::document::{self, Reading, Request};
-use super::ocr::Tools;
+use super::ocr::{self, Tools};
 use super::sniff::{self, FileType, Kind};
 use super::{Ocr, Outcome, archive, seven_zip};
 use crate::config::Limits;
@@ -17,6 +17,10 @@ fn limits() -> Limits {
 
 /// Any file but those that only other programs read. Members of an archive are unpacked and not read.
 pub fn file(bytes: &[u8]) {
+    if ocr::is_picture(bytes) {
+        let picture = ocr::Picture { width_cm: 16.0, height_cm: 10.0, source: bytes.to_vec() };
+        ocr::read_pictures(&mut Default::default(), vec![picture], Some, &mut Tools::new(&limits(), Ocr::Now, &|_| {}));
+    }
     match sniff::kind("", bytes) {
         Ok(Kind::Text | Kind::Data) => document::text_file(bytes, "", &limits()).iter().for_each(check),
         Ok(Kind::Document(FileType::PostScript | FileType::Converted(_))) | Err(_) => {}

@@ -4,6 +4,7 @@
 
 mod archive;
 mod builder;
+mod bytes;
 mod dates;
 mod document;
 mod enclosed;

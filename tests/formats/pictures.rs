@@ -130,3 +130,60 @@ fn heic_needs_libheif_and_says_so() {
     assert!(message.contains("install libheif"), "{message}");
     assert!(refusal("photo.heic", header, "").message.contains("no text"));
 }
+
+fn with_picture(name: &str, picture: &[u8]) -> Vec<u8> {
+    let drawing = format!(
+        r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="5400000" cy="1000000"/>
+        <a:blip r:embed="{name}"/></wp:inline></w:drawing></w:r></w:p>"#
+    );
+    docx(&(paragraph("", ORCHARD) + &drawing), &[("image", name, picture)])
+}
+
+fn emf(records: impl IntoIterator<Item = (u32, Vec<u32>, Vec<u8>)>) -> Vec<u8> {
+    let header = (1, [&[0; 8][..], &[u32::from_le_bytes(*b" EMF")]].concat(), Vec::new());
+    let record = |(kind, fields, tail): (u32, Vec<u32>, Vec<u8>)| {
+        let numbers = [kind, (8 + 4 * fields.len() + tail.len()) as u32].into_iter().chain(fields);
+        numbers.flat_map(u32::to_le_bytes).chain(tail).collect::<Vec<u8>>()
+    };
+    std::iter::once(header).chain(records).flat_map(record).collect()
+}
+
+/// Each line is drawn in two pieces, which may meet inside a word.
+fn emf_of_text(text: &str, options: u32) -> Vec<u8> {
+    let piece = |piece: &str, x: u32, y: u32| {
+        let count = piece.len() as u32;
+        let fields = vec![0, 0, 0, 0, 0, 0, 0, x, y, count, 76, options, 0, 0, 0, 0, 76 + 2 * count];
+        let steps = piece.bytes().flat_map(|_| 10u32.to_le_bytes());
+        (84, fields, piece.encode_utf16().flat_map(u16::to_le_bytes).chain(steps).collect())
+    };
+    let lines = wrap(text, 70).into_iter().zip(1..);
+    emf(lines.flat_map(|(line, y)| [piece(&line[..2], 0, 20 * y), piece(&line[2..], 20, 20 * y)]))
+}
+
+#[test]
+fn text_that_was_pasted_as_a_vector_picture_is_read_or_flagged() {
+    let line = |(line, y): (String, u16)| {
+        let padded = format!("{line:80}");
+        let fields = [47, 0, 0xa32, 20 * y, 0, 80, 0].into_iter().flat_map(u16::to_le_bytes);
+        fields.chain(padded.into_bytes()).collect::<Vec<u8>>()
+    };
+    let wmf =
+        [1, 0, 9, 0, 0, 3].into_iter().chain([0; 12]).chain(wrap(HARBOUR, 70).into_iter().zip(1..).flat_map(line));
+    for picture in [emf_of_text(HARBOUR, 0), wmf.collect()] {
+        let report = compare("essay", with_picture("a.emf", &picture), HARBOUR);
+        assert_eq!((report.complete, report.words.unwrap().matched as usize), (true, words(HARBOUR).len()));
+    }
+    let outcome = |picture: Vec<u8>| compare("essay", with_picture("a.emf", &picture), HARBOUR).outcome();
+    assert_eq!(outcome(emf_of_text(HARBOUR, 0x10)), Outcome::Incomplete);
+    assert_eq!(outcome(emf_of_text("Tonnes landed", 0x10)), Outcome::NoMatches);
+
+    if has_ocr() {
+        let (width, height, pixels) = strip();
+        let rows = pixels.chunks(width).rev().flat_map(|row| row[..width / 4 * 4].iter().flat_map(|&grey| [grey; 3]));
+        let rows: Vec<u8> = rows.collect();
+        let places = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 40, 104, rows.len() as u32];
+        let header = [40, (width / 4 * 4) as u32, height as u32, 1 | 24 << 16, 0, 0, 0, 0, 0, 0];
+        let picture = emf([(81, [&places[..], &header].concat(), rows)]);
+        assert_found(&compare("essay", with_picture("a.emf", &picture), HARBOUR));
+    }
+}

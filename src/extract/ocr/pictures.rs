@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::glance::Glance;
 use super::grey::Grey;
+use super::metafile::{Drawing, is_metafile};
 use super::tiff;
 use super::tools::{Obstacle, Tools};
 use super::upright::recognise;
@@ -21,6 +22,10 @@ const WORDS_PER_PICTURE: usize = 25;
 const DOCUMENT_AREA: f32 = 60.0;
 /// A lower line of print, such as one in a thumbnail, is too small to be read on the page.
 const LOWEST_LINE_CM: f64 = 0.08;
+/// A drawing with more bitmaps is a picture cut into bands, which OCR cannot put together.
+const MOST_BITMAPS: usize = 12;
+/// So many letters in a drawing are more than labels.
+const SENTENCE_LETTERS: usize = 60;
 
 /// `source` tells the picture's reader where the bytes are.
 pub struct Picture<S> {
@@ -40,6 +45,11 @@ impl<S> Picture<S> {
     }
 }
 
+/// Whether `read_pictures` can look into such a file.
+pub fn is_picture(bytes: &[u8]) -> bool {
+    sniff::is_image(bytes) && !sniff::is_heif(bytes) || is_metafile(bytes)
+}
+
 /// Adds the text of the pictures that show some, or says that they were not checked.
 pub fn read_pictures<S>(
     out: &mut Builder,
@@ -56,12 +66,15 @@ pub fn read_pictures<S>(
         let area = picture.area();
         let is_page = area >= PAGE_AREA && picture.height_cm > picture.width_cm;
         let may_be_scan = is_page || !is_typed && area >= DOCUMENT_AREA;
-        let image = load(picture.source).filter(|image| sniff::is_image(image) && !sniff::is_heif(image));
+        let image = load(picture.source).filter(|image| is_picture(image));
         let key = (image.as_deref().map(xxh3_64), may_be_scan, area >= PARAGRAPH_AREA);
         if done.contains(&key) {
             continue;
         }
         let read = match image {
+            Some(image) if is_metafile(&image) => read_drawing(&Drawing::of(&image), out, |bitmap| {
+                read_picture(bitmap, area, may_be_scan, is_page, tools)
+            }),
             Some(image) => read_picture(&image, area, may_be_scan, is_page, tools),
             None if may_be_scan => tools.allow_ocr().and(Err(Obstacle::Illegible)),
             None => continue,
@@ -90,6 +103,22 @@ pub fn read_pictures<S>(
         };
         out.not_read(format!("{missed} of {total} {what}; {obstacle}"), vec![]);
     }
+}
+
+/// Adds a drawing's own prose to `out`, and gives the pages of its bitmaps.
+fn read_drawing(
+    drawing: &Drawing,
+    out: &mut Builder,
+    read: impl FnMut(&[u8]) -> Result<Vec<Page>, Obstacle>,
+) -> Result<Vec<Page>, Obstacle> {
+    if page::is_prose(drawing.text.lines()) {
+        out.append(Builder::unchanged(drawing.text.trim().to_owned()), None);
+    }
+    if drawing.unknown_letters >= SENTENCE_LETTERS || drawing.bitmaps.len() > MOST_BITMAPS {
+        return Err(Obstacle::Illegible);
+    }
+    let pages: Result<Vec<_>, _> = drawing.bitmaps.iter().map(Vec::as_slice).map(read).collect();
+    Ok(pages?.into_iter().flatten().collect())
 }
 
 /// No pages if the picture shows no prose.

@@ -69,6 +69,15 @@ impl Line {
     }
 }
 
+/// Whether lines of text are more than a figure's labels.
+pub fn is_prose<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let words = |line: &str| {
+        let spaced = line.split(' ').filter(|word| word.contains(char::is_alphabetic)).count();
+        spaced.max(line.chars().filter(|c| is_ideographic(*c)).count() / 2)
+    };
+    lines.map(words).filter(|count| *count >= PROSE_LINE_WORDS).sum::<usize>() >= PROSE_WORDS
+}
+
 impl Page {
     pub fn damaged() -> Self {
         Self { unread: Some("they are damaged; ask for the file again".to_owned()), ..Self::default() }
@@ -80,11 +89,7 @@ impl Page {
     }
 
     pub fn has_prose(&self) -> bool {
-        let words = |line: &Line| {
-            let spaced = line.text.split(' ').filter(|word| word.contains(char::is_alphabetic)).count();
-            spaced.max(line.text.chars().filter(|c| is_ideographic(*c)).count() / 2)
-        };
-        self.lines.iter().map(words).filter(|count| *count >= PROSE_LINE_WORDS).sum::<usize>() >= PROSE_WORDS
+        is_prose(self.lines.iter().map(|line| &*line.text))
     }
 
     /// Puts lines before the first line that lies under them.

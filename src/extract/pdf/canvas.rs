@@ -31,20 +31,34 @@ impl Canvas {
     /// `place` maps the unit square to the canvas. Without `shades` the paint is black.
     fn paint(&mut self, place: Affine, shades: Option<Grey>, opacity: Option<Grey>) {
         let area = place.transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0)).round().intersect(self.clip());
-        let (shades, opacity) = (shades.map(|s| Sampler::new(s, place)), opacity.map(|o| Sampler::new(o, place)));
         let (inverse, width) = (place.inverse(), self.picture.width);
-        let [step_x, step_y, ..] = inverse.as_coeffs();
         let (left, right) = (area.x0 as usize, width.min(area.x1 as usize));
+        let [step_x, step_y, ..] = inverse.as_coeffs();
+        let step = Vec2::new(step_x, step_y);
+        let [mut shades, mut opacity] = [shades, opacity].map(|part| part.map(|part| Sampler::new(part, place)));
         for y in area.y0 as usize..self.picture.height.min(area.y1 as usize) {
-            let Point { x: mut u, y: mut v } = inverse * Point::new(left as f64 - 0.5, y as f64 + 0.5);
-            for pixel in self.picture.pixels.get_mut(y * width + left..y * width + right).unwrap_or_default() {
-                (u, v) = (u + step_x, v + step_y);
-                if (0.0..=1.0).contains(&u) && (0.0..=1.0).contains(&v) {
-                    let shade = if let Some(shades) = &shades { shades.at(u, v) } else { 0 };
-                    *pixel = match &opacity {
-                        Some(opacity) => blend(*pixel, shade, opacity.at(u, v)),
-                        None => shade,
-                    };
+            let start = inverse * Point::new(left as f64 + 0.5, y as f64 + 0.5);
+            let row = self.picture.pixels.get_mut(y * width + left..y * width + right).unwrap_or_default();
+            let is_inside = |x: &usize| {
+                let Point { x: u, y: v } = start + step * *x as f64;
+                (0.0..=1.0).contains(&u) && (0.0..=1.0).contains(&v)
+            };
+            let Some(first) = (0..row.len()).find(is_inside) else { continue };
+            let count = (first..row.len()).rfind(is_inside).map_or(0, |last| last + 1 - first);
+            let (row, start) = (&mut row[first..first + count], start + step * first as f64);
+            let [shades, opacity] =
+                [&mut shades, &mut opacity].map(|part| Some(part.as_mut()?.row(start, step, count)));
+            match (shades, opacity) {
+                (Some(shades), None) => row.copy_from_slice(shades),
+                (Some(shades), Some(opacity)) => {
+                    let over = shades.iter().zip(opacity);
+                    row.iter_mut()
+                        .zip(over)
+                        .for_each(|(pixel, (&shade, &opacity))| *pixel = blend(*pixel, shade, opacity));
+                }
+                (None, opacity) => {
+                    let over = opacity.unwrap_or_default();
+                    row.iter_mut().zip(over).for_each(|(pixel, &opacity)| *pixel = blend(*pixel, 0, opacity));
                 }
             }
         }
@@ -60,29 +74,47 @@ struct Sampler {
     picture: Grey,
     /// Enlarged print needs smooth edges for OCR.
     is_enlarged: bool,
+    row: Vec<u8>,
 }
 
 impl Sampler {
     fn new(picture: Grey, place: Affine) -> Self {
         let [a, b, c, d, ..] = place.as_coeffs();
         let ratio = (picture.width as f64 / a.hypot(b)).min(picture.height as f64 / c.hypot(d));
-        Self { picture: if ratio >= 2.0 { picture.shrunk(ratio as usize) } else { picture }, is_enlarged: ratio < 0.9 }
+        let picture = if ratio >= 2.0 { picture.shrunk(ratio as usize) } else { picture };
+        Self { picture, is_enlarged: ratio < 0.9, row: Vec::new() }
     }
 
-    /// Floats are cast by way of `u32`, which is quicker than a cast to `usize`.
-    #[inline(always)]
-    fn at(&self, u: f64, v: f64) -> u8 {
+    /// The shades at `count` points of the unit square. It steps in whole numbers, which is far quicker than floats.
+    fn row(&mut self, start: Point, step: Vec2, count: usize) -> &[u8] {
+        const FRACTION_BITS: u32 = 24;
         let Grey { width, height, ref pixels } = self.picture;
-        let (x, y) = (u * width as f64, v * height as f64);
-        if !self.is_enlarged {
-            return pixels[(y as u32 as usize).min(height - 1) * width + (x as u32 as usize).min(width - 1)];
+        let fixed = |pixels: f64| (pixels * f64::from(1 << FRACTION_BITS)) as i64;
+        // Between two pixels, places count from the middle of the first one.
+        let origin = if self.is_enlarged { 0.5 } else { 0.0 };
+        let along = |start: f64, step: f64, size: usize| {
+            let (first, step) = (fixed(start * size as f64 - origin), fixed(step * size as f64));
+            let place = move |number: usize| first.wrapping_add(step.wrapping_mul(number as i64)).max(0) as usize;
+            (0..count)
+                .map(place)
+                .map(move |at| ((at >> FRACTION_BITS).min(size - 1), (at >> (FRACTION_BITS - 8)) as u8))
+        };
+        let (across, mut down) = (along(start.x, step.x, width), along(start.y, step.y, height));
+        let line = |y: usize| &pixels[y.min(height - 1) * width..][..width];
+        let smooth = |line: &[u8], (x, share): (usize, u8)| blend(line[x], line[(x + 1).min(width - 1)], share);
+        self.row.clear();
+        match (step.y == 0.0, self.is_enlarged) {
+            (true, false) => {
+                let line = line(down.next().map_or(0, |(y, _)| y));
+                self.row.extend(across.map(|(x, _)| line[x]));
+            }
+            (false, false) => self.row.extend(across.zip(down).map(|((x, _), (y, _))| pixels[y * width + x])),
+            (_, true) => {
+                let shade = |(x, (y, share))| blend(smooth(line(y), x), smooth(line(y + 1), x), share);
+                self.row.extend(across.zip(down).map(shade));
+            }
         }
-        // In 256ths of a pixel, from the middle of the first one.
-        let (x, y) = (((x - 0.5) * 256.0) as u32 as usize, ((y - 0.5) * 256.0) as u32 as usize);
-        let (left, top) = ((x >> 8).min(width - 1), (y >> 8).min(height - 1));
-        let (right, bottom) = ((left + 1).min(width - 1), (top + 1).min(height - 1));
-        let row = |y: usize| blend(pixels[y * width + left], pixels[y * width + right], x as u8);
-        blend(row(top), row(bottom), y as u8)
+        &self.row
     }
 }
 

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use encoding_rs::WINDOWS_1252;
 
+use crate::extract::bytes::{u16_at, u32_at};
+
 /// Where the file header holds the offset and length of each table.
 pub const STYLE_SHEET: usize = 0xa2;
 pub const CHARACTER_PAGES: usize = 0xfa;
@@ -11,14 +13,6 @@ pub const PARAGRAPH_PAGES: usize = 0x102;
 const PIECE_TABLE: usize = 0x1a2;
 const PAGE_BYTES: usize = 512;
 const COMPRESSED: usize = 1 << 30;
-
-pub fn u16_at(bytes: &[u8], at: usize) -> Option<usize> {
-    Some(u16::from_le_bytes(*bytes.get(at..)?.first_chunk()?).into())
-}
-
-pub fn u32_at(bytes: &[u8], at: usize) -> Option<usize> {
-    Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
-}
 
 /// The two streams of a document.
 pub struct Streams {

@@ -1,6 +1,7 @@
 //! Resolves a Word 97 file's styles and property changes into looks and labels.
 
-use super::binary::{changes, u16_at};
+use super::binary::changes;
+use crate::extract::bytes::u16_at;
 use crate::extract::look::{LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
 use crate::model::RegionKind;
 

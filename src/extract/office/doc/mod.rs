@@ -9,7 +9,7 @@ mod pictures;
 
 use std::io::Cursor;
 
-use binary::{CHARACTER_PAGES, PARAGRAPH_PAGES, Run, STYLE_SHEET, Streams, Unit, find, u16_at, u32_at};
+use binary::{CHARACTER_PAGES, PARAGRAPH_PAGES, Run, STYLE_SHEET, Streams, Unit, find};
 use foldhash::HashSet;
 use formatting::{Formatting, Styles};
 use office_oxide::cfb::CfbReader;
@@ -18,6 +18,7 @@ use office_oxide::doc::{DocDocument, DocError};
 use super::fields;
 use crate::error::Result;
 use crate::extract::builder::Builder;
+use crate::extract::bytes::{u16_at, u32_at};
 use crate::extract::look::{Look, Paint};
 use crate::extract::ocr::{Tools, read_pictures};
 use crate::extract::refusal;

@@ -1,10 +1,13 @@
 //! Finds the pictures in the body of a Word 97 file, and the size at which each is shown.
 
+use std::io::Read;
 use std::iter;
 
+use flate2::read::ZlibDecoder;
 use foldhash::HashMap;
 
-use super::binary::{CHARACTER_PAGES, Streams, Unit, changes, find, u16_at, u32_at};
+use super::binary::{CHARACTER_PAGES, Streams, Unit, changes, find};
+use crate::extract::bytes::{u16_at, u32_at};
 use crate::extract::length::TWIPS_PER_CM;
 use crate::extract::ocr::Picture;
 
@@ -28,6 +31,7 @@ const SHAPE_PROPERTIES: usize = 0xf00b;
 const PICTURE_NUMBER: usize = 0x4104;
 /// In a stored picture's record: its offset in the main stream.
 const OFFSET: usize = 28;
+const LARGEST_METAFILE: u64 = 256 << 20;
 
 /// Each picture's source is the record that holds it.
 pub fn all<'a>(streams: &'a Streams, data: &'a [u8], body: &[Unit]) -> Vec<Picture<&'a [u8]>> {
@@ -38,10 +42,16 @@ pub fn all<'a>(streams: &'a Streams, data: &'a [u8], body: &[Unit]) -> Vec<Pictu
     pictures
 }
 
-/// The PNG or JPEG file with which a record ends.
+/// The picture with which a record ends. EMF and WMF are compressed, after one or two ids and a header.
 pub fn image(record: &[u8]) -> Option<Vec<u8>> {
-    let start = record.windows(3).take(4096).position(|magic| magic == b"\x89PN" || magic == b"\xff\xd8\xff")?;
-    Some(record[start..].to_vec())
+    (0..record.len().min(4096)).find_map(|at| match &record[at..] {
+        file @ ([0x89, b'P', b'N', ..] | [0xff, 0xd8, 0xff, ..]) => Some(file.to_vec()),
+        [ids @ (0x40 | 0x50), 0x3d, 0x1a, 0xf0, rest @ ..] | [ids @ (0x60 | 0x70), 0x21, 0x1b, 0xf0, rest @ ..] => {
+            let (packed, mut file) = (rest.get(if ids & 0x10 == 0 { 54 } else { 70 }..)?, Vec::new());
+            ZlibDecoder::new(packed).take(LARGEST_METAFILE).read_to_end(&mut file).ok().map(|_| file)
+        }
+        _ => None,
+    })
 }
 
 fn inline<'a>(properties: &[u8], data: &'a [u8]) -> Option<Picture<&'a [u8]>> {

@@ -199,5 +199,7 @@ impl<'a> Walk<'a> {
 
 fn picture(frame: Node) -> Option<Picture<Node>> {
     let centimetres = |name| length::centimetres(&frame.attribute(name)?);
-    Some(Picture { width_cm: centimetres("width")?, height_cm: centimetres("height")?, source: frame.child("image")? })
+    // A vector picture is followed by a bitmap of it.
+    let image = frame.children().filter(|child| child.name() == "image").last()?;
+    Some(Picture { width_cm: centimetres("width")?, height_cm: centimetres("height")?, source: image })
 }
