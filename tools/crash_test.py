@@ -8,12 +8,14 @@ A round works through a daemon or on the data folder directly, and ends with a k
 an ingest, an add, a delete, a rebuild, or a swap back to the previous index. Then every acknowledged
 write must be there, nothing deleted may be back, and `verify` must be clean. All the while a client
 asks the daemon about one text, whose file changes with every ingest, and must never hear "no matches".
-Now and then the corpus is restored from a backup, or an older index is put beside its store. The seed fixes the
-operations; where each kill lands still depends on the machine.
+Now and then the corpus is restored from a backup, or an older index is put beside its store. With --fill, some
+operations also run while the disk is full. The seed fixes the operations; where each kill lands still depends on
+the machine.
 """
 
 import argparse
 import collections
+import contextlib
 import http.client
 import json
 import os
@@ -35,6 +37,7 @@ SYLLABLES = [onset + vowel for onset in "bcdfghlmnprstvw" for vowel in "aeiou"]
 # Above this many documents, old orders are deleted, which keeps late rounds as short as early ones.
 MOST_DOCUMENTS = 3000
 PATIENCE_SECONDS = 300
+LARGEST_FILLED_BYTES = 1 << 30
 
 
 class Violation(Exception):
@@ -51,8 +54,9 @@ class Operation:
 
 
 class CrashTest:
-    def __init__(self, binary: Path, folder: Path, seed: int) -> None:
-        self.binary, self.folder, self.random = binary, folder, random.Random(seed)
+    def __init__(self, binary: Path, folder: Path, seed: int, fill: bool) -> None:
+        self.binary, self.folder, self.random, self.fill = binary, folder, random.Random(seed), fill
+        self.on_full_disk: collections.Counter[str] = collections.Counter()
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("CORPUSD_")}
         # By order id, then by path: the acknowledged texts.
         self.kept: dict[str, dict[str, str]] = {}
@@ -156,6 +160,20 @@ class CrashTest:
         operation.acknowledge()
         self.acknowledged += 1
 
+    def starve(self, operation: Operation) -> None:
+        """Runs an operation with little or no room. It may fail, and must not be acknowledged unless it is kept."""
+        ballast, room = self.folder / "ballast", self.random.choice([0, 40_000, 400_000, 4_000_000])
+        with ballast.open("wb") as file, contextlib.suppress(OSError):
+            os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(self.folder).free - room)
+        client = self.start([*operation.arguments, "--json"])
+        client.communicate(timeout=PATIENCE_SECONDS)
+        ballast.unlink()
+        if client.returncode < 0 or client.returncode == 101:
+            raise Violation(f"{operation.kind} crashed on a full disk, with {client.returncode}")
+        if client.returncode == 0:
+            operation.acknowledge()
+        self.on_full_disk["done" if client.returncode == 0 else "refused"] += 1
+
     def round(self, number: int) -> None:
         makers = [self.ingest, self.add, self.delete, self.rebuild, self.swap]
         target = makers[number % len(makers)]
@@ -168,6 +186,8 @@ class CrashTest:
                 threading.Thread(target=self.ask, args=(listening[-1],), daemon=True).start()
             if served and self.random.random() < 0.4:
                 self.run("reindex", "--no-wait")
+            if self.fill and self.random.random() < 0.3:
+                self.starve(self.random.choice(makers[:4])())
             for maker in self.random.choices(makers[:3], k=self.random.randint(1, 2)):
                 self.finish(maker(), served)
             operation = target()
@@ -249,9 +269,12 @@ def main() -> int:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--fill", type=Path, metavar="FOLDER", help="work on this small file system, and fill it")
     options = parser.parse_args()
-    folder = Path(tempfile.mkdtemp(prefix="corpusd-crash-"))
-    test = CrashTest(options.binary.resolve(), folder, options.seed)
+    if options.fill and shutil.disk_usage(options.fill).total > LARGEST_FILLED_BYTES:
+        parser.error("--fill needs a file system of its own, of at most 1 GiB, such as a tmpfs")
+    folder = Path(tempfile.mkdtemp(prefix="corpusd-crash-", dir=options.fill))
+    test = CrashTest(options.binary.resolve(), folder, options.seed, fill=bool(options.fill))
     test.finish(test.ingest(), served=False)
     for number in range(options.rounds):
         try:
@@ -264,7 +287,7 @@ def main() -> int:
     print(
         f"{options.rounds} rounds and {test.acknowledged} acknowledged operations, with nothing lost. Kills: {kills}."
     )
-    print(f"The client that kept asking heard: {dict(test.answers)}.")
+    print(f"The client that kept asking heard: {dict(test.answers)}. On a full disk: {dict(test.on_full_disk)}.")
     return 0
 
 

@@ -1,4 +1,4 @@
-"""Grows an archive of any size from a folder of prose, and submissions with planted reuse."""
+"""Makes an archive, grown from prose or copied from essays, and submissions with planted reuse."""
 
 import json
 import random
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from statistics import mean
 
 import numpy as np
 
@@ -78,14 +79,33 @@ def grow(prose: Path, work: Path, size: int, seed: int = 1) -> None:
 
     texts, last = chain(real, markov(real, seed)), ""
     for number, text in zip(range(size), texts):
-        path = (
-            work / "archive" / ("first" if number < FIRST_PART else "rest") / f"{number // 1000:04}" / f"{number}.txt"
-        )
-        if number % 1000 == 0:
-            path.parent.mkdir(parents=True, exist_ok=True)
         last = draft_of(last) if is_draft(number) else text
-        path.write_bytes(last.encode())
+        write(work, number, last)
+    plant(real, hosts, work, rng)
 
+
+def copy(essays: Path, work: Path, seed: int = 1) -> None:
+    """The same from a folder of essays as they are, of which some stay out of the archive."""
+    rng = random.Random(seed)
+    texts = [path.read_text(encoding="utf-8") for path in sorted(essays.rglob("*.txt"))]
+    if len(texts) < 10 * SUBMISSIONS:
+        raise SystemExit(f"{essays} holds too little: it needs {10 * SUBMISSIONS} essays as .txt files")
+    rng.shuffle(texts)
+    hosts, real = texts[:SUBMISSIONS], texts[SUBMISSIONS : SUBMISSIONS + FIRST_PART]
+    for number, text in enumerate(real):
+        write(work, number, text)
+    plant(real, hosts, work, rng)
+
+
+def write(work: Path, number: int, text: str) -> None:
+    path = work / "archive" / ("first" if number < FIRST_PART else "rest") / f"{number // 1000:04}" / f"{number}.txt"
+    if number % 1000 == 0:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+
+
+def plant(real: list[str], hosts: list[str], work: Path, rng: random.Random) -> None:
+    """Puts one sentence of the archive into each host."""
     rng.shuffle(hosts)
     numbers = rng.sample(range(min(len(real), FIRST_PART)), min(len(real), FIRST_PART))
     plants = ((number, rng.choice(found)) for number in numbers if (found := SENTENCE.findall(real[number])))
@@ -105,5 +125,5 @@ def submissions(work: Path) -> list[Submission]:
 
 def of_pages(parts: list[Submission], pages: int) -> list[str]:
     """Long submissions, each joined from short ones."""
-    count = pages * PAGE_WORDS // WORDS
+    count = min(len(parts), round(pages * PAGE_WORDS / mean(len(part.text.split()) for part in parts)))
     return [BREAK.join(part.text for part in parts[at : at + count]) for at in range(0, len(parts) - count + 1, count)]

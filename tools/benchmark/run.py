@@ -117,27 +117,29 @@ def measure_corpusd(binary: Path, work: Path, size: int, submissions: list[archi
 def measure_opensearch(prefix: Path, work: Path, submissions: list[archive.Submission]) -> None:
     files = sorted((work / "archive").rglob("*.txt"))
     with opensearch.running(prefix, work / "opensearch") as peer:
-        peer.ingest(files[:3000], work)  # warms the JVM
+        peer.ingest(sorted((work / "archive" / "first").rglob("*.txt")), work)  # also warms the JVM
+        queries("OpenSearch, first part only", peer.candidates, submissions[: 2 * WARM_UP])
         note("OpenSearch ingest: seconds", peer.ingest(files, work))
         queries("OpenSearch candidates", peer.candidates, submissions[: 2 * WARM_UP])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prose", type=Path, help="a folder of books as .txt files")
+    parser.add_argument("prose", type=Path, help="a folder of books, or of essays, as .txt files")
     parser.add_argument("work", type=Path, help="a scratch folder; the grown archive is kept there for later runs")
     parser.add_argument("--documents", type=int, default=200_000)
+    parser.add_argument("--essays", action="store_true", help="take the files as the archive, and grow nothing")
     parser.add_argument("--bin", type=Path, default=Path("target/release/corpusd"))
     parser.add_argument("--opensearch", type=Path, metavar="PREFIX", help="a conda environment with OpenSearch")
     parser.add_argument(
         "--no-rebuild", action="store_true", help="leave out the rebuild, which doubles the index on disk"
     )
     args = parser.parse_args()
-    work = args.work.resolve() / str(args.documents)
+    work = args.work.resolve() / ("essays" if args.essays else str(args.documents))
     if not (work / "submissions.json").exists():
-        archive.grow(args.prose, work, args.documents)
-    submissions = archive.submissions(work)
-    measure_corpusd(args.bin, work, args.documents, submissions, not args.no_rebuild)
+        archive.copy(args.prose, work) if args.essays else archive.grow(args.prose, work, args.documents)
+    submissions, size = archive.submissions(work), sum(1 for _ in (work / "archive").rglob("*.txt"))
+    measure_corpusd(args.bin, work, size, submissions, not args.no_rebuild)
     if args.opensearch:
         measure_opensearch(args.opensearch.resolve(), work, submissions)
     print(json.dumps(figures))
