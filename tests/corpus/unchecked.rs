@@ -147,3 +147,13 @@ fn the_answer_for_very_many_refused_members_fits_a_stock_client() {
     assert_eq!(answer.members.len() + answer.omitted_members as usize, members.len());
     assert_eq!(source_paths(answer.members.last().unwrap()), ["old"]);
 }
+
+#[test]
+fn a_command_leaves_everything_in_the_store_file() {
+    let scratch = Scratch::on_sqlite();
+    for order in 1..=6 {
+        scratch.write(format!("archive/{order}/a.txt"), essay(order));
+        ingest(&scratch, &["archive"]);
+        assert_eq!(fs::metadata(scratch.data().join("store.sqlite-wal")).map_or(0, |log| log.len()), 0);
+    }
+}

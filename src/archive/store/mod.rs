@@ -60,7 +60,6 @@ const LOG_TIMEOUT: Duration = Duration::from_millis(500);
 pub struct Store {
     source: Source,
     readers: Pool,
-    /// Closed after the readers, so that it can fold SQLite's log into the file.
     writer: Mutex<Box<Connection>>,
     /// Tells this data folder from the others on a shared store. Empty for SQLite.
     node: String,
@@ -144,6 +143,13 @@ impl Store {
         let busy = writer.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", params![]);
         wait(BUSY_TIMEOUT)?;
         Ok(!busy?)
+    }
+}
+
+impl Drop for Store {
+    /// SQLite folds its log into the file when the last connection closes, but the pool's threads can outlive this.
+    fn drop(&mut self) {
+        let _ = self.empty_log();
     }
 }
 
