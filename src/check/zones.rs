@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use crate::api::{self, SetAsideReason};
 use crate::matching::text::Analysed;
-use crate::model::RegionKind;
+use crate::model::{ByteSpan, RegionKind};
 
 /// A cell with fewer words holds a label or a figure, not prose.
 const SHORT_CELL: usize = 12;
+/// Cells of this many words are lines of one text, where a sentence runs on from one into the next.
+const LINE_CELL: usize = 4;
 
 #[derive(Clone)]
 pub struct Zones {
@@ -21,9 +23,19 @@ impl Zones {
     pub fn new(text: &Analysed, options: &api::CheckOptions) -> Self {
         let applies = |reason: &SetAsideReason| !options.count_anyway.contains(&(*reason).into());
         let mut reasons = vec![None; text.words.len()];
-        for region in &text.extracted.layout.regions {
-            let words = text.words.within(region.span);
-            let reason = match region.kind {
+        let labelled = text.extracted.layout.regions.iter().map(|region| (region.kind, text.words.within(region.span)));
+        let mut labelled = Vec::from_iter(labelled);
+        labelled.dedup_by(|(kind, next), (last_kind, last)| {
+            let is_small = |word: &ByteSpan| word.of(text.text()).starts_with(char::is_lowercase);
+            let runs_on = [*kind, *last_kind] == [RegionKind::TableCell; 2]
+                && last.end == next.start
+                && next.len().min(last.len()) >= LINE_CELL
+                && text.words.spans().get(next.start).is_some_and(is_small);
+            last.end = if runs_on { next.end } else { last.end };
+            runs_on
+        });
+        for (kind, words) in labelled {
+            let reason = match kind {
                 RegionKind::References => SetAsideReason::References,
                 RegionKind::CoverPage => SetAsideReason::CoverPage,
                 RegionKind::Contents => SetAsideReason::Contents,

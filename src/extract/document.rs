@@ -77,7 +77,7 @@ fn build(
         FileType::Image => (Format::Image, ocr::read_image(&bytes, tools)?),
         FileType::Mail => (Format::Mail, mail::read(&bytes)?),
         FileType::Epub => (Format::Epub, office::epub::read(&bytes, limits)?),
-        FileType::Latex => (Format::Latex, latex::read(&bytes)?),
+        FileType::Latex | FileType::LatexMember => (Format::Latex, latex::read(&bytes, file_type == FileType::Latex)?),
         FileType::Notebook => (Format::Notebook, notebook::read(&bytes)?),
         FileType::Xlsx => (Format::Xlsx, office::xlsx::read(&bytes, limits)?),
         FileType::Converted(import) => office::converted::read(import, &bytes, limits, tools)?,

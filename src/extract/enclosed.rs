@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::builder::Builder;
-use super::ocr::{Picture, Tools, is_picture, read_pictures};
+use super::ocr::{Picture, Tools, read_pictures};
 use super::office::OBJECT_NAME;
 use super::sniff::{self, FileType, Kind, Packing};
 use super::{Outcome, archive, encoding, refusal, seven_zip};
@@ -38,7 +38,7 @@ impl<'a> Enclosed<'a> {
         let mut pictures = Vec::new();
         for (name, bytes) in mem::take(&mut out.enclosed) {
             self.spend(bytes.len(), out)?;
-            if is_picture(&bytes) {
+            if sniff::is_picture(&bytes) {
                 let (width_cm, height_cm) = if bytes.len() < LOGO_BYTES { LOGO_CM } else { PICTURE_CM };
                 pictures.push(Picture { width_cm, height_cm, source: bytes });
                 continue;

@@ -52,6 +52,20 @@ pub(super) fn from_base64(text: &str) -> Option<Vec<u8>> {
     STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
 }
 
+/// The picture that a `data:` address holds.
+pub(super) fn inline_picture(address: &str) -> Option<Vec<u8>> {
+    match address.strip_prefix("data:image/")?.split_once(',')? {
+        (kind, data) if kind.ends_with(";base64") => from_base64(data),
+        (_, data) => Some(unescaped(data).into_bytes()),
+    }
+}
+
+/// A link without its percent escapes.
+pub(super) fn unescaped(link: &str) -> String {
+    let query = link.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
+    url::form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name).collect()
+}
+
 fn guess(bytes: &[u8]) -> &'static Encoding {
     let first = Encoding::ascii_valid_up_to(bytes).saturating_sub(16);
     let end = bytes.len().min(first + GUESS_BYTES);

@@ -17,7 +17,7 @@ fn limits() -> Limits {
 
 /// Any file but those that only other programs read. Members of an archive are unpacked and not read.
 pub fn file(bytes: &[u8]) {
-    if ocr::is_picture(bytes) {
+    if sniff::is_picture(bytes) {
         let picture = ocr::Picture { width_cm: 16.0, height_cm: 10.0, source: bytes.to_vec() };
         ocr::read_pictures(&mut Default::default(), vec![picture], Some, &mut Tools::new(&limits(), Ocr::Now, &|_| {}));
     }

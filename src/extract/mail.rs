@@ -1,5 +1,6 @@
 //! Reads an e-mail message: its body as a mail program shows it, then its attachments.
 
+use foldhash::HashSet;
 use mail_parser::{MessageParser, MessagePart, MimeHeaders, PartType};
 
 use super::builder::Builder;
@@ -23,6 +24,15 @@ pub fn read(bytes: &[u8]) -> Result<Builder> {
             PartType::Html(page) => out.append(html::parse(page), None),
             PartType::Text(text) => out.append(Builder::unchanged(text.replace("\r\n", "\n")), None),
             _ => {}
+        }
+    }
+    // Some programs show the plain version, which need not say the same.
+    let shown: HashSet<String> = words(out.text()).collect();
+    for part in message.text_bodies() {
+        if let PartType::Text(text) = &part.body
+            && 2 * words(text).filter(|word| shown.contains(word)).count() < words(text).count()
+        {
+            out.append(Builder::unchanged(text.replace("\r\n", "\n")), None);
         }
     }
     let is_binary = |part: &&MessagePart| matches!(part.body, PartType::Binary(_) | PartType::InlineBinary(_));
@@ -49,6 +59,11 @@ pub fn read(bytes: &[u8]) -> Result<Builder> {
         ..Properties::default()
     };
     Ok(out)
+}
+
+/// Those long enough to tell one text from another.
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 4).map(str::to_lowercase)
 }
 
 fn subtype<'a>(part: &'a MessagePart) -> &'a str {

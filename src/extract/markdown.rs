@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use super::builder::Builder;
-use super::encoding::decode;
+use super::encoding::{decode, inline_picture};
 use crate::error::Result;
 use crate::model::RegionKind;
 
@@ -20,6 +20,9 @@ pub fn parse(text: &str) -> Builder {
     }
     for (event, range) in parser.into_offset_iter() {
         let source = text.get(range.clone()).unwrap_or_default();
+        if let Event::Start(Tag::Image { dest_url, .. }) = &event {
+            inline_picture(dest_url).into_iter().for_each(|picture| out.enclose("a picture", picture));
+        }
         let (kind, skipped) = match event {
             Event::Start(Tag::Heading { .. }) => (RegionKind::Heading, 0),
             Event::Start(Tag::BlockQuote(_)) => (RegionKind::Quotation, 0),

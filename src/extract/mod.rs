@@ -119,7 +119,11 @@ impl Extractor {
         };
         let outcome = match self.kind(name, bytes) {
             Ok(Kind::Archive(packing)) => {
-                let readers = archive::Readers { member: &among_others, seven_zip: &|bytes| self.repack(bytes, task) };
+                let member = |kind, bytes: &[u8]| match kind {
+                    Kind::Document(FileType::Latex) => among_others(Kind::Document(FileType::LatexMember), bytes),
+                    _ => among_others(kind, bytes),
+                };
+                let readers = archive::Readers { member: &member, seven_zip: &|bytes| self.repack(bytes, task) };
                 return archive::walk((name, packing, bytes), &self.limits, task, readers, each);
             }
             Ok(kind) => among_others(kind, bytes)?,

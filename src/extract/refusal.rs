@@ -26,6 +26,10 @@ pub fn unsupported(what: &str) -> Error {
     Error::new(Reason::UnsupportedFormat, message)
 }
 
+pub fn not_sent() -> Error {
+    Error::new(Reason::NoText, "the document only names that file; send all its files in one zip, or send the PDF")
+}
+
 pub fn binary() -> Error {
     unsupported("a binary file, or text in UTF-32 or in UTF-16 without a byte-order mark")
 }

@@ -39,6 +39,8 @@ pub enum FileType {
     Mail,
     Epub,
     Latex,
+    /// In an archive, which can hold the files that it includes.
+    LatexMember,
     Notebook,
     Xlsx,
     Converted(Import),
@@ -92,6 +94,8 @@ pub fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
         FileType::Rtf
     } else if is_image(bytes) {
         FileType::Image
+    } else if is_metafile(bytes) {
+        return Err(refusal::unsupported("an EMF or WMF picture outside a document"));
     } else {
         return text_kind(name, bytes);
     };
@@ -103,6 +107,34 @@ pub fn is_image(bytes: &[u8]) -> bool {
         || bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP")
         || bytes.starts_with(b"BM") && bytes.get(6..10) == Some(&[0; 4])
         || is_heif(bytes)
+}
+
+pub const PLACEABLE_WMF: &[u8] = b"\xd7\xcd\xc6\x9a";
+
+pub fn is_emf(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[1, 0, 0, 0]) && bytes.get(40..44) == Some(b" EMF")
+}
+
+fn is_metafile(bytes: &[u8]) -> bool {
+    is_emf(bytes) || bytes.starts_with(PLACEABLE_WMF) || matches!(bytes, [1 | 2, 0, 9, 0, 0, 1 | 3, ..])
+}
+
+/// Only declarations and comments may come before its first tag.
+pub fn is_svg(bytes: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(2048)]);
+    let mut tags = head.split('<').skip(1).filter(|tag| !tag.starts_with(['?', '!']));
+    head.trim_start_matches('\u{feff}').trim_start().starts_with('<')
+        && tags.next().is_some_and(|tag| tag.starts_with("svg"))
+}
+
+/// A vector picture.
+pub fn is_drawing(bytes: &[u8]) -> bool {
+    is_metafile(bytes) || is_svg(bytes)
+}
+
+/// A file that can be looked into when it stands in a document.
+pub fn is_picture(bytes: &[u8]) -> bool {
+    is_image(bytes) && !is_heif(bytes) || is_drawing(bytes)
 }
 
 /// HEIC, in which phones keep photographs.
@@ -181,7 +213,9 @@ fn text_kind(name: &str, bytes: &[u8]) -> Result<Kind> {
         _ if is_xml && head.contains("<office:document ") => FileType::FlatOdt,
         // An editor shows all of a text file, whatever markup it mentions.
         "txt" if !is_xml && !head.contains("content-transfer-encoding:") => return Ok(Kind::Text),
-        "eml" if is_mime || head.contains("from:") => FileType::Mail,
+        "eml" if head.split(' ').next().is_some_and(|first| first.ends_with(':')) || head.contains("from:") => {
+            FileType::Mail
+        }
         _ if is_mime && openings::is_saved_page(&head) => FileType::WebArchive,
         _ if is_mime => FileType::Mail,
         "ipynb" if head.starts_with('{') => FileType::Notebook,

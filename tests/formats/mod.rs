@@ -17,6 +17,7 @@ mod sheets;
 mod shown;
 mod structure;
 mod text;
+mod unshown;
 mod web_pages;
 
 use crate::support::{Scratch, slice};

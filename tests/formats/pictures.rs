@@ -133,7 +133,7 @@ fn heic_needs_libheif_and_says_so() {
 
 fn with_picture(name: &str, picture: &[u8]) -> Vec<u8> {
     let drawing = format!(
-        r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="5400000" cy="1000000"/>
+        r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="5400000" cy="1800000"/>
         <a:blip r:embed="{name}"/></wp:inline></w:drawing></w:r></w:p>"#
     );
     docx(&(paragraph("", ORCHARD) + &drawing), &[("image", name, picture)])
@@ -185,5 +185,32 @@ fn text_that_was_pasted_as_a_vector_picture_is_read_or_flagged() {
         let header = [40, (width / 4 * 4) as u32, height as u32, 1 | 24 << 16, 0, 0, 0, 0, 0, 0];
         let picture = emf([(81, [&places[..], &header].concat(), rows)]);
         assert_found(&compare("essay", with_picture("a.emf", &picture), HARBOUR));
+    }
+}
+
+#[test]
+fn prose_in_an_svg_picture_is_read_wherever_it_stands() {
+    let lines: String = wrap(HARBOUR, 70).iter().map(|line| format!("<tspan x='0' dy='20'>{line}</tspan>")).collect();
+    let svg = format!("<?xml version='1.0'?><svg xmlns='http://www.w3.org/2000/svg'><text>{lines}</text></svg>");
+    let address =
+        format!("data:image/svg+xml;base64,{}", base64::Engine::encode(&base64::prelude::BASE64_STANDARD, &svg));
+    for (name, file) in [
+        ("essay", with_picture("a.svg", svg.as_bytes())),
+        ("essay.html", format!("<html><p>{ORCHARD}<img src='{address}'>").into_bytes()),
+        ("essay.md", format!("{ORCHARD}\n\n![]({address})").into_bytes()),
+    ] {
+        assert_eq!(compare(name, file, HARBOUR).words.unwrap().matched as usize, words(HARBOUR).len(), "{name}");
+    }
+}
+
+#[test]
+fn a_picture_that_is_missing_or_damaged_leaves_the_check_incomplete() {
+    let (whole, missing) = (
+        emf_of_text(GLACIER, 0),
+        r#"<w:drawing><wp:extent cx="5400000" cy="2000000"/><a:blip r:embed="b"/></w:drawing>"#,
+    );
+    let cut = with_picture("a.emf", &whole[..whole.len() - 9]);
+    for file in [with_picture("a.png", &[0; 900]), cut, docx(&(paragraph("", ORCHARD) + missing), &[])] {
+        assert_eq!(compare("essay", file, HARBOUR).outcome(), Outcome::Incomplete);
     }
 }

@@ -132,7 +132,7 @@ fn an_essay_cut_into_short_cells_is_set_aside_and_flagged() {
     let mut prose = Prose::new(8);
     let essay = prose.text(200).replace("\n\n", " ");
     let words: Vec<&str> = essay.split(' ').collect();
-    let rows: String = words.chunks(5).map(|cell| format!("<tr><td>{}</td></tr>", cell.join(" "))).collect();
+    let rows: String = words.chunks(3).map(|cell| format!("<tr><td>{}</td></tr>", cell.join(" "))).collect();
     let scratch = archive(&[("1/a.txt", &essay)]);
     scratch.write("table.html", format!("<!doctype html><html><body><table>{rows}</table></body></html>"));
     let report = scratch.check(&["table.html"]);

@@ -190,7 +190,7 @@ impl Walk {
         if is_reversed {
             self.out.write("\u{202c}", None);
         }
-        if let Some(picture) = element.attr("src").filter(|_| name == "img").and_then(inline_picture) {
+        if let Some(picture) = element.attr("src").filter(|_| name == "img").and_then(encoding::inline_picture) {
             self.out.enclose("a picture", picture);
         }
         let (end, length) = (self.out.mark(), self.out.mark() - start);
@@ -271,11 +271,6 @@ impl Walk {
         }
         style
     }
-}
-
-fn inline_picture(address: &str) -> Option<Vec<u8>> {
-    let (_, data) = address.strip_prefix("data:image/")?.split_once(";base64,")?;
-    encoding::from_base64(data).filter(|picture| sniff::is_image(picture))
 }
 
 fn kind(element: ElementRef) -> Option<RegionKind> {

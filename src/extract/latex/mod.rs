@@ -31,18 +31,25 @@ struct Printer<'a> {
     cited: HashMap<&'a str, usize>,
     title: &'a str,
     author: &'a str,
+    /// What the preamble gives for the first page.
+    front: Vec<&'a str>,
+    /// The files that the body takes text from.
+    included: Vec<&'a str>,
     depth: usize,
     expanded: usize,
     is_cut: bool,
     in_document: bool,
 }
 
-pub fn read(bytes: &[u8]) -> Result<Builder> {
+pub fn read(bytes: &[u8], is_alone: bool) -> Result<Builder> {
     let text = encoding::decode(bytes)?;
     let mut printer = Printer::default();
     printer.print(&text);
     let (title, author) = (printer.aside(printer.title), printer.aside(printer.author));
-    let Printer { mut out, notes, is_cut, .. } = printer;
+    let Printer { mut out, notes, is_cut, included, .. } = printer;
+    if let Some(first) = included.first().filter(|_| is_alone) {
+        out.part_not_read(first, &refusal::not_sent());
+    }
     notes.into_iter().for_each(|note| out.append(note, Some(RegionKind::Note)));
     if is_cut {
         out.part_not_read("the text of some commands", &refusal::corrupt("they nest or repeat without end"));
@@ -110,6 +117,8 @@ impl<'a> Printer<'a> {
             }
             "title" => self.title = source.group().unwrap_or_default(),
             "author" => self.author = source.group().unwrap_or_default(),
+            "abstract" | "acknowledgements" | "dedication" if !self.in_document => self.front.extend(source.group()),
+            "input" | "include" | "subfile" | "includepdf" if self.in_document => self.included.extend(source.group()),
             "maketitle" if self.depth == 1 => self.heading(self.title),
             "footnote" | "endnote" => {
                 let note = self.aside(source.group().unwrap_or_default());
@@ -192,7 +201,11 @@ impl<'a> Printer<'a> {
         self.out.end_paragraph(None);
         match name {
             "document" if !mem::replace(&mut self.in_document, true) => {
-                (self.out, self.notes, self.open) = Default::default()
+                (self.out, self.notes, self.open) = Default::default();
+                for text in mem::take(&mut self.front) {
+                    self.print(text);
+                    self.out.end_paragraph(None);
+                }
             }
             "comment" => _ = source.until("\\end{comment}"),
             "verbatim" | "lstlisting" | "minted" => {

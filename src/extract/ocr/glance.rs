@@ -85,6 +85,10 @@ impl Glance {
         !self.is_photograph && (is_page || self.blots >= PARAGRAPH)
     }
 
+    pub fn shows_line(&self) -> bool {
+        self.lines.iter().any(|line| line.letters >= PROSE_LINE)
+    }
+
     pub fn shows_paragraph(&self) -> bool {
         self.lines.iter().map(|line| line.letters).sum::<usize>() >= PARAGRAPH
     }

@@ -29,6 +29,11 @@ impl Grey {
         Some(Self { width, height, pixels })
     }
 
+    /// Whether only damage or its size could keep `decode` from reading a picture.
+    pub fn can_decode(file: &[u8]) -> bool {
+        matches!(file, [0x89, b'P', ..] | [0xff, 0xd8, ..])
+    }
+
     /// Reads PNG, JPEG, and the PGM that Ghostscript writes.
     pub fn decode(file: &[u8]) -> Option<Self> {
         match file {

@@ -1,9 +1,9 @@
 //! Reads scans: image files, and pictures of text inside a document.
 
 mod blots;
+mod drawing;
 mod glance;
 mod grey;
-mod metafile;
 mod pictures;
 mod tiff;
 mod tools;
@@ -12,7 +12,7 @@ mod upright;
 
 pub use glance::Glance;
 pub use grey::Grey;
-pub use pictures::{Picture, is_picture, read_pictures};
+pub use pictures::{Picture, read_pictures};
 pub use tools::{Notice, Obstacle, Tools};
 pub use upright::recognise;
 

@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::drawing::Drawing;
 use super::glance::Glance;
 use super::grey::Grey;
-use super::metafile::{Drawing, is_metafile};
 use super::tiff;
 use super::tools::{Obstacle, Tools};
 use super::upright::recognise;
@@ -26,6 +26,9 @@ const LOWEST_LINE_CM: f64 = 0.08;
 const MOST_BITMAPS: usize = 12;
 /// So many letters in a drawing are more than labels.
 const SENTENCE_LETTERS: usize = 60;
+/// This many pictures that are each so many times as wide as high may be a text with a picture for each line.
+const STRIPS: usize = 3;
+const STRIP_SHAPE: f32 = 5.0;
 
 /// `source` tells the picture's reader where the bytes are.
 pub struct Picture<S> {
@@ -40,14 +43,26 @@ impl<S> Picture<S> {
         self.area() >= LINE_AREA
     }
 
+    fn is_strip(&self) -> bool {
+        self.width_cm >= STRIP_SHAPE * self.height_cm
+    }
+
     fn area(&self) -> f32 {
         self.width_cm * self.height_cm
     }
 }
 
-/// Whether `read_pictures` can look into such a file.
-pub fn is_picture(bytes: &[u8]) -> bool {
-    sniff::is_image(bytes) && !sniff::is_heif(bytes) || is_metafile(bytes)
+/// What a picture's size and its neighbours say of it.
+#[derive(Clone, Copy)]
+struct Place {
+    area: f32,
+    may_be_scan: bool,
+    is_page: bool,
+    is_strip: bool,
+}
+
+fn damaged() -> Obstacle {
+    Obstacle::Failed("a picture is missing, damaged or of an unusual kind".to_owned())
 }
 
 /// Adds the text of the pictures that show some, or says that they were not checked.
@@ -60,23 +75,23 @@ pub fn read_pictures<S>(
     pictures.retain(Picture::is_large);
     let large = pictures.iter().filter(|picture| picture.area() >= DOCUMENT_AREA).count();
     let is_typed = out.text().split_whitespace().nth(large * WORDS_PER_PICTURE).is_some();
+    let has_strips = pictures.iter().filter(|picture| picture.is_strip()).count() >= STRIPS;
     let (mut total, mut missed, mut last_obstacle) = (0, 0, None);
     let (mut done, mut are_pages) = (HashSet::default(), true);
     for picture in pictures {
         let area = picture.area();
         let is_page = area >= PAGE_AREA && picture.height_cm > picture.width_cm;
         let may_be_scan = is_page || !is_typed && area >= DOCUMENT_AREA;
-        let image = load(picture.source).filter(|image| is_picture(image));
+        let place = Place { area, may_be_scan, is_page, is_strip: has_strips && picture.is_strip() };
+        let image = load(picture.source).filter(|image| sniff::is_picture(image));
         let key = (image.as_deref().map(xxh3_64), may_be_scan, area >= PARAGRAPH_AREA);
         if done.contains(&key) {
             continue;
         }
         let read = match image {
-            Some(image) if is_metafile(&image) => read_drawing(&Drawing::of(&image), out, |bitmap| {
-                read_picture(bitmap, area, may_be_scan, is_page, tools)
-            }),
-            Some(image) => read_picture(&image, area, may_be_scan, is_page, tools),
-            None if may_be_scan => tools.allow_ocr().and(Err(Obstacle::Illegible)),
+            Some(image) if sniff::is_drawing(&image) => read_drawing(&Drawing::of(&image), place, out, tools),
+            Some(image) => read_picture(&image, place, tools),
+            None if area >= PARAGRAPH_AREA => Err(damaged()),
             None => continue,
         };
         match read {
@@ -106,44 +121,47 @@ pub fn read_pictures<S>(
 }
 
 /// Adds a drawing's own prose to `out`, and gives the pages of its bitmaps.
-fn read_drawing(
-    drawing: &Drawing,
-    out: &mut Builder,
-    read: impl FnMut(&[u8]) -> Result<Vec<Page>, Obstacle>,
-) -> Result<Vec<Page>, Obstacle> {
+fn read_drawing(drawing: &Drawing, place: Place, out: &mut Builder, tools: &mut Tools) -> Result<Vec<Page>, Obstacle> {
     if page::is_prose(drawing.text.lines()) {
         out.append(Builder::unchanged(drawing.text.trim().to_owned()), None);
+    }
+    if drawing.is_cut_off {
+        return Err(damaged());
     }
     if drawing.unknown_letters >= SENTENCE_LETTERS || drawing.bitmaps.len() > MOST_BITMAPS {
         return Err(Obstacle::Illegible);
     }
-    let pages: Result<Vec<_>, _> = drawing.bitmaps.iter().map(Vec::as_slice).map(read).collect();
+    let pages: Result<Vec<_>, _> = drawing
+        .bitmaps
+        .iter()
+        .filter(|bitmap| sniff::is_image(bitmap))
+        .map(|bitmap| read_picture(bitmap, place, tools))
+        .collect();
     Ok(pages?.into_iter().flatten().collect())
 }
 
 /// No pages if the picture shows no prose.
-fn read_picture(
-    image: &[u8],
-    area: f32,
-    may_be_scan: bool,
-    is_page: bool,
-    tools: &mut Tools,
-) -> Result<Vec<Page>, Obstacle> {
+fn read_picture(image: &[u8], place: Place, tools: &mut Tools) -> Result<Vec<Page>, Obstacle> {
+    let Place { area, may_be_scan, is_page, is_strip } = place;
     let glance = |picture: Grey| {
         let (mut glance, pixel_cm) = (Glance::at(&picture), (f64::from(area) / picture.pixels.len() as f64).sqrt());
         glance.lines.retain(|line| line.area.size().min_side() * pixel_cm >= LOWEST_LINE_CM);
         glance
     };
     let needs_ocr = match Grey::decode(image).map(glance) {
+        Some(glance) if is_strip && glance.shows_line() => true,
         Some(glance) => glance.shows_prose() || may_be_scan && glance.may_be_writing(is_page),
-        None => area >= PARAGRAPH_AREA,
+        None => area >= PARAGRAPH_AREA || Grey::can_decode(image),
     };
     if !needs_ocr {
         return Ok(Vec::new());
     }
     let pages = recognise(image, tools)?.into_iter().collect::<Option<Vec<_>>>().ok_or(Obstacle::Illegible)?;
     if pages.len() < tiff::page_count(image) {
-        return Err(Obstacle::Failed("a picture is damaged".to_owned()));
+        return Err(damaged());
     }
-    Ok(pages.into_iter().filter(|page| page.has_prose() || may_be_scan && !page.lines.is_empty()).collect())
+    Ok(pages
+        .into_iter()
+        .filter(|page| page.has_prose() || (may_be_scan || is_strip) && !page.lines.is_empty())
+        .collect())
 }

@@ -29,7 +29,9 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
     let top = tree.top();
     let parts: HashMap<_, _> = top
         .all("item")
-        .filter_map(|item| Some((item.attribute("id")?, resolve(folder, &unescaped(&item.attribute("href")?)))))
+        .filter_map(|item| {
+            Some((item.attribute("id")?, resolve(folder, &encoding::unescaped(&item.attribute("href")?))))
+        })
         .collect();
     let mut out = Builder::default();
     for chapter in top.all("itemref").filter_map(|entry| parts.get(&entry.attribute("idref")?)) {
@@ -46,10 +48,10 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
     let images =
         top.all("item").filter(|item| item.attribute("media-type").is_some_and(|kind| kind.starts_with("image/")));
     for part in images.filter_map(|item| parts.get(&item.attribute("id")?)) {
-        let picture = package.bytes(part).ok().filter(|picture| sniff::is_image(picture));
+        let picture = package.bytes(part).ok().filter(|picture| sniff::is_picture(picture));
         picture.into_iter().for_each(|picture| out.enclose(part, picture));
     }
-    package.note_twins(&mut out);
+    package.note_damage(&mut out);
     out.properties = Properties {
         title: top.text_of("title"),
         author: top.text_of("creator"),
@@ -57,10 +59,4 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
         ..Properties::default()
     };
     Ok(out)
-}
-
-/// A link without its percent escapes.
-fn unescaped(link: &str) -> String {
-    let query = link.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
-    url::form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name).collect()
 }

@@ -17,12 +17,15 @@ use crate::model::Properties;
 const XML_PER_TEXT_BYTE: u64 = 8;
 /// Short documents spend more, so a low limit on text does not lower this one.
 const LEAST_XML_LIMIT: u64 = 64 << 20;
+const KINDS_WITH_TEXT: [&str; 7] = ["image", "footnotes", "endnotes", "notesSlide", "drawing", "oleObject", "package"];
 
 pub struct Package<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
     packed: u64,
     expanded: u64,
     limits: &'a Limits,
+    /// A link leads to a part that may hold text, and is not there.
+    lacks_part: bool,
 }
 
 /// A link from one part to another.
@@ -36,7 +39,7 @@ pub struct Relation {
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8], limits: &'a Limits) -> Result<Self> {
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(zip_error)?;
-        Ok(Self { zip, packed: bytes.len() as u64, expanded: 0, limits })
+        Ok(Self { zip, packed: bytes.len() as u64, expanded: 0, limits, lacks_part: false })
     }
 
     pub fn has(&self, part: &str) -> bool {
@@ -84,15 +87,20 @@ impl<'a> Package<'a> {
             let kind = link.attribute("Type")?.rsplit('/').next()?.to_owned();
             Some(Relation { id: link.attribute("Id")?.into(), kind, part: resolve(folder, &link.attribute("Target")?) })
         });
-        Ok(relations.filter(|relation| self.has(&relation.part)).collect())
+        let (present, absent): (Vec<_>, Vec<_>) = relations.partition(|relation| self.has(&relation.part));
+        self.lacks_part |= absent.iter().any(|relation| KINDS_WITH_TEXT.contains(&relation.kind.as_str()));
+        Ok(present)
     }
 
     pub fn main_part(&mut self, usual: &str) -> Result<String> {
         Ok(part_of_kind(&self.relations("")?, "officeDocument").unwrap_or(usual).to_owned())
     }
 
-    /// Programs differ on which of two parts of one name they show, so what was read may not be what a person sees.
-    pub fn note_twins(&self, out: &mut Builder) {
+    pub fn note_damage(&self, out: &mut Builder) {
+        if self.lacks_part {
+            out.part_not_read("a part of it", &refusal::corrupt("a picture, a note or an object is missing"));
+        }
+        // Programs differ on which of the two they show, so what was read may not be what a person sees.
         if self.zip.has_duplicate_names() {
             out.part_not_read("a part of it", &refusal::corrupt("two parts have one name"));
         }

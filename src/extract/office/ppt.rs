@@ -6,7 +6,7 @@ use office_oxide::ppt::{PptDocument, PptError, TextType};
 
 use crate::error::Result;
 use crate::extract::builder::Builder;
-use crate::extract::{ocr, refusal};
+use crate::extract::{refusal, sniff};
 use crate::model::RegionKind;
 
 /// The kinds of embedded object that hold prose, as [MS-PPT] numbers them: Word's documents and tables, and Excel's.
@@ -32,7 +32,7 @@ pub fn read(bytes: &[u8]) -> Result<Builder> {
             out.write_paragraph(&run.text, Some(RegionKind::TableCell));
         }
     }
-    let pictures = deck.images().iter().filter(|image| ocr::is_picture(&image.data));
+    let pictures = deck.images().iter().filter(|image| sniff::is_picture(&image.data));
     pictures.for_each(|image| out.enclose("a picture", image.data.clone()));
     if deck.slides.iter().flat_map(|slide| &slide.ole_object_refs).any(|object| PROSE_OBJECTS.contains(&object.subtype))
     {

@@ -41,7 +41,7 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder>
     pictures.sort_by(|a, b| a.source.len().cmp(&b.source.len()).then_with(|| a.source.cmp(&b.source)));
     pictures.dedup_by(|a, b| a.source == b.source);
     read_pictures(&mut out, pictures, |part| package.bytes(&part).ok(), tools);
-    package.note_twins(&mut out);
+    package.note_damage(&mut out);
     out.properties = package.properties();
     Ok(out)
 }

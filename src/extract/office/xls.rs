@@ -7,7 +7,7 @@ use office_oxide::xls::{XlsDocument, XlsError};
 use crate::config::Limits;
 use crate::error::Result;
 use crate::extract::builder::Builder;
-use crate::extract::{ocr, refusal};
+use crate::extract::{refusal, sniff};
 use crate::model::RegionKind;
 
 pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
@@ -23,7 +23,7 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
             out.admit(limits)?;
         }
     }
-    let pictures = book.images().iter().filter(|image| ocr::is_picture(&image.data));
+    let pictures = book.images().iter().filter(|image| sniff::is_picture(&image.data));
     pictures.for_each(|image| out.enclose("a picture", image.data.clone()));
     if book.truncated() {
         out.part_not_read("a part of it", &refusal::corrupt("its cells end early"));

@@ -6,7 +6,7 @@ use super::xml::{Node, Tree};
 use crate::config::Limits;
 use crate::error::Result;
 use crate::extract::builder::Builder;
-use crate::extract::{ocr, refusal};
+use crate::extract::refusal;
 use crate::model::RegionKind;
 
 pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
@@ -35,12 +35,11 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
         for drawing in relations.iter().filter(|relation| relation.kind == "drawing") {
             out.append(pptx::diagram(Tree::parse(&package.xml(&drawing.part)?)?.top()), None);
             for image in package.relations(&drawing.part)?.iter().filter(|relation| relation.kind == "image") {
-                let picture = Some(package.bytes(&image.part)?).filter(|picture| ocr::is_picture(picture));
-                picture.into_iter().for_each(|picture| out.enclose(&image.part, picture));
+                out.enclose(&image.part, package.bytes(&image.part)?);
             }
         }
     }
-    package.note_twins(&mut out);
+    package.note_damage(&mut out);
     out.properties = package.properties();
     Ok(out)
 }

@@ -147,7 +147,9 @@ fn usual_size<'a>(lines: impl Iterator<Item = &'a Line>) -> f32 {
 pub fn flow(mut pages: Vec<Page>) -> Builder {
     let body_size = usual_size(pages.iter().flat_map(|page| &page.lines));
     margins::find_furniture(&mut pages);
-    pages.iter_mut().for_each(|page| margins::find_notes(page, body_size));
+    // Notes can outweigh the body, but not at the top of the pages. Far larger type there is a title.
+    let upper = usual_size(pages.iter().flat_map(|page| page.lines.iter().filter(|line| line.y < page.height / 3.0)));
+    pages.iter_mut().for_each(|page| margins::find_notes(page, body_size.max(upper.min(1.3 * body_size))));
     let hyphens = Hyphens::new(&pages);
     let mut writer =
         Writer { pages: &pages, hyphens, out: Builder::default(), starts: Vec::new(), notes: VecDeque::new() };

@@ -28,10 +28,15 @@ const CONNECTIVES: &str = "a an the and or of in on for to at by with from after
 static LOCATOR: LazyLock<Regex> = LazyLock::new(|| {
     let source = concat!(
         r"[(\[, ](?:1[4-9]|20)[0-9]{2}[a-z]?[)\],.;:]|[, ] ?(?:1[4-9]|20)[0-9]{2}$|n\.d\.|https?:|www\.|doi:|§",
-        r"|(?-u:\b)(?:[Ii]bid|[Ii]d\.|[Ii]dem|op\. ?cit|loc\. ?cit|supra|pp?\.? ?[0-9]|v\.? [A-Z])|\(n ?[0-9]+\)",
+        r"|(?-u:\b)(?:[Ii]bid|[Ii]d\.|[Ii]dem|op\. ?cit|loc\. ?cit|supra|(?:pp?|arts?)\.? ?[0-9]|v\.? [A-Z])|\(n ?[0-9]+\)",
         r#"|[,:]["”’*_]? [0-9]+(?: ?[-–] ?[0-9]+)?(?:ff?)?[.;]?$"#,
     );
     Regex::new(source).expect("the pattern is valid")
+});
+
+/// A year in brackets and then a page or a series, which no sentence has. The title before it may be of any length.
+static IMPRINT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[0-9]{4}\),? (?:pp?\. ?)?[0-9]|\[[0-9]{4}\] [0-9A-Z]").expect("the pattern is valid")
 });
 
 /// Whether a note names a work, so that it cites the words before its mark.
@@ -103,6 +108,10 @@ fn clauses(note: &str) -> Vec<Range<usize>> {
     let (mut found, mut start, mut at) = (Vec::new(), None, 0);
     for piece in note.split_inclusive(char::is_whitespace) {
         let word = piece.trim_end();
+        // "(holding that ...)" is the writer's own.
+        if word.starts_with('(') && word.ends_with("ing") && !word.contains(char::is_uppercase) {
+            found.extend(start.take().map(|start| start..note[..at].trim_end().len()));
+        }
         if !word.is_empty() {
             start.get_or_insert(at);
         }
@@ -129,8 +138,7 @@ fn is_prose(clause: &str) -> bool {
     let is_quotation = outside.iter().all(|piece| super::word_count(piece) == 0) && super::prose_words(clause) > 0;
     all > CLAUSE_WORDS
         || is_quotation
-        || plain > PLAIN_WORDS
-        || plain > 1 && 2 * plain >= all
+        || (plain > PLAIN_WORDS || plain > 1 && 2 * plain >= all) && !IMPRINT.is_match(clause)
         || outside.iter().any(|piece| super::prose_words(piece) > 0)
         || super::prose_words(&clause.to_lowercase()) > TITLE_PROSE
 }

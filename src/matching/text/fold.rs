@@ -20,15 +20,21 @@ const SHORTEST_DELIBERATE: usize = 4;
 /// The word in lower case and NFKC, without invisible characters or apostrophes, and with look-alikes folded.
 pub fn fold(raw: &str) -> (String, Option<LookAlike>) {
     let shown = raw.chars().filter(|&c| !matches!(role(c), Role::Invisible | Role::Apostrophe));
+    // The set lacks some letters. Phonetic script mixes its few small capitals with all the others.
+    let is_capital = |c: char| small_capital(c).is_some() || c.is_ascii_uppercase() || "fqsx".contains(c);
+    let in_small_capitals =
+        !raw.is_ascii() && shown.clone().all(is_capital) && raw.chars().any(|c| small_capital(c).is_some());
     let plain: String = if raw.is_ascii() {
         shown.collect()
+    } else if in_small_capitals {
+        shown.map(|c| small_capital(c).unwrap_or(c)).collect()
     } else {
         shown.nfkc().filter(|&c| !is_optional(c)).map(plain_alef).collect()
     };
     let (word, disguised) =
         match unmask_letters(&plain).or_else(|| unmask_digits(&plain)).or_else(|| unmask_capitals(&plain)) {
             Some(word) => (word, true),
-            None => (plain.to_lowercase(), raw.chars().any(is_styled)),
+            None => (plain.to_lowercase(), in_small_capitals || raw.chars().any(is_styled)),
         };
     let look_alike = disguised.then(|| {
         let is_formula = plain.strip_suffix(|c| matches!(c, 'α'..='ω')).is_some_and(is_function_name);
@@ -47,6 +53,11 @@ pub fn is_function_name(word: &str) -> bool {
 /// Arabic writers often leave the hamza off an alef.
 fn plain_alef(c: char) -> char {
     if matches!(c, '\u{622}' | '\u{623}' | '\u{625}' | '\u{671}') { '\u{627}' } else { c }
+}
+
+fn small_capital(c: char) -> Option<char> {
+    let letters = "ᴀʙᴄᴅᴇꜰғɢʜɪᴊᴋʟᴍɴᴏᴘꞯǫʀꜱᴛᴜᴠᴡʏᴢ".chars().zip("abcdeffghijklmnopqqrstuvwyz".chars());
+    letters.clone().find(|(capital, _)| *capital == c).map(|(_, letter)| letter)
 }
 
 /// Full-width, mathematical and circled letters, which NFKC folds.

@@ -3,6 +3,7 @@
 use super::Term;
 use super::chars::{Role, role};
 use super::lexicon::Entry;
+use super::term::is_function_word;
 
 /// Fewer words than this say too little either way.
 const FEWEST_WORDS: usize = 25;
@@ -32,7 +33,7 @@ pub fn is_english(terms: &[Term]) -> bool {
     terms.len() < FEWEST_WORDS || share(function_words) >= ENGLISH_FUNCTION_SHARE || share(known) >= 0.7
 }
 
-/// False for symbol soup and for text whose letters were swapped for others. Any real language passes.
+/// False for symbol soup and for text whose letters were swapped for others or put backwards. Any real language passes.
 pub fn is_language(text: &str) -> bool {
     let (mut shown, mut junk, mut symbols, mut letters) = (0.0, 0.0, 0.0, 0.0);
     for c in text.chars().filter(|c| !c.is_whitespace()) {
@@ -63,6 +64,11 @@ pub fn is_language(text: &str) -> bool {
     let share =
         |is_kind: fn(&str) -> bool| latin.iter().filter(|word| is_kind(word)).count() as f64 / latin.len() as f64;
     let is_known = |word: &str| word.len() > 3 && Entry::find(&word.to_ascii_lowercase()).is_some();
+    if share(|word| is_function_word(&word.chars().rev().collect::<String>().to_ascii_lowercase()))
+        >= ENGLISH_FUNCTION_SHARE
+    {
+        return false;
+    }
     (vowels as f64 >= FEWEST_VOWELS * latin_letters as f64 && share(is_unsayable) < 0.2)
         || share(is_known) >= 0.2
         || is_consonant_rich(&words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect::<Vec<_>>())

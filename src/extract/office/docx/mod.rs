@@ -65,7 +65,7 @@ fn read_nested(bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> 
     for relation in relations.iter().filter(|relation| matches!(&*relation.kind, "header" | "footer")) {
         out.append_furniture(story.read(Tree::parse(&package.xml(&relation.part)?)?.top(), page));
     }
-    package.note_twins(&mut out);
+    package.note_damage(&mut out);
     out.properties = package.properties();
     Ok(out)
 }

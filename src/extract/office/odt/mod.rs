@@ -32,7 +32,7 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<(Format,
             out.part_not_read(objects::NAME, &error);
         }
     }
-    package.note_twins(&mut out);
+    package.note_damage(&mut out);
     if let Ok(meta) = Tree::parse(&package.xml("meta.xml").unwrap_or_default()) {
         out.properties = properties(meta.top());
     }

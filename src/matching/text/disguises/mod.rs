@@ -1,6 +1,7 @@
 //! Finds the disguises that span several words, and gives the text as a person reads it.
 
 mod accents;
+mod halves;
 mod reversal;
 mod segment;
 mod spacing;
@@ -71,6 +72,7 @@ pub fn respellings(stored: Stored, hidden: &[Hidden]) -> Vec<Respelling> {
     let mut found = reversal::find(stored);
     found.extend(wedges::find(stored, hidden));
     found.extend(spacing::find(stored));
+    found.extend(halves::find(stored));
     found.sort_by_key(|respelling| respelling.words.start);
     found.dedup_by(|next, kept| next.words.start < kept.words.end);
     found

@@ -1,15 +1,19 @@
-//! Finds the text and the bitmaps in Windows' vector pictures, EMF and WMF, which "Paste as picture" makes.
+//! Finds the text and the bitmaps in vector pictures: SVG, and the EMF and WMF that "Paste as picture" makes.
 
 use encoding_rs::{UTF_16LE, WINDOWS_1252};
+use scraper::Html;
 
 use crate::extract::bytes::{u16_at, u32_at};
+use crate::extract::{encoding, sniff};
 
-const PLACEABLE: &[u8] = b"\xd7\xcd\xc6\x9a";
 const PLACEABLE_BYTES: usize = 22;
 const WMF_HEADER_BYTES: usize = 18;
 /// The options of a text record: it has a rectangle; it holds the font's glyph numbers in place of characters.
 const HAS_RECTANGLE: usize = 0x6;
 const GLYPH_NUMBERS: usize = 0x10;
+/// Those of the short form: it has no rectangle; it has a byte for each character.
+const NO_RECTANGLE: usize = 0x100;
+const SMALL_CHARACTERS: usize = 0x200;
 /// A smaller bitmap is an icon or a pattern.
 const LEAST_WIDTH: u32 = 200;
 const LEAST_HEIGHT: u32 = 12;
@@ -20,36 +24,55 @@ pub struct Drawing {
     pub text: String,
     /// How many more letters are drawn in a way that does not say which they are.
     pub unknown_letters: usize,
-    /// As BMP files.
     pub bitmaps: Vec<Vec<u8>>,
+    pub is_cut_off: bool,
+    /// Where the last bitmap is drawn. One that another covers is only its mask.
+    last_place: Vec<u8>,
     /// The baseline of the last text, and where along it that ended, if the file says.
     pen: (i64, Option<i64>),
-}
-
-fn is_emf(bytes: &[u8]) -> bool {
-    u32_at(bytes, 0) == Some(1) && bytes.get(40..44) == Some(b" EMF")
-}
-
-pub fn is_metafile(bytes: &[u8]) -> bool {
-    is_emf(bytes) || bytes.starts_with(PLACEABLE) || matches!(bytes, [1 | 2, 0, 9, 0, 0, 1 | 3, ..])
-}
-
-/// The records, each as long as `length` says, up to the first that does not fit.
-fn records(mut rest: &[u8], length: fn(&[u8]) -> Option<usize>) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || rest.split_off(..length(rest).filter(|&length| length >= 6)?))
 }
 
 impl Drawing {
     pub fn of(bytes: &[u8]) -> Self {
         let mut drawing = Self::default();
-        if is_emf(bytes) {
-            records(bytes, |record| u32_at(record, 4)).for_each(|record| _ = drawing.emf_record(record));
+        if sniff::is_svg(bytes) {
+            drawing.read_svg(&String::from_utf8_lossy(bytes));
+        } else if sniff::is_emf(bytes) {
+            drawing.read(bytes, |record| u32_at(record, 4), Self::emf_record);
         } else {
-            let start = WMF_HEADER_BYTES + if bytes.starts_with(PLACEABLE) { PLACEABLE_BYTES } else { 0 };
-            let all = records(bytes.get(start..).unwrap_or_default(), |record| Some(2 * u32_at(record, 0)?));
-            all.for_each(|record| _ = drawing.wmf_record(record));
+            let start = WMF_HEADER_BYTES + if bytes.starts_with(sniff::PLACEABLE_WMF) { PLACEABLE_BYTES } else { 0 };
+            drawing.read(
+                bytes.get(start..).unwrap_or_default(),
+                |record| Some(2 * u32_at(record, 0)?),
+                Self::wmf_record,
+            );
         }
         drawing
+    }
+
+    fn read(&mut self, mut rest: &[u8], length: fn(&[u8]) -> Option<usize>, each: fn(&mut Self, &[u8]) -> Option<()>) {
+        while let Some(length) = length(rest).filter(|&length| length >= 6 && !self.is_cut_off) {
+            self.is_cut_off = rest.split_off(..length).map(|record| each(self, record)).is_none();
+        }
+    }
+
+    fn read_svg(&mut self, source: &str) {
+        for element in Html::parse_fragment(source).root_element().descendent_elements() {
+            match element.value().name() {
+                "text" | "foreignObject"
+                    if element.ancestors().all(|above| {
+                        above.value().as_element().is_none_or(|above| !matches!(above.name(), "text" | "foreignObject"))
+                    }) =>
+                {
+                    self.text.extend(element.text().flat_map(str::split_whitespace).flat_map(|word| [word, " "]));
+                    self.text.push('\n');
+                }
+                "image" => {
+                    self.bitmaps.extend(element.value().attrs().find_map(|(_, value)| encoding::inline_picture(value)))
+                }
+                _ => {}
+            }
+        }
     }
 
     /// The numbers and the offsets are those of [MS-EMF].
@@ -68,8 +91,16 @@ impl Drawing {
                     _ => self.unknown_letters += count,
                 }
             }
-            80 | 81 => self.keep(part(48)?, part(56)?)?,
-            76 | 77 | 114 => self.keep(part(84)?, part(92)?)?,
+            108 if field(20)? & GLYPH_NUMBERS != 0 => self.unknown_letters += field(16)?.min(record.len()),
+            108 => {
+                let (encoding, width) =
+                    if field(20)? & SMALL_CHARACTERS == 0 { (UTF_16LE, 2) } else { (WINDOWS_1252, 1) };
+                let string =
+                    record.get(if field(20)? & NO_RECTANGLE == 0 { 52 } else { 36 }..)?.get(..field(16)? * width)?;
+                self.write(&encoding.decode_without_bom_handling(string).0, signed(8)?, signed(12)?, None);
+            }
+            80 | 81 => self.keep(part(48)?, part(56)?, record.get(8..32)?)?,
+            76 | 77 | 114 => self.keep(part(84)?, part(92)?, record.get(8..32)?)?,
             _ => {}
         }
         Some(())
@@ -91,41 +122,41 @@ impl Drawing {
                 self.write(&string(start, count)?, signed(8)?, signed(6)?, advance);
             }
             kind @ (0x940 | 0xb41 | 0xf43) => {
-                let bitmap = record.get(
-                    if kind == 0x940 {
-                        22
-                    } else if kind == 0xb41 {
-                        26
-                    } else {
-                        28
-                    }..,
-                )?;
+                let start = match kind {
+                    0x940 => 22,
+                    0xb41 => 26,
+                    _ => 28,
+                };
+                let (place, bitmap) = record.get(start - 8..)?.split_at_checked(8)?;
                 let (depth, has_masks) = (u16_at(bitmap, 14)?, u32_at(bitmap, 16)? == 3 && u32_at(bitmap, 0)? == 40);
                 let colours = Some(u32_at(bitmap, 32)?).filter(|&used| used > 0 || depth > 8);
                 let table = 4 * (colours.unwrap_or_else(|| 1 << depth) + if has_masks { 3 } else { 0 });
                 let (header, pixels) = bitmap.split_at_checked(u32_at(bitmap, 0)? + table)?;
-                self.keep(header, pixels)?;
+                self.keep(header, pixels, place)?;
             }
             _ => {}
         }
         Some(())
     }
 
-    /// A word is drawn in pieces where its style changes, so only a gap of half a letter parts two words.
+    /// A word is drawn in pieces where its style changes, so only a gap of a quarter of a letter parts two words.
     fn write(&mut self, piece: &str, x: i64, y: i64, advance: Option<i64>) {
         let letter = advance.unwrap_or(0) / piece.chars().count().max(1) as i64;
         match std::mem::replace(&mut self.pen, (y, advance.map(|advance| x + advance))) {
             (baseline, _) if baseline != y => self.text.push('\n'),
-            (_, Some(end)) if 2 * (x - end).abs() <= letter => {}
+            (_, Some(end)) if 4 * (x - end).abs() <= letter => {}
             _ => self.text.push(' '),
         }
         self.text.extend(piece.chars().map(|c| if c.is_control() { ' ' } else { c }));
     }
 
-    fn keep(&mut self, header: &[u8], pixels: &[u8]) -> Option<()> {
+    fn keep(&mut self, header: &[u8], pixels: &[u8], place: &[u8]) -> Option<()> {
         const FILE_HEADER_BYTES: usize = 14;
         let side = |at| u32_at(header, at).map(|pixels| (pixels as i32).unsigned_abs());
         if side(4)? >= LEAST_WIDTH && side(8)? >= LEAST_HEIGHT {
+            if std::mem::replace(&mut self.last_place, place.to_vec()) == place {
+                self.bitmaps.pop();
+            }
             let start = FILE_HEADER_BYTES + header.len();
             let numbers = [start + pixels.len(), 0, start].map(|number| (number as u32).to_le_bytes());
             self.bitmaps.push([b"BM", numbers.as_flattened(), header, pixels].concat());
