@@ -61,3 +61,42 @@ fn a_report_says_which_languages_were_covered() {
     assert_eq!(languages, [("eng", true), ("pol", false)]);
     assert_eq!(passages(&report)[0].kind(), MatchKind::Verbatim);
 }
+
+#[test]
+fn foreign_sentences_within_an_english_paragraph_are_read_in_their_language() {
+    let own = "My uncle kept a boat on the canal, and every spring he would scrape it down and paint it again.";
+    let report = compare(&format!("{own} {SPANISH} {own}"), ENGLISH);
+    assert_eq!(passages(&report)[0].kind(), MatchKind::Translated);
+    assert_eq!(report.languages.iter().map(|known| known.code.as_str()).collect::<Vec<_>>(), ["spa", "eng"]);
+
+    let quotation = SPANISH.split_inclusive('.').next().unwrap();
+    let essay = format!("{own} As he was so fond of saying to all of us: \"{quotation}\" {own}");
+    let report = compare(&essay, SPANISH);
+    let passage = passages(&report)[0];
+    assert_eq!((passage.kind(), passage.quoted), (MatchKind::Verbatim, true));
+    assert_eq!(report.words.unwrap().matched as usize, quotation.split(' ').count());
+}
+
+#[test]
+fn a_list_of_names_in_its_usual_order_is_no_finding_in_any_language() {
+    let names = "Abel Okonkwo, Runa Brandvold, Imre Szabados, Rui Teixeira, Nils Lindqvist, Tove Halvorsen";
+    let source = format!("The talks on grain failed. {names} and Ana Quispe could not agree on a subsidy.");
+    for essay in [
+        format!(
+            "El museo abrió ayer una sala nueva. Allí se pueden ver las figuras de {names} y Ana Quispe, todas de cera."
+        ),
+        format!("The museum has a new room with wax figures of {names} and Ana Quispe, all made by hand."),
+    ] {
+        assert_eq!(compare(&essay, &source).outcome(), Outcome::NoMatches, "{essay}");
+    }
+}
+
+#[test]
+fn without_a_table_only_copies_and_close_edits_count() {
+    let edited = POLISH.replace("dwukrotnie", "trzykrotnie").replace("płytkie", "wąskie").replace("tygodni", "dni");
+    assert_eq!(compare(&edited, POLISH).outcome(), Outcome::Matches);
+    let alike = "Zarząd szkoły często zamykał zimą stary basen, ponieważ mróz z gór sprawił, że ogrzewanie stało się zbyt \
+        drogie dla gminy ze wschodu żyjącej skromnie przez wiele lat. Uczniowie czekali na wiosnę, ale rodzice byli pewni, \
+        że lekcje wkrótce wrócą na plan.";
+    assert_eq!(compare(alike, POLISH).outcome(), Outcome::NoMatches);
+}

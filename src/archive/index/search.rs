@@ -7,7 +7,7 @@ use tantivy::schema::IndexRecordOption;
 use super::packed;
 use super::snapshot::{Snapshot, unreadable};
 use crate::error::{Error, Result};
-use crate::matching::text::{Term, Words};
+use crate::matching::text::{Term, Words, same_words};
 use crate::model::TextId;
 
 /// A pasted paragraph fits; anything longer is a submission to check.
@@ -48,8 +48,7 @@ impl Query {
     }
 
     pub fn is_exactly_in(&self, words: &Words) -> bool {
-        let same = |place: &[Term], phrase: &[Term]| place.iter().zip(phrase).all(|(a, b)| a.word == b.word);
-        self.exact.iter().all(|phrase| words.terms().windows(phrase.len()).any(|place| same(place, phrase)))
+        self.exact.iter().all(|phrase| words.terms().windows(phrase.len()).any(|place| same_words(place, phrase)))
     }
 
     fn add(&mut self, phrase: &str, negated: bool) {

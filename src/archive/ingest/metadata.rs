@@ -121,8 +121,7 @@ pub fn infer_role(record: &mut Record, settings: &IngestSettings) {
 
 /// For a new text: the export dates an order's delivery, and cannot vouch for what was written after corpusd knew the order.
 pub fn note_late_text(record: &mut Record, written: i64, changes: &Changes) -> Result<()> {
-    let mut late = record.rank(Field::Date) == Rank::Export;
-    late = late
+    let late = record.rank(Field::Date) == Rank::Export
         && changes
             .records(Target::Order(&record.metadata.order_id))?
             .iter()

@@ -6,7 +6,7 @@ use super::findings::Findings;
 use super::wording;
 use crate::api;
 
-const COLUMNS: [&str; 21] = [
+const COLUMNS: [&str; 22] = [
     "name",
     "order",
     "author",
@@ -28,6 +28,7 @@ const COLUMNS: [&str; 21] = [
     "verdict",
     "reviewed_similarity",
     "note",
+    "translated_words",
 ];
 
 pub fn write<'a>(rows: impl Iterator<Item = (Cow<'a, api::Report>, Option<api::Review>)>) -> String {
@@ -72,7 +73,8 @@ fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.l
         api::Outcome::Incomplete | api::Outcome::Unspecified => "incomplete",
     };
     let flags = report.flags.iter().map(|flag| wording::flag(flag.kind()).to_owned());
-    let counting = wording::dismissals(&findings).into_iter().chain(wording::switches(report));
+    let counting =
+        wording::dismissals(&findings).into_iter().chain(wording::switches(report)).chain(wording::languages(report));
     [
         report.name.clone(),
         basis.map(|basis| basis.order_id.clone()).unwrap_or_default(),
@@ -85,7 +87,7 @@ fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.l
         scored(words.matched.to_string()),
         scored(split.verbatim.to_string()),
         scored(split.edited.to_string()),
-        scored((split.paraphrased + split.translated).to_string()),
+        scored(split.paraphrased.to_string()),
         scored(figures.sources().to_string()),
         top_document.map(wording::document_name).unwrap_or_default().to_owned(),
         wording::parties(top_document.flatten()).0.to_owned(),
@@ -95,6 +97,7 @@ fn row(report: &api::Report, review: Option<&api::Review>) -> [String; COLUMNS.l
         review.map(|review| wording::verdict(review.verdict()).to_owned()).unwrap_or_default(),
         review.map(|review| share(review.similarity)).unwrap_or_default(),
         review.map(|review| review.note.clone()).unwrap_or_default(),
+        scored(split.translated.to_string()),
     ]
 }
 

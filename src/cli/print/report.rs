@@ -32,10 +32,16 @@ pub fn print(out: &mut Printer, report: &api::Report) -> io::Result<()> {
         out.line("")?;
         out.line("Set aside, and not counted:")?;
     }
-    for aside in &report.set_aside {
-        let document = aside.document.as_ref().map(|document| describe(document) + ", ").unwrap_or_default();
-        let passages = count(aside.passages.len(), "passage");
-        out.line(format_args!("  - {document}{passages}: {}", aside.explanation))?;
+    for alike in report.set_aside.chunk_by(|a, b| a.explanation == b.explanation) {
+        let (named, others) = alike.split_at(alike.len().min(OTHERS_NAMED));
+        for aside in named {
+            let document = aside.document.as_ref().map(|document| describe(document) + ", ").unwrap_or_default();
+            let passages = count(aside.passages.len(), "passage");
+            out.line(format_args!("  - {document}{passages}: {}", aside.explanation))?;
+        }
+        if !others.is_empty() {
+            out.line(format_args!("{INDENT}The same in {}; --json lists them", count(others.len(), "more document")))?;
+        }
     }
     Ok(())
 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::Match;
 use super::join::can_join;
-use super::pairs::same_words;
 use super::ranges::{extent, within};
 use super::shared::{Shared, Side};
 use super::translations::finish_sentences;
 use super::tuning::*;
+use crate::matching::text::same_words;
 
 pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
     grow_each(shared, matches, |found| found.enough, |_| true);

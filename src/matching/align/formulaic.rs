@@ -12,6 +12,8 @@ use crate::model::ByteSpan;
 const WIDEST_ROW: usize = 12;
 /// Prose seldom lists more items than the days of the week.
 const LIST_ITEMS: usize = 7;
+/// Or this many, if each is a name. The first and the last of such a list run into the sentence around it.
+const NAME_ITEMS: usize = 4;
 /// The words in an item of a list of names, as in "Papua New Guinea".
 const ITEM_WORDS: usize = 3;
 /// This many words in a row that are all among `TICKS` different ones, in rows or cells, are a table's answers.
@@ -64,10 +66,20 @@ fn mark_lists(text: &Analysed, marked: &mut [bool]) {
     let is_name = |item: &Range<usize>| {
         item.clone().all(|at| word(at).starts_with(char::is_uppercase) || !text.terms()[at].content)
     };
-    for list in items.split(|item| item.len() > ITEM_WORDS).flat_map(|short| short.windows(LIST_ITEMS)) {
-        let in_order = list.windows(2).all(|pair| word(pair[0].start) < word(pair[1].start));
-        if in_order || list.iter().all(is_name) {
-            marked[list[0].start..list[LIST_ITEMS - 1].end].fill(true);
+    for short in items.split(|item| item.len() > ITEM_WORDS) {
+        for list in short.windows(LIST_ITEMS) {
+            let in_order = list.windows(2).all(|pair| word(pair[0].start) < word(pair[1].start));
+            if in_order || list.iter().all(is_name) {
+                marked[list[0].start..list[LIST_ITEMS - 1].end].fill(true);
+            }
+        }
+        // Text that is all in capitals names nobody.
+        let is_proper =
+            |at: &usize| word(*at).starts_with(char::is_uppercase) && word(*at).ends_with(char::is_lowercase);
+        for list in short.windows(NAME_ITEMS).filter(|list| list.iter().cloned().flatten().all(|at| is_proper(&at))) {
+            let (start, end) = (list[0].start, list[NAME_ITEMS - 1].end);
+            let before = (0..start).rev().take(ITEM_WORDS).take_while(is_proper).count();
+            marked[start - before..end + (end..spans.len()).take(ITEM_WORDS).take_while(is_proper).count()].fill(true);
         }
     }
 }

@@ -9,7 +9,7 @@ use super::ranges::extent;
 use super::translations::is_translation;
 use super::tuning::*;
 use super::{Link, Match, Submission};
-use crate::matching::text::{Analysed, Term, cosine, sentence_similarity};
+use crate::matching::text::{Analysed, Term, cosine, same_words, sentence_similarity};
 
 /// Text without stops is graded in pieces of this many words, since grading takes quadratic time.
 const LONGEST_PIECE: usize = 120;
@@ -154,10 +154,6 @@ impl Submission {
         };
         Pair { here, there, grade: Grade::Paraphrased, score, common }
     }
-}
-
-pub fn same_words(a: &[Term], b: &[Term]) -> bool {
-    a.iter().map(|term| term.word).eq(b.iter().map(|term| term.word))
 }
 
 /// The longest common subsequence.

@@ -5,19 +5,21 @@ use std::ops::Range;
 use super::shared::Shared;
 use super::tuning::*;
 use super::{Link, Match};
-use crate::matching::text::{Analysed, Language};
+use crate::matching::text::{Analysed, Language, same_words};
 
-/// Whether the words in the middle of the two ranges are in languages that the tables translate.
+/// Whether the words in the middle of the two ranges are in languages that the tables translate. A short
+/// foreign quotation is read as English, and is still a copy.
 pub fn is_translation(submission: &Analysed, here: &Range<usize>, source: &Analysed, there: &Range<usize>) -> bool {
     let language = |text: &Analysed, words: &Range<usize>| {
         text.terms().get(words.start.midpoint(words.end)).map_or(Language::OTHER, |term| term.language)
     };
     language(submission, here).translates(language(source, there))
+        && !same_words(&submission.terms()[here.clone()], &source.terms()[there.clone()])
 }
 
 impl Shared<'_> {
     pub fn is_translation(&self, found: &Match) -> bool {
-        is_translation(&self.submission.text, &found.here, self.source, &found.there)
+        !found.is_mostly_exact() && is_translation(&self.submission.text, &found.here, self.source, &found.there)
     }
 }
 

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::pairs::{common_words, same_words};
+use super::pairs::common_words;
 use super::shared::Shared;
 use super::tuning::*;
 use super::{Match, Submission, translations};
-use crate::matching::text::{Analysed, Language};
+use crate::matching::text::{Analysed, Language, same_words};
 
 pub fn weigh(shared: &Shared, found: &mut Match) {
     if found.enough || !is_long_enough(shared.submission, found) {
@@ -23,7 +23,17 @@ pub fn weigh(shared: &Shared, found: &mut Match) {
         found.score = BROKEN_RUN_SCORE;
     }
     found.score = found.score.min(translations::most_score(shared, found));
+    if is_loose_without_table(shared, found) {
+        found.score = 0.0;
+    }
     found.enough = found.score >= COUNTING_SCORE;
+}
+
+/// Nothing says which words of such a language are common, so only a close edit is evidence.
+fn is_loose_without_table(shared: &Shared, found: &Match) -> bool {
+    let terms = &shared.submission.text.terms()[found.here.clone()];
+    terms.get(terms.len() / 2).is_some_and(|term| term.language == Language::OTHER)
+        && (found.all_links().count() as f32) < EDITED_SHARE * terms.len() as f32
 }
 
 /// Whether the match, with the equal words beside it, is more than a run too short to count.

@@ -20,6 +20,9 @@ const MOST_WORDS: usize = 200;
 const MOST_ENGLISH_FUNCTION_WORDS: f32 = 0.3;
 /// The share of words that are neither names, numbers nor English, from which a paragraph may be foreign.
 const FEWEST_STRANGE_WORDS: f32 = 0.12;
+/// Within an English paragraph, a sentence or a quotation is foreign from this many words and this share of such.
+const FEWEST_WORDS_AMID: usize = 8;
+const FEWEST_STRANGE_WORDS_AMID: f32 = 0.25;
 /// A paragraph goes on in the language of the one before it if that table has this share of its words.
 const SURELY_FITS: f32 = 0.93;
 /// A detected language is believed if its table has this share. The detector names one for any letters.
@@ -55,7 +58,8 @@ impl Plain<'_> {
         let mut stretches = stretches.map(|start| start..self.terms.len().min(start + 2 * FEWEST_WORDS));
         stretches.find(|words| self.may_be_foreign(words))?;
         let (mut found, mut terms) = (Vec::<Foreign>::new(), self.terms.to_vec());
-        for words in self.paragraphs().into_iter().filter(|words| self.may_be_foreign(words)) {
+        let parts = self.paragraphs().into_iter().flat_map(|paragraph| self.parts(paragraph));
+        for words in parts.filter(|words| self.may_be_foreign(words)) {
             if let Some((lang, read)) = self.read(&words, found.last().and_then(|before| before.lang)) {
                 terms[words.clone()].copy_from_slice(&read);
                 found.push(Foreign { words, lang });
@@ -74,19 +78,48 @@ impl Plain<'_> {
         first.is_numeric() || (first.is_uppercase() && letters.any(char::is_lowercase))
     }
 
-    fn may_be_foreign(&self, words: &Range<usize>) -> bool {
-        let terms = &self.terms[words.clone()];
-        let share = |count: usize| count as f32 / words.len() as f32;
+    /// The shares of English function words, and of words that are neither names, numbers nor English.
+    fn shares(&self, words: &Range<usize>) -> (f32, f32) {
+        let function = self.terms[words.clone()].iter().filter(|term| !term.content);
         let strange = words.clone().filter(|&word| !self.terms[word].is_known() && !self.is_name_or_number(word));
-        words.len() >= FEWEST_WORDS / 2
-            && share(terms.iter().filter(|term| !term.content).count()) < MOST_ENGLISH_FUNCTION_WORDS
-            && share(strange.count()) >= FEWEST_STRANGE_WORDS
+        (function.count() as f32 / words.len() as f32, strange.count() as f32 / words.len() as f32)
+    }
+
+    fn may_be_foreign(&self, words: &Range<usize>) -> bool {
+        let (function, strange) = self.shares(words);
+        words.len() >= FEWEST_WORDS / 2 && function < MOST_ENGLISH_FUNCTION_WORDS && strange >= FEWEST_STRANGE_WORDS
+    }
+
+    fn gap_before(&self, word: usize) -> Option<&str> {
+        self.text.get(self.spans[word - 1].end as usize..self.spans[word].start as usize)
+    }
+
+    /// A paragraph, cut where clearly English sentences give way to clearly foreign ones, and back.
+    fn parts(&self, paragraph: Range<usize>) -> Vec<Range<usize>> {
+        const BORDERS: [char; 10] = ['.', '!', '?', ':', '"', '“', '”', '„', '«', '»'];
+        let ends = (paragraph.start + 1..paragraph.end)
+            .filter(|&word| self.gap_before(word).is_none_or(|gap| gap.contains(BORDERS)));
+        let (mut parts, mut start, mut was_foreign) = (vec![paragraph.clone()], paragraph.start, None);
+        for end in ends.chain([paragraph.end]) {
+            let sentence = std::mem::replace(&mut start, end)..end;
+            let (function, strange) = self.shares(&sentence);
+            let is_foreign = function < MOST_ENGLISH_FUNCTION_WORDS && strange >= FEWEST_STRANGE_WORDS_AMID;
+            let is_english = function >= MOST_ENGLISH_FUNCTION_WORDS && strange < FEWEST_STRANGE_WORDS;
+            if sentence.len() >= FEWEST_WORDS_AMID
+                && (is_foreign || is_english)
+                && was_foreign.replace(is_foreign) == Some(!is_foreign)
+                && let Some(last) = parts.pop()
+            {
+                parts.extend([last.start..sentence.start, sentence.start..last.end]);
+            }
+        }
+        parts
     }
 
     fn paragraphs(&self) -> Vec<Range<usize>> {
         let (mut found, mut start) = (Vec::new(), 0);
         for word in 1..self.spans.len().saturating_sub(FEWEST_WORDS - 1) {
-            let gap = self.text.get(self.spans[word - 1].end as usize..self.spans[word].start as usize);
+            let gap = self.gap_before(word);
             let breaks = gap.map_or(2, |gap| gap.matches('\n').count());
             let stops = gap.is_some_and(|gap| gap.contains(['.', '!', '?', ':']));
             if word - start >= FEWEST_WORDS && (breaks > 1 || (stops && (breaks > 0 || word - start >= MOST_WORDS))) {

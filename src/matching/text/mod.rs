@@ -37,7 +37,7 @@ pub use lexicon::all_words;
 pub use meaning::sentence_similarity;
 pub use neighbours::{Language, Row};
 pub use shingles::{jaccard, run_hashes, shingles};
-pub use term::Term;
+pub use term::{Term, same_words};
 pub use unspaced::is_unspaced;
 pub use whatlang::Lang;
 pub use words::Words;

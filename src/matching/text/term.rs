@@ -123,6 +123,10 @@ impl Term {
     }
 }
 
+pub fn same_words(a: &[Term], b: &[Term]) -> bool {
+    a.iter().map(|term| term.word).eq(b.iter().map(|term| term.word))
+}
+
 fn hash(text: &str) -> u32 {
     xxh3_64(text.as_bytes()) as u32
 }
