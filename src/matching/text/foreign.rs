@@ -56,7 +56,8 @@ impl Plain<'_> {
     pub fn read_foreign(&self) -> Option<(Vec<Foreign>, Vec<Term>)> {
         let stretches = (0..self.terms.len()).step_by(FEWEST_WORDS);
         let mut stretches = stretches.map(|start| start..self.terms.len().min(start + 2 * FEWEST_WORDS));
-        stretches.find(|words| self.may_be_foreign(words))?;
+        // A foreign quotation shares its stretch with English function words.
+        stretches.find(|words| self.shares(words).1 >= FEWEST_STRANGE_WORDS)?;
         let (mut found, mut terms) = (Vec::<Foreign>::new(), self.terms.to_vec());
         let parts = self.paragraphs().into_iter().flat_map(|paragraph| self.parts(paragraph));
         for words in parts.filter(|words| self.may_be_foreign(words)) {

@@ -72,7 +72,10 @@ pub fn respellings(stored: Stored, hidden: &[Hidden]) -> Vec<Respelling> {
     let mut found = reversal::find(stored);
     found.extend(wedges::find(stored, hidden));
     found.extend(spacing::find(stored));
-    found.extend(halves::find(stored));
+    // The other disguises leave pieces of words too.
+    if found.is_empty() {
+        found = halves::find(stored);
+    }
     found.sort_by_key(|respelling| respelling.words.start);
     found.dedup_by(|next, kept| next.words.start < kept.words.end);
     found
