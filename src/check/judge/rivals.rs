@@ -91,7 +91,10 @@ impl<'a> Rivals<'a> {
         // A better source does not refute a good one, which it may have copied itself.
         let rivals = self.others(finding, words, voices).take(RIVALS);
         let above_chance: f32 = rivals.map(|score| (score.min(found.score) - FRAGMENT_SCORE).max(0.0)).sum();
-        found.score + self.allowance(words)
+        // Within another language a rewrite needs no allowance, and two reports of one event would pass with it.
+        let has_english =
+            own.traces.iter().any(|trace| trace.has_english && trace.marks_within(words).next().is_some());
+        found.score + if has_english { self.allowance(words) } else { 0.0 }
             - RIVAL_WEIGHT * above_chance / RIVALS as f32
             - marks().map(|mark| self.subject_discount(mark)).sum::<f32>()
             - length_cost(self.submission.text.words.len())

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::shared::Shared;
+use super::translations::has_english;
 use super::tuning::*;
 use super::{Match, Submission};
 use crate::matching::text::run_hashes;
@@ -21,6 +22,8 @@ pub struct Trace {
     marks: Vec<Mark>,
     /// Hashes of the source's long runs of words at that place. Two sources that share one are copies there.
     pub wording: Vec<u64>,
+    /// Whether either side is English.
+    pub has_english: bool,
 }
 
 impl Trace {
@@ -34,6 +37,7 @@ impl Trace {
             marks: shared.submission.marks(found),
             // Copies agree on which hashes they keep, and a few are enough.
             wording: hashes.filter(|hash| hash % 4 == 0).collect(),
+            has_english: has_english(shared, found),
         }
     }
 

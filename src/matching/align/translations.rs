@@ -7,12 +7,17 @@ use super::tuning::*;
 use super::{Link, Match};
 use crate::matching::text::{Analysed, Language, same_words};
 
+fn language(text: &Analysed, words: &Range<usize>) -> Language {
+    text.terms().get(words.start.midpoint(words.end)).map_or(Language::OTHER, |term| term.language)
+}
+
+pub fn has_english(shared: &Shared, found: &Match) -> bool {
+    [language(&shared.submission.text, &found.here), language(shared.source, &found.there)].contains(&Language::ENGLISH)
+}
+
 /// Whether the words in the middle of the two ranges are in languages that the tables translate. A short
 /// foreign quotation is read as English, and is still a copy.
 pub fn is_translation(submission: &Analysed, here: &Range<usize>, source: &Analysed, there: &Range<usize>) -> bool {
-    let language = |text: &Analysed, words: &Range<usize>| {
-        text.terms().get(words.start.midpoint(words.end)).map_or(Language::OTHER, |term| term.language)
-    };
     language(submission, here).translates(language(source, there))
         && !same_words(&submission.terms()[here.clone()], &source.terms()[there.clone()])
 }
