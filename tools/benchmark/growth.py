@@ -100,7 +100,8 @@ class Growth:
                     check = {"text": f"{queued} {self.essays[0]}", "order_id": str(queued), "author_id": str(queued)}
                     times.append(milliseconds(partial(jobs.SubmitJob, job_messages.SubmitJobRequest(check=check))))
                 print(f"{size} queued: SubmitJob {median(times[-200:]):.2f} ms")
-                for asked in lists:
+                # A job in the middle of the queue is the slowest to find the place of.
+                for asked in [*lists, {"order_id": str(size // 2)}]:
                     page = partial(jobs.ListJobs, job_messages.ListJobsRequest(**asked))
                     print(f"{size} queued: ListJobs {asked} {median(milliseconds(page) for _ in range(31)):.2f} ms")
 

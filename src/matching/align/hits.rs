@@ -6,7 +6,6 @@
 use super::postings::Class;
 use super::shared::{CHANCES, Shared};
 use super::tuning::*;
-use crate::matching::text::{Language, Row, Term};
 
 /// The hits allowed for each word of the two texts. Beyond that the commonest roots are left out.
 const HITS_A_WORD: usize = 8;
@@ -18,31 +17,6 @@ pub struct Hit {
     pub here: u32,
     pub there: u32,
     pub gain: f32,
-}
-
-/// Which rows of one language's table a submission has, as bits: nearly every neighbour is absent.
-#[derive(Clone)]
-pub struct Rows {
-    language: Language,
-    bits: Box<[u64; 1 << 10]>,
-}
-
-impl Rows {
-    pub fn of(terms: &[Term]) -> Vec<Self> {
-        let mut all: Vec<Self> = Vec::new();
-        for term in terms.iter().filter(|term| term.content && term.row != Row::NONE) {
-            let at = all.iter().position(|rows| rows.language == term.language).unwrap_or_else(|| {
-                all.push(Self { language: term.language, bits: Box::new([0; 1 << 10]) });
-                all.len() - 1
-            });
-            all[at].bits[usize::from(term.row.0 >> 6)] |= 1 << (term.row.0 & 63);
-        }
-        all
-    }
-
-    fn has(&self, row: Row) -> bool {
-        self.bits[usize::from(row.0 >> 6)] >> (row.0 & 63) & 1 == 1
-    }
 }
 
 /// A root of the submission that may stand for a root of the source.

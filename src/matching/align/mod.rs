@@ -13,6 +13,7 @@ mod join;
 mod pairs;
 mod postings;
 mod ranges;
+mod rows;
 mod run_table;
 mod runs;
 mod shared;
@@ -25,9 +26,9 @@ mod weigh;
 use std::ops::Range;
 use std::sync::Arc;
 
-use hits::Rows;
 pub use pairs::{Grade, Pair};
 use postings::Postings;
+use rows::Rows;
 use run_table::RunTable;
 use shared::Shared;
 pub use trace::{Mark, Trace};

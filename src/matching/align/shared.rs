@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::Submission;
-use super::hits::Rows;
 use super::postings::{Class, Postings};
 use super::ranges::within;
+use super::rows::Rows;
 use super::tuning::*;
 use crate::matching::text::{Analysed, Term};
 

@@ -11,6 +11,9 @@ use crate::model::time;
 
 const EARLIER_REVIEWS: usize = 100;
 
+/// A job's turn and number, which order the queue.
+type Place = (i64, JobNumber);
+
 fn review(row: &Row) -> Result<api::Review> {
     api::Review::decode(row.bytes(0)?).map_err(damaged)
 }
@@ -31,18 +34,34 @@ impl JobReader<'_> {
         for &number in numbers {
             jobs.extend(self.unplaced(number)?.map(|(job, turn)| (job, (turn, number))));
         }
-        // Jobs are mostly asked for soon after they are queued, so places are counted from the end.
         let mut waiting: Vec<_> = jobs.iter_mut().filter(|(job, _)| job.state() == JobState::Queued).collect();
         waiting.sort_by_key(|(_, place)| std::cmp::Reverse(*place));
-        let (mut left, mut later) = (if waiting.is_empty() { 0 } else { self.queued()?.0 }, (i64::MAX, JobNumber(0)));
+        let Some(&&mut (_, mut later)) = waiting.first() else {
+            return Ok(jobs.into_iter().map(|(job, _)| job).collect());
+        };
+        let mut left = self.queue_position(later)?;
         for (job, place) in waiting {
-            let sql = "SELECT count(*) FROM jobs WHERE state = ?1 AND turn >= ?2 AND turn <= ?4
-                       AND (turn, number) > (?2, ?3) AND (turn, number) <= (?4, ?5)";
-            left =
-                left.saturating_sub(self.connection.value(sql, params![QUEUED, place.0, place.1, later.0, later.1])?);
+            left = left.saturating_sub(self.queued_between(*place, later)?);
             (job.queue_position, later) = (left.max(1), *place);
         }
         Ok(jobs.into_iter().map(|(job, _)| job).collect())
+    }
+
+    /// Counted from the nearer end of the queue.
+    fn queue_position(&self, place: Place) -> Result<u32> {
+        let sql = "SELECT coalesce((SELECT min(turn) FROM jobs WHERE state = ?1), 0),
+                   coalesce((SELECT max(turn) FROM jobs WHERE state = ?1), 0)";
+        let middle = self.connection.first(sql, params![QUEUED], |row| Ok(row.get::<i64>(0)?.midpoint(row.get(1)?)))?;
+        if Some(place.0) < middle {
+            return self.queued_between((i64::MIN, JobNumber(0)), place);
+        }
+        Ok(self.queued()?.0.saturating_sub(self.queued_between(place, (i64::MAX, JobNumber(0)))?))
+    }
+
+    fn queued_between(&self, after: Place, until: Place) -> Result<u32> {
+        let sql = "SELECT count(*) FROM jobs WHERE state = ?1 AND turn >= ?2 AND turn <= ?4
+                   AND (turn, number) > (?2, ?3) AND (turn, number) <= (?4, ?5)";
+        self.connection.value(sql, params![QUEUED, after.0, after.1, until.0, until.1])
     }
 
     /// A job, and its turn.
