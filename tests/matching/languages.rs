@@ -100,3 +100,11 @@ fn without_a_table_only_copies_and_close_edits_count() {
         że lekcje wkrótce wrócą na plan.";
     assert_eq!(compare(alike, POLISH).outcome(), Outcome::NoMatches);
 }
+
+#[test]
+fn a_chance_likeness_beside_a_foreign_quotation_does_not_make_it_a_translation() {
+    let quotation = SPANISH.split_inclusive('.').next().unwrap();
+    let essay = format!("She had seen that the asphalt and the brick were there all day, as he wrote: \"{quotation}\"");
+    let report = compare(&essay, SPANISH);
+    assert_eq!(passages(&report).iter().map(|passage| passage.kind()).collect::<Vec<_>>(), [MatchKind::Verbatim]);
+}

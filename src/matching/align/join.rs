@@ -45,6 +45,11 @@ pub fn can_join(shared: &Shared, first: &Match, next: &Match, gap_here: usize, g
     {
         return false;
     }
+    // The English around a copied foreign quotation is not part of that copy.
+    if [(first, next), (next, first)].iter().any(|(copy, other)| copy.is_mostly_exact() && shared.is_translation(other))
+    {
+        return false;
+    }
     let ends_exactly = first.runs.last().is_some_and(|(run, _)| run.end == first.here.end);
     let starts_exactly = next.runs.first().is_some_and(|(run, _)| run.start == next.here.start);
     let own = |piece: Range<usize>| {
