@@ -17,6 +17,7 @@ use crate::config::Limits;
 use crate::error::Result;
 use crate::extract::document::{Reading, Request};
 use crate::extract::refusal;
+use crate::matching::text::Vocabulary;
 use crate::model::{Task, cores};
 
 /// How often a waiting parent looks at the task and the clock.
@@ -122,6 +123,8 @@ impl Worker {
         let mut pipe = Timed { socket: &self.socket, task, started: Instant::now(), allowed };
         send(&mut pipe, request)?;
         write_frame(&mut pipe, bytes)?;
+        // The text will be cut into words next, and this thread would only wait.
+        Vocabulary::shared();
         loop {
             match receive(&mut pipe)? {
                 Reply::Scratch(folder) => self.scratch = Some(folder),

@@ -13,7 +13,7 @@ use rustix::process::{Resource, Rlimit, Signal, getpid, getrlimit, kill_process_
 use super::{Reply, read_frame, receive, send};
 use crate::extract::document::{self, Request};
 use crate::extract::ocr::{Notice, Tools};
-use crate::extract::refusal;
+use crate::extract::{refusal, structure};
 
 /// Parsers recurse on nested input, and this is ample for any real file.
 const STACK_BYTES: usize = 32 << 20;
@@ -43,6 +43,7 @@ fn serve() -> io::Result<()> {
         // The data limit, unlike the one on address space, leaves out the code and what is only reserved.
         lower(Resource::Data, request.limits.read_memory_bytes)?;
         requests.send((request, read_frame(&mut input)?)).map_err(io::Error::other)?;
+        structure::prepare();
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ const CUES: [(u32, &str); 9] = [
     (1, r"^date ?:|^(\d+\w* )?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.?,? (\d+\w*,? )?\d{4}$"),
 ];
 
-static CUE_SET: LazyLock<RegexSet> = LazyLock::new(|| {
+pub static CUE_SET: LazyLock<RegexSet> = LazyLock::new(|| {
     let mut builder = RegexSetBuilder::new(CUES.map(|(_, pattern)| pattern));
     builder.unicode(false).case_insensitive(true).build().expect("the patterns are valid")
 });

@@ -8,6 +8,7 @@ mod notes;
 mod references;
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
 pub use notes::cites_a_work;
 
@@ -140,6 +141,13 @@ fn word_count(text: &str) -> usize {
 
 fn prose_words(text: &str) -> usize {
     text.split_whitespace().filter(|word| PROSE_WORDS.contains(&word.trim_end_matches([',', '.', ';']))).count()
+}
+
+/// Compiles the patterns that nearly every document needs, which takes as long as reading a page.
+pub fn prepare() {
+    LazyLock::force(&cover::CUE_SET);
+    LazyLock::force(&references::OPENING);
+    LazyLock::force(&references::YEAR);
 }
 
 fn ends_sentence(text: &str) -> bool {

@@ -72,7 +72,7 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// How entries start, after any number or bullet.
-static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+pub static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^(?:\[[0-9A-Za-z+]+\]|\(?[0-9]+[.)]?|[-*•])?[ \t]*(?:",
         // "Doe, J." and "van Doe, J."
@@ -88,7 +88,7 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?:[.,:]| ['"‘“*_]| <U>))"#,
     ))
 });
-static YEAR: LazyLock<Regex> =
+pub static YEAR: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u:\b)(?:1[5-9]|20)[0-9]{2}[a-z]?(?-u:\b)|n\.d\.|[Ii]n press|forthcoming"));
 /// Where a work appeared.
 static IMPRINT: LazyLock<Regex> = LazyLock::new(|| {

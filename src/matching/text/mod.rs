@@ -39,5 +39,6 @@ pub use neighbours::{Language, Row};
 pub use shingles::{jaccard, run_hashes, shingles};
 pub use term::{Term, same_words};
 pub use unspaced::is_unspaced;
+pub use vocabulary::Vocabulary;
 pub use whatlang::Lang;
 pub use words::Words;
