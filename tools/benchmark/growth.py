@@ -101,7 +101,8 @@ class Growth:
                     times.append(milliseconds(partial(jobs.SubmitJob, job_messages.SubmitJobRequest(check=check))))
                 print(f"{size} queued: SubmitJob {median(times[-200:]):.2f} ms")
                 # A job in the middle of the queue is the slowest to find the place of.
-                for asked in [*lists, {"order_id": str(size // 2)}]:
+                middle: dict[str, object] = {"order_id": str(size // 2)}
+                for asked in [*lists, middle]:
                     page = partial(jobs.ListJobs, job_messages.ListJobsRequest(**asked))
                     print(f"{size} queued: ListJobs {asked} {median(milliseconds(page) for _ in range(31)):.2f} ms")
 

@@ -3,17 +3,15 @@
 use std::hint::black_box;
 use std::io;
 use std::ops::Range;
-use std::path::Path;
-use std::sync::Arc;
 
-use tantivy::directory::{CompositeFile, OwnedBytes};
+use tantivy::DocId;
+use tantivy::directory::OwnedBytes;
 use tantivy::positions::PositionReader;
 use tantivy::postings::TermInfo;
-use tantivy::schema::{Field, IndexRecordOption};
-use tantivy::{Directory, DocId, InvertedIndexReader, Searcher, SegmentReader};
+use tantivy::schema::IndexRecordOption;
 
 use super::packed::{self, Key};
-use super::snapshot::{Segment, Snapshot, unreadable};
+use super::snapshot::{Lists, Segment, Snapshot, unreadable};
 use crate::error::Result;
 use crate::model::parallel;
 
@@ -32,15 +30,6 @@ pub(super) enum Clue {
     Pair(Key),
     /// A deep rewrite breaks up the pairs, and keeps the names and terms.
     Word(u32),
-}
-
-/// One field of one segment.
-pub(super) struct Lists {
-    pub inverted: Arc<InvertedIndexReader>,
-    /// Read directly: a bucket's checks decode several times faster in one piece than text by text.
-    positions: OwnedBytes,
-    /// Only touched, to have them in the processor's cache before tantivy reads them.
-    postings: OwnedBytes,
 }
 
 /// The list in which a clue's holders stand.
@@ -64,16 +53,6 @@ impl Holders<'_> {
 }
 
 impl Lists {
-    pub fn open(searcher: &Searcher, reader: &SegmentReader, field: Field) -> tantivy::Result<Self> {
-        let part = |extension: &str| {
-            // The reader has the file mapped, so the directory finds it even if a merge has removed it since.
-            let name = format!("{}.{extension}", reader.segment_id().uuid_string());
-            let file = CompositeFile::open(&searcher.index().directory().open_read(Path::new(&name))?)?;
-            tantivy::Result::Ok(file.open_read(field).map_or(Ok(OwnedBytes::empty()), |slice| slice.read_bytes())?)
-        };
-        Ok(Self { inverted: reader.inverted_index(field)?, positions: part("pos")?, postings: part("idx")? })
-    }
-
     fn find(&self, clue: usize, term: &[u8]) -> io::Result<Option<Place<'_>>> {
         Ok(self.inverted.terms().get(term)?.map(|info| Place { clue, field: self, info }))
     }

@@ -1,14 +1,15 @@
 //! An unchanging view of a generation.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use tantivy::columnar::Column;
+use tantivy::directory::{CompositeFile, OwnedBytes};
 use tantivy::fieldnorm::FieldNormReader;
-use tantivy::schema::IndexRecordOption;
-use tantivy::{DocId, Searcher, SegmentReader};
+use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::{Directory, DocId, InvertedIndexReader, Searcher, SegmentReader};
 
 use super::Recipe;
-use super::lookup::Lists;
 use super::recipe::Layout;
 use crate::error::{Error, Reason, Result};
 use crate::matching::text::{is_optional, is_unspaced};
@@ -29,6 +30,27 @@ pub(super) struct Segment {
     pub lengths: FieldNormReader,
     pub pairs: Lists,
     pub fingerprints: Lists,
+}
+
+/// One field of one segment.
+pub(super) struct Lists {
+    pub inverted: Arc<InvertedIndexReader>,
+    /// Read directly: a bucket's checks decode several times faster in one piece than text by text.
+    pub positions: OwnedBytes,
+    /// Only touched, to have them in the processor's cache before tantivy reads them.
+    pub postings: OwnedBytes,
+}
+
+impl Lists {
+    fn open(searcher: &Searcher, reader: &SegmentReader, field: Field) -> tantivy::Result<Self> {
+        let part = |extension: &str| {
+            // The reader has the file mapped, so the directory finds it even if a merge has removed it since.
+            let name = format!("{}.{extension}", reader.segment_id().uuid_string());
+            let file = CompositeFile::open(&searcher.index().directory().open_read(Path::new(&name))?)?;
+            tantivy::Result::Ok(file.open_read(field).map_or(Ok(OwnedBytes::empty()), |slice| slice.read_bytes())?)
+        };
+        Ok(Self { inverted: reader.inverted_index(field)?, positions: part("pos")?, postings: part("idx")? })
+    }
 }
 
 impl Segment {
