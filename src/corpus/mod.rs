@@ -79,6 +79,8 @@ impl Corpus {
     /// Finishes erasing and merging, and pauses a rebuild. Dropping the corpus does the same.
     pub fn close(&self) {
         self.indexer.close();
+        // SQLite does this when its last connection closes, but background threads can keep one until the exit.
+        let _ = self.store.empty_log();
     }
 
     pub fn config(&self) -> &Config {

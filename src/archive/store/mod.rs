@@ -146,13 +146,6 @@ impl Store {
     }
 }
 
-impl Drop for Store {
-    /// SQLite folds its log into the file when the last connection closes, but the pool's threads can outlive this.
-    fn drop(&mut self) {
-        let _ = self.empty_log();
-    }
-}
-
 /// Rolls a transaction back, also after a panic.
 struct Undo<'a>(&'a Connection);
 
