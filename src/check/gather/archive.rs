@@ -222,6 +222,7 @@ impl Search<'_> {
             !(lead.holders.is_empty() || self.tried.contains_key(&lead.text) || lead.sure && self.is_full(lead))
         };
         let open = BTreeMap::from_iter(leads.filter(is_open).map(|lead| (lead.text, lead)));
+        self.ahead.clear();
         self.ahead = self.aligned(open.into_values())?;
         Ok(())
     }

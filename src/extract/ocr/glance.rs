@@ -14,7 +14,7 @@ const LINE_BLOTS: u32 = 6;
 const LINE_LETTERS: usize = 12;
 /// A chart's labels are shorter than a line of prose, and its title is shorter than a sentence.
 const PROSE_LINE: usize = 30;
-const SENTENCE: usize = 60;
+pub const SENTENCE: usize = 60;
 /// So many letters are prose even in a narrow column.
 const PARAGRAPH: usize = 160;
 /// Fewer lines of capitals or digits are a heading, or the numbers along an axis.

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::drawing::Drawing;
-use super::glance::Glance;
+use super::glance::{Glance, SENTENCE};
 use super::grey::Grey;
 use super::tiff;
 use super::tools::{Obstacle, Tools};
@@ -24,8 +24,6 @@ const DOCUMENT_AREA: f32 = 60.0;
 const LOWEST_LINE_CM: f64 = 0.08;
 /// A drawing with more bitmaps is a picture cut into bands, which OCR cannot put together.
 const MOST_BITMAPS: usize = 12;
-/// So many letters in a drawing are more than labels.
-const SENTENCE_LETTERS: usize = 60;
 /// This many pictures that are each so many times as wide as high may be a text with a picture for each line.
 const STRIPS: usize = 3;
 const STRIP_SHAPE: f32 = 5.0;
@@ -128,7 +126,7 @@ fn read_drawing(drawing: &Drawing, place: Place, out: &mut Builder, tools: &mut 
     if drawing.is_cut_off {
         return Err(damaged());
     }
-    if drawing.unknown_letters >= SENTENCE_LETTERS || drawing.bitmaps.len() > MOST_BITMAPS {
+    if drawing.unknown_letters >= SENTENCE || drawing.bitmaps.len() > MOST_BITMAPS {
         return Err(Obstacle::Illegible);
     }
     let pages: Result<Vec<_>, _> = drawing

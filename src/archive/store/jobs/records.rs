@@ -36,13 +36,13 @@ impl JobReader<'_> {
         }
         let mut waiting: Vec<_> = jobs.iter_mut().filter(|(job, _)| job.state() == JobState::Queued).collect();
         waiting.sort_by_key(|(_, place)| std::cmp::Reverse(*place));
-        let Some(&&mut (_, mut later)) = waiting.first() else {
-            return Ok(jobs.into_iter().map(|(job, _)| job).collect());
-        };
-        let mut left = self.queue_position(later)?;
+        let mut later: Option<(u32, Place)> = None;
         for (job, place) in waiting {
-            left = left.saturating_sub(self.queued_between(*place, later)?);
-            (job.queue_position, later) = (left.max(1), *place);
+            let position = match later {
+                Some((position, later)) => position.saturating_sub(self.queued_between(*place, later)?),
+                None => self.queue_position(*place)?,
+            };
+            (job.queue_position, later) = (position.max(1), Some((position, *place)));
         }
         Ok(jobs.into_iter().map(|(job, _)| job).collect())
     }
