@@ -1,34 +1,13 @@
 //! corpusd finds reused text: it indexes an archive and checks submissions against it.
 //!
 //! The library offers the gRPC messages and clients in [`api`], and the command line in [`run`].
-//! Each module below uses only those above it; `docs/architecture.md` has the map.
-
-pub mod api;
-
-mod error;
-
-mod model;
-
-mod outbound;
-
-mod config;
-
-mod matching;
-
-mod extract;
-
-mod archive;
-
-mod check;
-
-mod corpus;
-
-mod background;
-
-mod server;
+//! `docs/architecture.md` has the map of the crates below this one.
 
 mod cli;
+mod server;
 
 pub use cli::run;
-#[cfg(fuzzing)]
-pub use extract::fuzz;
+pub use corpusd_api as api;
+use corpusd_core::{archive, background, check, config, corpus, library, outbound};
+use corpusd_extract as extract;
+use corpusd_model::{self as model, error};

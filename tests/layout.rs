@@ -1,26 +1,12 @@
-//! The source tree's shape: each folder uses only those before it, and no two files import each other.
+//! What the crates' boundaries leave open: the order within the core, and that no two files import each other.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-/// The modules of `src/`, in the order of the flow.
-const ORDER: [&str; 13] = [
-    "api",
-    "error",
-    "model",
-    "outbound",
-    "config",
-    "matching",
-    "extract",
-    "archive",
-    "check",
-    "corpus",
-    "background",
-    "server",
-    "cli",
-];
+/// The modules of the core, in the order of the flow.
+const ORDER: [&str; 7] = ["outbound", "config", "archive", "library", "check", "corpus", "background"];
 
 /// Each source file's module path, and its code without comments or unit tests.
 fn sources() -> Vec<(Vec<String>, String)> {
@@ -45,10 +31,12 @@ fn named_after(prefix: &str, code: &str) -> BTreeSet<String> {
 }
 
 #[test]
-fn each_folder_uses_only_those_before_it() {
+fn each_folder_of_the_core_uses_only_those_before_it() {
     let place = |name: &str| ORDER.iter().position(|folder| *folder == name);
-    for (module, code) in sources().iter().filter(|(module, _)| !["lib", "main"].contains(&module[0].as_str())) {
-        let own = place(&module[0]).unwrap_or_else(|| panic!("src/{} has no place in the order", module[0]));
+    for (module, code) in
+        sources().iter().filter(|(module, _)| module[0] == "core" && !["lib", "build"].contains(&&*module[1]))
+    {
+        let own = place(&module[1]).unwrap_or_else(|| panic!("src/core/{} has no place in the order", module[1]));
         for used in named_after("crate", code) {
             assert!(place(&used).is_none_or(|used| used <= own), "{} uses {used}", module.join("/"));
         }
@@ -59,7 +47,12 @@ fn each_folder_uses_only_those_before_it() {
 fn no_two_files_import_each_other() {
     let sources = sources();
     let siblings_used = |module: &[String], code: &str| {
-        let whole_path = format!("crate{}", module[..module.len() - 1].iter().fold(String::new(), |a, b| a + "::" + b));
+        let is_crate =
+            PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("src").join(&module[0]).join("Cargo.toml").exists();
+        let whole_path = format!(
+            "crate{}",
+            module[usize::from(is_crate)..module.len() - 1].iter().fold(String::new(), |a, b| a + "::" + b)
+        );
         &named_after("super", code) | &named_after(&whole_path, code)
     };
     for (one, code) in &sources {

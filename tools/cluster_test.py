@@ -4,8 +4,9 @@
     python3 tools/cluster_test.py target/release/corpusd --faults 500
 
 It starts a PostgreSQL server and HAProxy of its own, in a temporary folder. Clients add, check, queue and erase all
-the time. Meanwhile it kills nodes, pauses one past its lease, cuts one off from the database, and restarts PostgreSQL.
-No acknowledged write may be lost, no copy called clean, no erased text found, and no job lost or finished twice.
+the time. Meanwhile it kills nodes, pauses one past its lease, cuts one off from the database, restarts PostgreSQL,
+leaves only a standby, puts a base backup back, and restores a dump. No copy may be called clean, no erased text found,
+and no job finished twice. No acknowledged write may be lost, but for those that a backup or a dump lacks.
 """
 
 import argparse
@@ -22,13 +23,17 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 NODES = 3
+OWNER = "postgres" if os.geteuid() == 0 else None  # PostgreSQL and PgBouncer refuse to run as root
 LEASE_SECONDS = 2
 PATIENCE_SECONDS = 120
+# How often each fault is drawn, once each has come once.
+FAULTS = {"pause": 2, "restart": 2, "cut": 10, "kill": 24, "standby": 1, "backup": 1, "dump": 1}
 SYLLABLES = [onset + vowel for onset in "bcdfghlmnprstvw" for vowel in "aeiou"]
 
 
@@ -61,20 +66,22 @@ def until(what: str, holds: Callable[[], object]) -> None:
 class Cluster:
     """Each node reaches the database through a proxy of its own, which can be stopped to cut it off."""
 
-    def __init__(self, binary: Path, folder: Path) -> None:
+    def __init__(self, binary: Path, folder: Path, pooled: bool) -> None:
         self.binary, self.folder = binary, folder
-        self.database, self.front = free_port(), free_port()
+        self.database, self.standby, self.front = free_port(), free_port(), free_port()
+        self.pooler = free_port() if pooled else None
+        self.url = f"postgres://corpusd@127.0.0.1:{self.database}/postgres"
         self.ports, self.links = [free_port() for _ in range(NODES)], [free_port() for _ in range(NODES)]
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self.log: IO[bytes] = (folder / "log").open("ab")
 
     def start(self) -> None:
-        (self.folder / "pg").mkdir()
-        if os.geteuid() == 0:
-            self.folder.chmod(0o755)
-            shutil.chown(self.folder / "pg", "postgres")
-        self.postgres("initdb", "-A", "trust", "-U", "corpusd", "--no-sync")
-        self.postgres("pg_ctl", "start", "-o", f"-p {self.database} -h 127.0.0.1 -k ''")
+        if OWNER:
+            shutil.chown(self.folder, OWNER)
+        self.postgres("initdb", "-D", "pg", "-A", "trust", "-U", "corpusd", "-E", "UTF8", "--no-sync")
+        self.serve("pg", self.database)
+        if self.pooler:
+            self.pool()
         checks = "check inter 200ms fall 1 rise 1"
         servers = [f"server node{n} 127.0.0.1:{port} {checks}" for n, port in enumerate(self.ports)]
         self.proxy("front", self.front, ["option httpchk GET /healthz", "option redispatch", *servers])
@@ -85,9 +92,27 @@ class Cluster:
 
     def postgres(self, program: str, *words: str) -> None:
         path = max(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
-        user = "postgres" if os.geteuid() == 0 else None
-        command = [str(path), "-D", str(self.folder / "pg"), *words]
-        subprocess.run(command, user=user, cwd="/", stdout=self.log, stderr=self.log, check=True)
+        subprocess.run([path, *words], user=OWNER, cwd=self.folder, stdout=self.log, stderr=self.log, check=True)
+
+    def serve(self, name: str, port: int) -> None:
+        self.postgres("pg_ctl", "start", "-D", name, "-o", f"-p {port} -h 127.0.0.1 -k ''")
+
+    def halt(self, name: str) -> None:
+        if (self.folder / name / "postmaster.pid").exists():
+            self.postgres("pg_ctl", "stop", "-D", name, "-m", "immediate")
+
+    def copy(self, *flags: str) -> None:
+        shutil.rmtree(self.folder / "copy", ignore_errors=True)
+        self.postgres("pg_basebackup", "-D", "copy", "-d", self.url, "-c", "fast", "--no-sync", *flags)
+
+    def pool(self) -> None:
+        (self.folder / "users").write_text('"corpusd" ""\n')
+        settings = ["listen_addr = 127.0.0.1", f"listen_port = {self.pooler}", "unix_socket_dir =", "auth_type = trust"]
+        settings += [f"auth_file = {self.folder / 'users'}", "pool_mode = transaction", "server_login_retry = 1"]
+        lines = ["[databases]", f"postgres = host=127.0.0.1 port={self.database}", "[pgbouncer]", *settings, ""]
+        (self.folder / "pooler.ini").write_text("\n".join(lines))
+        program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
+        self.spawn("pooler", program, "-q", *(["-u", OWNER] if OWNER else []), self.folder / "pooler.ini")
 
     def spawn(self, name: str, *command: str | Path) -> None:
         self.processes[name] = subprocess.Popen(command, stdout=self.log, stderr=self.log)
@@ -99,11 +124,11 @@ class Cluster:
         self.spawn(name, shutil.which("haproxy") or "/usr/sbin/haproxy", "-db", "-f", self.folder / f"{name}.cfg")
 
     def link(self, node: int) -> None:
-        self.proxy(f"link{node}", self.links[node], [f"server database 127.0.0.1:{self.database}"])
+        self.proxy(f"link{node}", self.links[node], [f"server database 127.0.0.1:{self.pooler or self.database}"])
 
     def node(self, node: int) -> None:
         settings = [
-            f"store.url=postgres://corpusd@127.0.0.1:{self.links[node]}/postgres",
+            f"store.url=postgres://corpusd@127.0.0.1:{self.links[node]},127.0.0.1:{self.standby}/postgres",
             f"store.lease_seconds={LEASE_SECONDS}",
             "jobs.max_attempts=100",
         ]
@@ -135,14 +160,29 @@ class Cluster:
             self.end(f"link{node}")
             time.sleep(0.5)
             self.link(node)
+        elif kind == "standby":
+            self.copy("--write-recovery-conf")
+            self.serve("copy", self.standby)
+            self.halt("pg")
+            time.sleep(2 * LEASE_SECONDS)
+            self.serve("pg", self.database)
+            self.await_health()
+            time.sleep(1)
+            self.halt("copy")
         else:
-            self.postgres("pg_ctl", "restart", "-m", "immediate")
+            self.halt("pg")
+            self.serve("pg", self.database)
         self.await_health()
+
+    def await_jobs(self) -> None:
+        unfinished = {"states": ["JOB_STATE_QUEUED", "JOB_STATE_RUNNING"]}
+        until("the jobs", lambda: (call(self.front, "JobService/ListJobs", unfinished) or {"jobs": [0]})["jobs"] == [])
 
     def stop(self) -> None:
         for name in self.processes:
             self.end(name)
-        self.postgres("pg_ctl", "stop", "-m", "immediate")
+        self.halt("pg")
+        self.halt("copy")
 
 
 class Client(threading.Thread):
@@ -156,10 +196,12 @@ class Client(threading.Thread):
         self.jobs: list[str] = []
         self.violations: list[str] = []
         self.checks = 0
+        self.turn = threading.Lock()
 
     def run(self) -> None:
         while not self.stopping:
-            self.random.choices([self.add, self.check, self.queue, self.erase], [3, 5, 2, 1])[0]()
+            with self.turn:
+                self.random.choices([self.add, self.check, self.queue, self.erase], [3, 5, 2, 1])[0]()
             time.sleep(0.05)
 
     def text(self) -> str:
@@ -204,25 +246,55 @@ class Client(threading.Thread):
                 self.violations.append(f"the job {job} has {outcome}, and was finished {done[job]} times")
 
 
+@contextmanager
+def quiet(clients: list[Client]) -> Iterator[None]:
+    with ExitStack() as turns:
+        for client in clients:
+            turns.enter_context(client.turn)
+        yield
+
+
+def go_back(kind: str, cluster: Cluster, clients: list[Client]) -> None:
+    """Saves the database, lets the clients go on, and puts the saved state back under them."""
+    with quiet(clients):
+        cluster.await_jobs()
+        saved = [(set(client.kept), len(client.jobs)) for client in clients]
+        cluster.copy() if kind == "backup" else cluster.postgres("pg_dump", "-Fc", "-f", "dump", cluster.url)
+    time.sleep(1)
+    with quiet(clients):
+        for client, (keys, jobs) in zip(clients, saved, strict=True):
+            client.kept = {key: text for key, text in client.kept.items() if key in keys}
+            del client.jobs[jobs:]
+        if kind == "backup":
+            cluster.halt("pg")
+            shutil.rmtree(cluster.folder / "pg")
+            (cluster.folder / "copy").rename(cluster.folder / "pg")
+        else:
+            # A node's statement can win a deadlock against this.
+            emptying = ["psql", "-q", "-c", "DROP SCHEMA public CASCADE; CREATE SCHEMA public", cluster.url]
+            until("the tables to go", lambda: subprocess.run(emptying, stderr=cluster.log, check=False).returncode == 0)
+    if kind == "backup":
+        cluster.serve("pg", cluster.database)
+    else:
+        cluster.postgres("pg_restore", "-d", cluster.url, "dump")
+    cluster.await_health()
+
+
 def run(cluster: Cluster, faults: int, seed: int) -> list[str]:
     rng, clients = random.Random(seed), [Client(cluster.front, seed * 100 + number) for number in range(3)]
     for client in clients:
         client.start()
-    kinds = [
-        "pause",
-        "restart",
-        "cut",
-        "kill",
-        *rng.choices(["kill", "cut", "pause", "restart"], [12, 5, 1, 1], k=faults),
-    ]
+    kinds = [*FAULTS, *rng.choices(list(FAULTS), list(FAULTS.values()), k=faults)]
     for kind in kinds[:faults]:
         time.sleep(rng.uniform(0.05, 0.3))
-        cluster.fault(kind, rng.randrange(NODES))
+        if kind in ("backup", "dump"):
+            go_back(kind, cluster, clients)
+        else:
+            cluster.fault(kind, rng.randrange(NODES))
     for client in clients:
         client.stopping = True
         client.join()
-    unfinished = {"states": ["JOB_STATE_QUEUED", "JOB_STATE_RUNNING"]}
-    until("the jobs", lambda: (call(cluster.front, "JobService/ListJobs", unfinished) or {"jobs": [0]})["jobs"] == [])
+    cluster.await_jobs()
     violations = [
         f"node {port} is unsound" for port in cluster.ports if not call(port, "AdminService/Verify", {})["ok"]
     ]
@@ -239,8 +311,9 @@ def main() -> int:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--faults", type=int, default=500)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--pgbouncer", action="store_true", help="reach the database through it, in transaction mode")
     options = parser.parse_args()
-    cluster = Cluster(options.binary.resolve(), Path(tempfile.mkdtemp(prefix="corpusd-cluster-")))
+    cluster = Cluster(options.binary.resolve(), Path(tempfile.mkdtemp(prefix="corpusd-cluster-")), options.pgbouncer)
     try:
         cluster.start()
         violations = run(cluster, options.faults, options.seed)

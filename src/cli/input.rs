@@ -1,9 +1,11 @@
 //! Reads the files that the arguments name.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::api;
+use crate::check::report::Original;
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
 use crate::extract::{Extractor, Member, Ocr, Outcome};
@@ -12,11 +14,13 @@ use crate::model::{Extracted, Task};
 pub struct Inputs {
     extractor: Extractor,
     max_bytes: u64,
+    /// Kept, since it can be read only once.
+    standard_input: OnceLock<Vec<u8>>,
 }
 
 impl Inputs {
     pub fn new(limits: &Limits) -> Self {
-        Self { extractor: Extractor::new(limits), max_bytes: limits.max_file_bytes }
+        Self { extractor: Extractor::new(limits), max_bytes: limits.max_file_bytes, standard_input: OnceLock::new() }
     }
 
     /// "-" is standard input.
@@ -30,7 +34,17 @@ impl Inputs {
             let message = format!("standard input is over {} bytes; raise limits.max_file_bytes", self.max_bytes);
             return Err(Error::new(Reason::TooLarge, message));
         }
+        self.standard_input.get_or_init(|| bytes.clone());
         Ok(bytes)
+    }
+
+    /// An input that has given one report, to be marked.
+    pub fn original<'a>(&'a self, path: Option<&PathBuf>, task: &'a Task) -> Result<Original<'a>> {
+        let bytes = |path: &PathBuf| {
+            if path == Path::new("-") { self.standard_input.get().cloned() } else { self.bytes(path).ok() }
+        };
+        let file = path.and_then(|path| Some(self.extractor.member(&name(path), bytes(path)?, 0, task)));
+        Ok(Original { file: file.transpose()?.flatten(), extractor: &self.extractor, task })
     }
 
     pub fn file(&self, path: &Path) -> Result<api::File> {

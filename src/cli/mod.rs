@@ -11,8 +11,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{
-    audit, check, compare, documents, erase, extract, history, ingest, maintain, manual, reindex, serve, status, token,
-    writers,
+    audit, check, compare, documents, erase, extract, history, ingest, library, link, maintain, manual, reindex, serve,
+    status, token, writers,
 };
 
 use crate::error::{Class, Error};
@@ -46,11 +46,13 @@ enum Command {
     List(documents::List),
     Duplicates(documents::Duplicates),
     Audit(audit::Audit),
+    Library(library::Library),
     Serve(serve::Serve),
     Reload(serve::Reload),
     Token(token::MakeToken),
     Status(status::Status),
     Update(documents::Update),
+    Link(link::Link),
     Writers(writers::Writers),
     History(history::History),
     Acknowledge(maintain::Acknowledge),
@@ -121,11 +123,13 @@ impl Command {
             Self::List(command) => command.run(),
             Self::Duplicates(command) => command.run(),
             Self::Audit(command) => command.run(),
+            Self::Library(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Reload(command) => command.run(),
             Self::Token(command) => command.run(),
             Self::Status(command) => command.run(),
             Self::Update(command) => command.run(),
+            Self::Link(command) => command.run(),
             Self::Writers(command) => command.run(),
             Self::History(command) => command.run(),
             Self::Acknowledge(command) => command.run(),

@@ -90,6 +90,7 @@ pub enum Role {
     Deliverable,
     Material,
     Template,
+    CustomerDraft,
     Unknown,
 }
 
@@ -99,6 +100,7 @@ impl From<Role> for i32 {
             Role::Deliverable => api::Role::Deliverable,
             Role::Material => api::Role::Material,
             Role::Template => api::Role::Template,
+            Role::CustomerDraft => api::Role::CustomerDraft,
             Role::Unknown => api::Role::Unspecified,
         })
     }
@@ -115,9 +117,11 @@ enum SetAside {
     Template,
     StockPhrase,
     SharedSubject,
+    SharedQuotation,
     WrittenFirst,
     WeakEvidence,
     SameOrder,
+    CustomerDraft,
 }
 
 impl From<SetAside> for i32 {
@@ -132,7 +136,9 @@ impl From<SetAside> for i32 {
             SetAside::StockPhrase => api::SetAsideReason::StockPhrase,
             SetAside::WrittenFirst => api::SetAsideReason::WrittenFirst,
             SetAside::SharedSubject => api::SetAsideReason::SharedSubject,
+            SetAside::SharedQuotation => api::SetAsideReason::SharedQuotation,
             SetAside::WeakEvidence => api::SetAsideReason::WeakEvidence,
+            SetAside::CustomerDraft => api::SetAsideReason::CustomerDraft,
             SetAside::SameOrder => api::SetAsideReason::SameOrder,
         })
     }
@@ -242,6 +248,9 @@ pub struct SourceFilter {
     /// Leaves out the document with this id
     #[arg(long, value_name = "ID")]
     pub exclude: Vec<String>,
+    /// Leaves out the library with this name
+    #[arg(long, value_name = "NAME")]
+    pub without_library: Vec<String>,
     /// Passes over this many of the oldest sources, to list further holders of a much copied text
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub skip_holders: u32,

@@ -10,7 +10,7 @@ use zip::unstable::read::ZipIterable;
 
 use super::sniff::{self, Kind, Packing};
 use super::{Member, Outcome, dates, is_junk, refusal};
-use crate::config::Limits;
+use crate::Limits;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 
@@ -48,7 +48,7 @@ fn io_error(error: io::Error) -> Error {
     if error.kind() == io::ErrorKind::OutOfMemory {
         return Error::new(Reason::TooLarge, "it does not fit in memory; split it");
     }
-    error.downcast::<Error>().unwrap_or_else(refusal::corrupt)
+    error.downcast::<Error>().unwrap_or_else(|error| error.downcast().map_or_else(refusal::corrupt, zip_error))
 }
 
 /// Why a walk ends early.

@@ -2,12 +2,15 @@
 
 use std::mem;
 
+use super::figures::Seat;
 use super::look::{Look, Paint};
-use super::refusal;
-use super::structure::cites_a_work;
-use crate::config::Limits;
+use super::structure::{Hints, cites_a_work, takes_note};
+use super::{encoding, figures, refusal};
+use crate::Limits;
 use crate::error::{Error, Result};
-use crate::model::{ByteSpan, Extracted, Format, Hidden, Hiding, Layout, Properties, Region, RegionKind, Unread};
+use crate::model::{
+    ByteSpan, Extracted, Figure, Format, Hidden, Hiding, Layout, Properties, Region, RegionKind, Unread,
+};
 
 /// A floating shape is taken to lie behind this many paragraphs, unless a page break comes first.
 const BACKDROP_PARAGRAPHS: u8 = 15;
@@ -19,6 +22,17 @@ const NAME_CHARS: usize = 100;
 const SENTENCE_WORDS: usize = 12;
 /// A first page with less text than this may be a cover.
 const COVER_BYTES: usize = 1000;
+/// A block quotation is set in by half an inch or a centimetre, and a list by less.
+const BLOCK_INDENT_POINTS: f32 = 20.0;
+/// A first cell with more words says something of its own.
+const ROW_HEADING_WORDS: usize = 3;
+
+/// A path or an address, as the document gives it.
+pub enum Link {
+    /// LaTeX's `\input` and the like.
+    Text(String),
+    Picture(String),
+}
 
 #[derive(Default)]
 pub struct Builder {
@@ -28,12 +42,25 @@ pub struct Builder {
     paragraph_start: usize,
     first_page_end: Option<usize>,
     backdrop: u8,
+    /// The paragraphs that are set in from the margin.
+    indented: Vec<ByteSpan>,
+    is_indented: bool,
+    /// Where the last row of a table ended.
+    row_end: Option<usize>,
     /// Letters marked hidden inside the current word.
     wedges: String,
     /// Text boxes, which wait for the end of the body.
     floating: Vec<Builder>,
     /// Files inside this one, by name, which are read after it.
     pub enclosed: Vec<(String, Vec<u8>)>,
+    /// Files that this one only names.
+    pub links: Vec<Link>,
+    figures: Vec<Figure>,
+}
+
+/// Whether the first cell of a row only names that row.
+pub fn is_row_heading(cell: &str) -> bool {
+    !cell.starts_with(char::is_lowercase) && cell.split_whitespace().nth(ROW_HEADING_WORDS).is_none()
 }
 
 impl Builder {
@@ -52,7 +79,55 @@ impl Builder {
     }
 
     pub fn push(&mut self, text: &str, look: &Look) {
-        self.write(text, look.hiding(if self.backdrop > 0 { Paint::Unknown } else { Paint::WHITE }));
+        let (start, hiding) = (self.mark(), look.hiding(if self.backdrop > 0 { Paint::Unknown } else { Paint::WHITE }));
+        self.is_indented |= look.indent.is_some_and(|points| points >= BLOCK_INDENT_POINTS);
+        self.write(text, hiding);
+        if look.raised == Some(true)
+            && hiding.is_none()
+            && text.chars().all(|c| c.is_ascii_digit() || ",-– ".contains(c))
+        {
+            self.raised_number(start);
+        }
+    }
+
+    /// A raised number points to a note or a reference. As page furniture it is no part of the word before it.
+    fn raised_number(&mut self, start: usize) {
+        let end = self.text.trim_end().len() as u32;
+        match self.layout.regions.last_mut() {
+            Some(last)
+                if last.kind == RegionKind::PageFurniture
+                    && last.span.range().end + 1 >= start
+                    && !self.text[..start].ends_with('\n') =>
+            {
+                last.span.end = last.span.end.max(end);
+            }
+            _ if takes_note(&self.text[self.paragraph_start.min(start)..start]) => {
+                self.label(RegionKind::PageFurniture, start)
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends a table's row that began at `mark`. The first row with two cells holds the headings; one above it is a title.
+    pub fn end_row(&mut self, mark: usize) {
+        let cells = self.layout.regions.iter().rev().take_while(|region| region.span.range().start >= mark);
+        let goes_on = self
+            .row_end
+            .is_some_and(|end| self.text.get(end..mark).is_some_and(|between| between.trim_start().is_empty()));
+        let cells = Vec::from_iter(cells.filter(|region| region.kind == RegionKind::TableCell).map(|cell| cell.span));
+        let is_head = !goes_on && cells.len() > 1;
+        match cells.last() {
+            _ if is_head => self.label(RegionKind::TableHead, mark),
+            Some(&span) if is_row_heading(span.of(&self.text)) => {
+                self.layout.regions.push(Region { kind: RegionKind::TableHead, span })
+            }
+            _ => {}
+        }
+        self.row_end = (goes_on || is_head).then_some(self.text.len());
+    }
+
+    pub fn indent(&mut self, start: usize, end: usize) {
+        self.indented.extend(self.trimmed(start, end));
     }
 
     pub fn write(&mut self, text: &str, hiding: Option<Hiding>) {
@@ -118,6 +193,9 @@ impl Builder {
         if let Some(kind) = kind {
             self.label(kind, self.paragraph_start);
         }
+        if mem::take(&mut self.is_indented) {
+            self.indent(self.paragraph_start, self.text.len());
+        }
         if self.paragraph_start < self.text.len() {
             self.backdrop = self.backdrop.saturating_sub(1);
         }
@@ -177,12 +255,9 @@ impl Builder {
         }
     }
 
-    pub fn first_page_end(&self) -> Option<usize> {
-        self.first_page_end
-    }
-
     /// Starts the next page of a format that has pages.
     pub fn start_page(&mut self) {
+        self.row_end = None;
         self.page_break();
         self.layout.pages.push(self.text.len() as u32);
     }
@@ -207,6 +282,26 @@ impl Builder {
 
     pub fn enclose(&mut self, name: &str, file: Vec<u8>) {
         self.enclosed.push((name.to_owned(), file));
+    }
+
+    /// A picture that is given by its address: one that the address holds, or one that it only links to.
+    pub fn picture_at(&mut self, address: &str) {
+        match encoding::inline_picture(address) {
+            Some(picture) => self.enclose("a picture", picture),
+            // These name a part of the same message or notebook.
+            None if ["cid:", "attachment:"].iter().any(|scheme| address.starts_with(scheme)) => {}
+            None => self.links.extend((!address.is_empty()).then(|| Link::Picture(address.to_owned()))),
+        }
+    }
+
+    pub fn show(&mut self, shown: impl IntoIterator<Item = Figure>) {
+        self.figures.extend(shown.into_iter().take(figures::MOST_PICTURES - self.figures.len()));
+    }
+
+    /// Where a picture that is met now stands.
+    pub fn seat(&self) -> Seat {
+        let is_opening = self.first_page_end.is_none() && self.text.len() < COVER_BYTES && !self.text.contains(". ");
+        if is_opening { Seat::Opening } else { Seat::Body }
     }
 
     /// A shape floats here, and may give white text a dark ground.
@@ -238,6 +333,9 @@ impl Builder {
         let moved = |span: ByteSpan| ByteSpan::new(start + span.range().start, start + span.range().end);
         self.text.push_str(&other.text);
         self.enclosed.extend(other.enclosed);
+        self.links.extend(other.links);
+        self.show(other.figures);
+        self.indented.extend(other.indented.into_iter().map(moved));
         let Layout { regions, hidden, unread, ocr_pages, .. } = other.layout;
         let page = self.layout.pages.len().max(1) as u32;
         if !ocr_pages.is_empty() && self.layout.ocr_pages.is_empty() {
@@ -275,7 +373,7 @@ impl Builder {
         }
     }
 
-    pub fn into_extracted(mut self, format: Format) -> Extracted {
+    pub fn into_extracted(mut self, format: Format) -> (Extracted, Hints) {
         if format != Format::Markdown {
             self.settle_floating();
             self.text.truncate(self.text.trim_end().len());
@@ -285,6 +383,8 @@ impl Builder {
         for place in garbled.flat_map(|span| [&mut span.start, &mut span.end]).chain(&mut self.layout.pages) {
             *place = end.min(*place);
         }
-        Extracted { text: self.text, layout: self.layout, format, properties: self.properties }
+        let figures = figures::distinct(self.figures);
+        let hints = Hints { first_page_end: self.first_page_end, indented: self.indented };
+        (Extracted { text: self.text, layout: self.layout, format, properties: self.properties, figures }, hints)
     }
 }

@@ -6,8 +6,10 @@ use super::builder::Builder;
 use super::enclosed::Enclosed;
 use super::ocr::Tools;
 use super::sniff::FileType;
-use super::{Ocr, encoding, html, latex, mail, markdown, notebook, ocr, office, pdf, refusal, seven_zip, structure};
-use crate::config::Limits;
+use super::{
+    Ocr, encoding, html, latex, links, mail, markdown, notebook, ocr, office, pdf, refusal, seven_zip, structure,
+};
+use crate::Limits;
 use crate::error::{Error, Result};
 use crate::model::{Extracted, Format, Properties};
 
@@ -19,15 +21,19 @@ pub struct Request {
     pub file_type: FileType,
     /// The HTTP header of a fetched page, or nothing.
     pub content_type: String,
+    /// The paths in the archive that the file came in, if it can link to other files.
+    pub siblings: Vec<String>,
     pub ocr: Ocr,
     pub limits: Limits,
+    /// The file is to be marked, and not read.
+    pub marking: Option<crate::Marking>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Reading {
     Done(Box<Extracted>),
     NeedsOcr,
-    /// A 7z archive as a tar.
+    /// A 7z archive as a tar, or a file with its marks.
     Repacked(Vec<u8>),
 }
 
@@ -47,6 +53,7 @@ pub fn read(request: &Request, bytes: Vec<u8>, tools: &mut Tools) -> Result<Read
     if request.content_type.is_empty() {
         let inner = |file_type, bytes, tools: &mut Tools| build(file_type, bytes, "", limits, tools);
         Enclosed::new(limits, &inner).append_to(&mut builder, 1, tools)?;
+        links::note_absent(&mut builder, &request.siblings);
     }
     if tools.put_off() {
         return Ok(Reading::NeedsOcr);
@@ -76,8 +83,9 @@ fn build(
         FileType::PostScript => (Format::PostScript, pdf::postscript::read(&bytes, tools)?),
         FileType::Image => (Format::Image, ocr::read_image(&bytes, tools)?),
         FileType::Mail => (Format::Mail, mail::read(&bytes)?),
+        FileType::Mailbox => (Format::Mail, mail::read_mailbox(&bytes)?),
         FileType::Epub => (Format::Epub, office::epub::read(&bytes, limits)?),
-        FileType::Latex | FileType::LatexMember => (Format::Latex, latex::read(&bytes, file_type == FileType::Latex)?),
+        FileType::Latex => (Format::Latex, latex::read(&bytes)?),
         FileType::Notebook => (Format::Notebook, notebook::read(&bytes)?),
         FileType::Xlsx => (Format::Xlsx, office::xlsx::read(&bytes, limits)?),
         FileType::Converted(import) => office::converted::read(import, &bytes, limits, tools)?,
@@ -86,8 +94,7 @@ fn build(
 }
 
 fn finish(format: Format, builder: Builder, limits: &Limits) -> Result<Extracted> {
-    let first_page_end = builder.first_page_end();
-    let mut extracted = builder.into_extracted(format);
+    let (mut extracted, hints) = builder.into_extracted(format);
     admit(&extracted.text, limits)?;
     if !extracted.text.contains(char::is_alphanumeric) {
         return Err(match extracted.layout.unread.first() {
@@ -95,7 +102,7 @@ fn finish(format: Format, builder: Builder, limits: &Limits) -> Result<Extracted
             None => refusal::no_text("it is blank or holds only pictures; send a file with typed text"),
         });
     }
-    structure::label(&extracted.text, first_page_end, &mut extracted.layout.regions);
+    structure::label(&extracted.text, &hints, &mut extracted.layout.regions);
     let Properties { title, author, last_modified_by, producer, .. } = &mut extracted.properties;
     for property in [title, author, last_modified_by, producer] {
         let words: Vec<_> = property.split(|c: char| c.is_whitespace() || c.is_control()).collect();
@@ -119,7 +126,8 @@ pub fn plain(text: String, limits: &Limits) -> Result<Extracted> {
         return Err(refusal::empty());
     }
     let mut extracted = Extracted { text, ..Extracted::default() };
-    structure::label(&extracted.text, extracted.text.find('\x0c'), &mut extracted.layout.regions);
+    let hints = structure::Hints { first_page_end: extracted.text.find('\x0c'), indented: Vec::new() };
+    structure::label(&extracted.text, &hints, &mut extracted.layout.regions);
     Ok(extracted)
 }
 

@@ -3,11 +3,11 @@
 use std::mem;
 
 use super::builder::Builder;
-use super::ocr::{Picture, Tools, read_pictures};
+use super::ocr::{Picture, Seat, Tools, read_pictures};
 use super::office::OBJECT_NAME;
 use super::sniff::{self, FileType, Kind, Packing};
 use super::{Outcome, archive, encoding, refusal, seven_zip};
-use crate::config::Limits;
+use crate::Limits;
 use crate::error::{Error, Reason, Result};
 use crate::model::{Format, Task};
 
@@ -40,7 +40,7 @@ impl<'a> Enclosed<'a> {
             self.spend(bytes.len(), out)?;
             if sniff::is_picture(&bytes) {
                 let (width_cm, height_cm) = if bytes.len() < LOGO_BYTES { LOGO_CM } else { PICTURE_CM };
-                pictures.push(Picture { width_cm, height_cm, source: bytes });
+                pictures.push(Picture { width_cm, height_cm, seat: Seat::Body, source: bytes });
                 continue;
             }
             let is_photograph = sniff::is_heif(&bytes);

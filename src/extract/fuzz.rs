@@ -8,7 +8,7 @@ use super::document::{self, Reading, Request};
 use super::ocr::{self, Tools};
 use super::sniff::{self, FileType, Kind};
 use super::{Ocr, Outcome, archive, seven_zip};
-use crate::config::Limits;
+use crate::Limits;
 use crate::model::{ByteSpan, Extracted, Task};
 
 fn limits() -> Limits {
@@ -18,7 +18,7 @@ fn limits() -> Limits {
 /// Any file but those that only other programs read. Members of an archive are unpacked and not read.
 pub fn file(bytes: &[u8]) {
     if sniff::is_picture(bytes) {
-        let picture = ocr::Picture { width_cm: 16.0, height_cm: 10.0, source: bytes.to_vec() };
+        let picture = ocr::Picture { width_cm: 16.0, height_cm: 10.0, seat: ocr::Seat::Body, source: bytes.to_vec() };
         ocr::read_pictures(&mut Default::default(), vec![picture], Some, &mut Tools::new(&limits(), Ocr::Now, &|_| {}));
     }
     match sniff::kind("", bytes) {
@@ -41,7 +41,7 @@ pub fn file(bytes: &[u8]) {
 /// Markup, given to each reader of markup with no zip or checksum in the fuzzer's way.
 pub fn markup(bytes: &[u8]) {
     use FileType::*;
-    for file_type in [WordXml, FlatOdt, Html, Markdown, Latex, Notebook, Mail] {
+    for file_type in [WordXml, FlatOdt, Html, Markdown, Latex, Notebook, Mail, Mailbox] {
         read(file_type, bytes.to_vec());
     }
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
@@ -86,7 +86,14 @@ pub fn pdf_content(bytes: &[u8]) {
 }
 
 fn read(file_type: FileType, bytes: Vec<u8>) {
-    let request = Request { file_type, content_type: String::new(), ocr: Ocr::Now, limits: limits() };
+    let request = Request {
+        file_type,
+        content_type: String::new(),
+        siblings: Vec::new(),
+        ocr: Ocr::Now,
+        limits: limits(),
+        marking: None,
+    };
     let mut tools = Tools::new(&request.limits, request.ocr, &|_| {});
     if let Ok(Reading::Done(extracted)) = document::read(&request, bytes, &mut tools) {
         check(&extracted);

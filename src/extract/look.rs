@@ -1,4 +1,4 @@
-//! Decides from a run's formatting whether a person can see it.
+//! A run's formatting, and whether a person can see the run.
 
 use crate::model::{Hiding, RegionKind};
 
@@ -36,7 +36,7 @@ impl Paint {
     }
 }
 
-/// The formatting that bears on visibility. What is not set comes from the style or element around it.
+/// The formatting that bears on visibility or structure. What is not set comes from the style or element around it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Look {
     pub colour: Option<Paint>,
@@ -46,6 +46,9 @@ pub struct Look {
     pub marked: Option<bool>,
     pub transparent: Option<bool>,
     pub off_page: Option<bool>,
+    pub raised: Option<bool>,
+    /// How far all lines of its paragraph are set in, in points. An item of a list has none.
+    pub indent: Option<f32>,
 }
 
 impl Look {
@@ -61,6 +64,8 @@ impl Look {
             marked: self.marked.or(base.marked),
             transparent: self.transparent.or(base.transparent),
             off_page: self.off_page.or(base.off_page),
+            raised: self.raised.or(base.raised),
+            indent: self.indent.or(base.indent),
         }
     }
 

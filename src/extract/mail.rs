@@ -1,16 +1,30 @@
 //! Reads an e-mail message: its body as a mail program shows it, then its attachments.
 
 use foldhash::HashSet;
-use mail_parser::{MessageParser, MessagePart, MimeHeaders, PartType};
+use mail_parser::decoders::base64::base64_decode;
+use mail_parser::decoders::quoted_printable::quoted_printable_decode;
+use mail_parser::mailbox::mbox::MessageIterator;
+use mail_parser::{Encoding, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
 use super::builder::Builder;
-use super::{html, refusal};
+use super::{encoding, html, refusal};
 use crate::error::Result;
 use crate::model::Properties;
 
 /// Parts that carry no writing.
 const SIGNATURES: [&str; 4] = ["pkcs7-signature", "x-pkcs7-signature", "pgp-signature", "pgp-keys"];
 const ENCRYPTED: [&str; 3] = ["encrypted", "pkcs7-mime", "x-pkcs7-mime"];
+
+pub fn read_mailbox(bytes: &[u8]) -> Result<Builder> {
+    let mut out = Builder::default();
+    for (number, message) in (1..).zip(MessageIterator::new(bytes)) {
+        match message.map_err(refusal::corrupt).and_then(|message| read(message.contents())) {
+            Ok(message) => out.append(message, None),
+            Err(error) => out.part_not_read(&format!("message {number}"), &error),
+        }
+    }
+    Ok(out)
+}
 
 pub fn read(bytes: &[u8]) -> Result<Builder> {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
@@ -21,8 +35,8 @@ pub fn read(bytes: &[u8]) -> Result<Builder> {
     let mut out = Builder::default();
     for part in message.html_bodies() {
         match &part.body {
-            PartType::Html(page) => out.append(html::parse(page), None),
-            PartType::Text(text) => out.append(Builder::unchanged(text.replace("\r\n", "\n")), None),
+            PartType::Html(page) => out.append(html::parse(&body(&message, part, page)), None),
+            PartType::Text(text) => out.append(Builder::unchanged(body(&message, part, text)), None),
             _ => {}
         }
     }
@@ -30,9 +44,10 @@ pub fn read(bytes: &[u8]) -> Result<Builder> {
     let shown: HashSet<String> = words(out.text()).collect();
     for part in message.text_bodies() {
         if let PartType::Text(text) = &part.body
-            && 2 * words(text).filter(|word| shown.contains(word)).count() < words(text).count()
+            && let text = body(&message, part, text)
+            && 2 * words(&text).filter(|word| shown.contains(word)).count() < words(&text).count()
         {
-            out.append(Builder::unchanged(text.replace("\r\n", "\n")), None);
+            out.append(Builder::unchanged(text), None);
         }
     }
     let is_binary = |part: &&MessagePart| matches!(part.body, PartType::Binary(_) | PartType::InlineBinary(_));
@@ -45,7 +60,7 @@ pub fn read(bytes: &[u8]) -> Result<Builder> {
                 PartType::Html(_) => "attachment.html",
                 _ => "attachment",
             };
-            out.enclose(part.attachment_name().unwrap_or(unnamed), part.contents().to_vec());
+            out.enclose(part.attachment_name().unwrap_or(unnamed), as_sent(&message, part));
         }
     }
     if message.parts.iter().any(|part| part.is_encoding_problem) {
@@ -59,6 +74,26 @@ pub fn read(bytes: &[u8]) -> Result<Builder> {
         ..Properties::default()
     };
     Ok(out)
+}
+
+/// The parser decodes text by its label, which is often missing or wrong.
+fn as_sent(message: &Message, part: &MessagePart) -> Vec<u8> {
+    let raw = message.raw_message.get(part.offset_body as usize..part.offset_end as usize);
+    let sent = raw.filter(|_| part.is_text()).and_then(|raw| match part.encoding {
+        Encoding::None => Some(raw.to_vec()),
+        Encoding::QuotedPrintable => quoted_printable_decode(raw),
+        Encoding::Base64 => base64_decode(raw),
+    });
+    sent.unwrap_or_else(|| part.contents().to_vec())
+}
+
+/// `parsed` is the parser's reading, which stands for encodings such as ISO-2022-JP that use only ASCII's bytes.
+fn body(message: &Message, part: &MessagePart, parsed: &str) -> String {
+    let label = part.content_type().and_then(|kind| kind.attribute("charset"));
+    let declared = label.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
+    let sent = Some(as_sent(message, part)).filter(|sent| !sent.is_ascii());
+    let read = sent.and_then(|sent| encoding::decode_with(&sent, declared).ok());
+    read.as_deref().unwrap_or(parsed).replace("\r\n", "\n")
 }
 
 /// Those long enough to tell one text from another.

@@ -3,7 +3,8 @@
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use super::builder::Builder;
-use super::encoding::{decode, inline_picture};
+use super::encoding::decode;
+use super::html;
 use crate::error::Result;
 use crate::model::RegionKind;
 
@@ -20,12 +21,19 @@ pub fn parse(text: &str) -> Builder {
     }
     for (event, range) in parser.into_offset_iter() {
         let source = text.get(range.clone()).unwrap_or_default();
-        if let Event::Start(Tag::Image { dest_url, .. }) = &event {
-            inline_picture(dest_url).into_iter().for_each(|picture| out.enclose("a picture", picture));
+        match &event {
+            Event::Start(Tag::Image { dest_url, .. }) => out.picture_at(dest_url),
+            Event::Html(tags) | Event::InlineHtml(tags) if tags.contains("<img") => {
+                let inner = html::parse(tags);
+                out.enclosed.extend(inner.enclosed);
+                out.links.extend(inner.links);
+            }
+            _ => {}
         }
         let (kind, skipped) = match event {
             Event::Start(Tag::Heading { .. }) => (RegionKind::Heading, 0),
             Event::Start(Tag::BlockQuote(_)) => (RegionKind::Quotation, 0),
+            Event::Start(Tag::TableHead) => (RegionKind::TableHead, 0),
             Event::Start(Tag::TableCell) => (RegionKind::TableCell, 0),
             Event::Start(Tag::FootnoteDefinition(_)) => (RegionKind::Note, 0),
             Event::Start(Tag::Link { link_type: LinkType::Inline, .. } | Tag::Image { .. }) => {

@@ -17,7 +17,8 @@ pub fn locked() -> Error {
 }
 
 pub fn corrupt(cause: impl Display) -> Error {
-    Error::new(Reason::Corrupt, format!("it is damaged or cut off ({cause}); save or send it again"))
+    let hint = format!(" ({cause})");
+    Error { reason: Reason::Corrupt, message: format!("it is damaged or cut off{hint}; save or send it again"), hint }
 }
 
 /// `what` is a noun with its article, such as "a link".
@@ -37,16 +38,18 @@ pub fn binary() -> Error {
 /// `what` is the start of a clause, such as "its text is".
 pub fn too_large(what: &str, limit: u64, setting: &str) -> Error {
     let limit = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{limit} bytes") };
-    Error::new(Reason::TooLarge, format!("{what} over the limit of {limit}; split it, or raise limits.{setting}"))
+    Error::new(Reason::TooLarge, format!("{what} over the limit of {limit}; split it"))
+        .hint(format!(", or raise limits.{setting}"))
 }
 
 pub fn too_many_members(most: u32) -> Error {
-    Error::new(Reason::TooLarge, format!("it has over {most} members; unpack it, or raise limits.max_archive_members"))
+    Error::new(Reason::TooLarge, format!("it has over {most} members; unpack it"))
+        .hint(", or raise limits.max_archive_members")
 }
 
 pub fn too_deep(most: u32) -> Error {
-    let message = format!("archives are nested over {most} deep; unpack it, or raise limits.max_archive_depth");
-    Error::new(Reason::TooLarge, message)
+    let message = format!("archives are nested over {most} deep; unpack it");
+    Error::new(Reason::TooLarge, message).hint(", or raise limits.max_archive_depth")
 }
 
 pub fn unusual_packing() -> Error {

@@ -6,7 +6,7 @@ use sevenz_rust2::{ArchiveEntry, ArchiveReader, Password};
 
 use super::archive::{is_bomb, read_exactly};
 use super::refusal;
-use crate::config::Limits;
+use crate::Limits;
 use crate::error::{Error, Reason, Result};
 
 /// 7z counts time in tenths of a microsecond from 1601.
@@ -64,10 +64,8 @@ fn refuse(error: sevenz_rust2::Error) -> Error {
         PasswordRequired | MaybeBadPassword(_) => refusal::locked(),
         UnsupportedCompressionMethod(method) if method.contains("AES") => refusal::locked(),
         UnsupportedCompressionMethod(_) => refusal::unusual_packing(),
-        MaxMemLimited { .. } => Error::new(
-            Reason::TooLarge,
-            "unpacking it needs too much memory; send a zip, or raise limits.read_memory_bytes",
-        ),
+        MaxMemLimited { .. } => Error::new(Reason::TooLarge, "unpacking it needs too much memory; send a zip")
+            .hint(", or raise limits.read_memory_bytes"),
         _ => refusal::corrupt("the archive does not unpack"),
     }
 }

@@ -37,10 +37,11 @@ pub enum FileType {
     PostScript,
     Image,
     Mail,
+    /// Messages one after another, in the mbox format.
+    Mailbox,
     Epub,
     Latex,
-    /// In an archive, which can hold the files that it includes.
-    LatexMember,
+
     Notebook,
     Xlsx,
     Converted(Import),
@@ -171,9 +172,14 @@ fn zip_kind(bytes: &[u8]) -> Result<Kind> {
     }
     let holds = |start: &str| zip.file_names_raw().any(|name| name.starts_with(start.as_bytes()));
     let is_ooxml = holds("[Content_Types].xml");
-    let is_apple = holds("Index/Document.iwa")
-        || holds("Index.zip") && holds("Metadata/")
-        || (holds("index.xml") || holds("index.apxl")) && (holds("QuickLook/") || holds("buildVersionHistory.plist"));
+    // Apple's documents can be folders, and Mail and the Finder pack the folder itself.
+    let own = || zip.file_names_raw().filter(|name| !name.starts_with(b"__MACOSX/"));
+    let top = own().next().and_then(|name| name.split_inclusive(|&byte| byte == b'/').next());
+    let top = top.filter(|top| top.ends_with(b"/") && own().all(|name| name.starts_with(top))).unwrap_or_default();
+    let has = |start: &str| holds(start) || own().any(|name| name[top.len()..].starts_with(start.as_bytes()));
+    let is_apple = has("Index/Document.iwa")
+        || has("Index.zip") && has("Metadata/")
+        || (has("index.xml") || has("index.apxl")) && (has("QuickLook/") || has("buildVersionHistory.plist"));
     let is_odf = holds("content.xml") && holds("META-INF/manifest.xml");
     if holds("word/document.xml") || is_ooxml && holds("word/") {
         Ok(Kind::Document(FileType::Docx))
@@ -185,7 +191,7 @@ fn zip_kind(bytes: &[u8]) -> Result<Kind> {
         Ok(Kind::Document(FileType::Xlsx))
     } else if holds("META-INF/container.xml") && (media_type.contains("epub") || media_type.is_empty()) {
         Ok(Kind::Document(FileType::Epub))
-    } else if is_apple && (holds("Index/Slide") || holds("index.apxl")) {
+    } else if is_apple && (has("Index/Slide") || has("index.apxl")) {
         Err(refusal::unsupported("a Keynote presentation"))
     } else if is_apple {
         Ok(Kind::Document(FileType::Converted(Import::Pages)))
@@ -207,16 +213,19 @@ fn text_kind(name: &str, bytes: &[u8]) -> Result<Kind> {
     }
     preview.ok_or_else(refusal::binary)?;
     let is_xml = head.starts_with("<?xml");
-    let is_mime = openings::has_mail_headers(&head);
+    let headers = openings::mail_headers(bytes);
+    let is_mime = headers.is_some();
+    let is_encoded = |head: &str| head.contains("content-transfer-encoding:") || head.contains("boundary=");
     let file_type = match extension.as_str() {
         _ if is_xml && head.contains("progid=\"word.document\"") => FileType::WordXml,
         _ if is_xml && head.contains("<office:document ") => FileType::FlatOdt,
+        _ if openings::is_mailbox(bytes) => FileType::Mailbox,
         // An editor shows all of a text file, whatever markup it mentions.
-        "txt" if !is_xml && !head.contains("content-transfer-encoding:") => return Ok(Kind::Text),
+        "txt" if !is_xml && !headers.as_deref().is_some_and(is_encoded) => return Ok(Kind::Text),
         "eml" if head.split(' ').next().is_some_and(|first| first.ends_with(':')) || head.contains("from:") => {
             FileType::Mail
         }
-        _ if is_mime && openings::is_saved_page(&head) => FileType::WebArchive,
+        _ if headers.as_deref().is_some_and(openings::is_saved_page) => FileType::WebArchive,
         _ if is_mime => FileType::Mail,
         "ipynb" if head.starts_with('{') => FileType::Notebook,
         _ if head.starts_with('{') && head.contains("\"cells\"") && head.contains("\"cell_type\"") => {

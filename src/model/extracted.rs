@@ -15,6 +15,24 @@ pub struct Extracted {
     pub layout: Layout,
     pub format: Format,
     pub properties: Properties,
+    /// In the order in which the document shows them.
+    pub figures: Vec<Figure>,
+}
+
+/// What is kept of a picture: a thumbnail, stretched to one size so that any two can be compared.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Figure {
+    /// Its page in a PDF, from 1; otherwise 0.
+    pub page: u32,
+    /// The picture's own width and height, in pixels.
+    pub size: (u32, u32),
+    /// `HEIGHT` rows of `WIDTH` shades of grey, with 0 for black.
+    pub shades: Vec<u8>,
+}
+
+impl Figure {
+    pub const WIDTH: usize = 128;
+    pub const HEIGHT: usize = 96;
 }
 
 /// The structure of a text. Each list is sorted by start.
@@ -51,6 +69,8 @@ pub enum RegionKind {
     Note,
     /// The place that points to a note which cites a work: the raised number, or else the character before it.
     NoteMark,
+    /// The headings of a table: its first row, or the first cell of a later one.
+    TableHead,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

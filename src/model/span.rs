@@ -1,5 +1,6 @@
 //! Places in an extracted text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,23 @@ impl ByteSpan {
     /// The spanned text, or nothing if the span does not fit `text`.
     pub fn of(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or_default()
+    }
+
+    /// The text with spaces in place of the spans, which are in order.
+    pub fn blanked(text: &str, spans: impl Iterator<Item = Self>) -> Cow<'_, str> {
+        let mut out = String::new();
+        for span in spans {
+            let start = (span.start as usize).max(out.len());
+            if let (Some(kept), Some(dropped)) = (text.get(out.len()..start), text.get(start..span.end as usize)) {
+                out.push_str(kept);
+                out.extend(std::iter::repeat_n(' ', dropped.len()));
+            }
+        }
+        if out.is_empty() {
+            return text.into();
+        }
+        out.push_str(&text[out.len()..]);
+        out.into()
     }
 
     /// The spans in order, with those that overlap joined.

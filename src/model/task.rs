@@ -13,7 +13,19 @@ pub struct Task {
     cancelled: Arc<AtomicBool>,
     deadline: Option<Instant>,
     observer: Option<Arc<dyn Fn(Stage) + Send + Sync>>,
+    scales: Option<Arc<dyn Fn(Weight) -> Result<()> + Send + Sync>>,
     actor: Actor,
+}
+
+/// What a call has turned out to be, if it is not short.
+#[derive(Clone, Copy)]
+pub enum Weight {
+    /// It is about to read a large file.
+    LargeFile,
+    /// It holds this many bytes of text, and has yet to work on them.
+    Text(usize),
+    /// It goes through the whole corpus.
+    Corpus,
 }
 
 /// Who the history says did the work. The default is corpusd itself.
@@ -26,6 +38,8 @@ pub struct Actor {
 impl Actor {
     /// The name of background work.
     pub const DAEMON: &str = "corpusd";
+    /// The name under which a job is accepted without a reviewer.
+    pub const RULE: &str = "rule";
 
     pub fn named(caller: &str) -> Self {
         Self { caller: Some(caller.into()), on_behalf_of: None }
@@ -44,6 +58,15 @@ impl Task {
 
     pub fn observed(self, observer: impl Fn(Stage) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    pub fn weighed(self, scales: impl Fn(Weight) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self { scales: Some(Arc::new(scales)), ..self }
+    }
+
+    /// Waits among calls of like weight, so that short ones never wait for it. Hold no lock and no connection here.
+    pub fn weigh(&self, weight: Weight) -> Result<()> {
+        self.scales.as_ref().map_or(Ok(()), |scales| scales(weight))
     }
 
     pub fn by(self, actor: Actor) -> Self {

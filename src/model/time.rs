@@ -1,6 +1,6 @@
 //! Conversions to and from the API's timestamps.
 
-pub use pbjson_types::Timestamp;
+pub use prost_types::Timestamp;
 
 /// The years 1 to 9999, which are all that a protobuf timestamp may hold.
 const SECONDS: std::ops::RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;

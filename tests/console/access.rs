@@ -5,7 +5,9 @@ use crate::support::{Daemon, Prose, Scratch};
 
 const CHECK: &str = "check-token-0123456789";
 const ADMIN: &str = "admin-token-0123456789";
-const PAGES: [&str; 17] = [
+const PAGES: [&str; 19] = [
+    "/suggestions?q=1",
+    "/revisable?order=1",
     "/batch?jobs=0",
     "/reports/0/next",
     "/archive/order?id=1",
@@ -24,7 +26,8 @@ const PAGES: [&str; 17] = [
     "/why",
     "/index",
 ];
-const ACTIONS: [&str; 13] = [
+const ACTIONS: [&str; 14] = [
+    "/reports/0/note",
     "/reports/0/store",
     "/archive/order",
     "/archive/writers",
@@ -129,13 +132,39 @@ fn posts_from_other_sites_are_refused() {
 }
 
 #[test]
+fn a_proxy_that_changes_the_host_lets_in_its_own_pages_and_no_others() {
+    let scratch = Scratch::new();
+    scratch
+        .config(&format!("[server]\ncheck_tokens = ['{CHECK}']\nallowed_hosts = ['any.example', 'one.example:8080']"));
+    let daemon = scratch.serve(&[]);
+    let bare = Browser::new(&daemon);
+    let portless = |host| bare.with("host", host).with("x-forwarded-for", "192.0.2.1");
+    for (proxy, origin, status) in [
+        (&bare, "http://any.example:8080", 303),
+        (&bare, "http://one.example:8080", 303),
+        (&bare, "http://one.example:9090", 403),
+        (&bare, "http://other.example", 403),
+        (&portless("any.example"), "http://any.example:8080", 303),
+        (&portless("192.0.2.2"), "http://192.0.2.2:8080", 303),
+        (&portless("one.example"), "http://one.example:9090", 403),
+        (&portless("any.example"), "http://sub.any.example", 403),
+        (&bare.with("host", "any.example"), "http://any.example:8080", 403),
+        (&bare.with("host", "any.example:50051"), "http://any.example:8080", 403),
+    ] {
+        assert_eq!(proxy.with("origin", origin).post("/sign-in", &[("token", CHECK)]).status, status, "{origin}");
+    }
+}
+
+#[test]
 fn only_its_own_host_names_are_answered() {
     let scratch = Scratch::new();
     scratch.config("[server]\nallowed_hosts = [\"corpusd.example\"]");
     let daemon = scratch.serve(&[]);
-    for own in ["localhost:50051", "127.0.0.1", "[::1]:50051", "[::1]", "Corpusd.Example:443"] {
+    for own in ["localhost:50051", "127.0.0.1", "[::1]:50051", "[::1]"] {
         Browser::new(&daemon).with("host", own).get("/").is(200);
     }
+    // It is answered, and needs a token, since that name is a proxy's.
+    Browser::new(&daemon).with("host", "Corpusd.Example:443").get("/").is(401);
     for foreign in ["other.example", "localhost.other.example", "127.0.0.1.other.example:50051"] {
         let refused = Browser::new(&daemon).with("host", foreign).get("/reports").is(421);
         assert!(refused.text().contains("server.allowed_hosts"));
@@ -172,14 +201,23 @@ fn a_check_token_reviews_but_is_offered_nothing_that_changes_the_archive() {
     let path = reviewer.check(&[("name", "essay.txt"), ("order", "7")], Prose::new(1).text(100).as_bytes());
     reviewer.post(&format!("{path}/verdict"), &[("verdict", "1")]).is(303);
     let store = format!("{path}/store");
-    for action in [&store, "/archive/order", "/archive/writers", "/archive/failed"] {
+    for action in [
+        &store,
+        "/archive/order",
+        "/archive/writers",
+        "/archive/failed",
+        "/archive/parent",
+        "/archive/ignored",
+        "/archive/ignored/undo",
+    ] {
         reviewer.post(action, &[]).is(403);
     }
     reviewer.get("/history").is(403);
     admin.get(&path).shows("#store", "Store");
     admin.get(admin.post(&store, &[]).is(303).header("location")).shows(".notice", "Stored");
     for page in [&path, "/archive/order?id=7", "/archive/writers"] {
-        let offers = "#store, #update, form.role, [href^='/history'], [href='/archive/failed']";
+        let offers =
+            "#store, #update, #parent, [data-ignore], form.roles select, [href^='/history'], [href='/archive/failed']";
         assert!(reviewer.get(page).is(200).all(offers).is_empty(), "{page}");
     }
 }

@@ -22,8 +22,7 @@ fn search_finds_orders_writers_and_paths_and_a_hit_opens_marked() {
     assert_eq!(page.link(".actions a"), format!("/archive?q={word}"));
 
     let compared = browser.get(&browser.get("/archive/duplicates").link(".compare")).is(200);
-    assert_eq!(compared.all(".halves .hint strong"), ["100%", "100%"]);
-    assert_eq!(compared.all(".halves mark").len(), 6);
+    compared.shows(".tally", "the same words in the same order");
 }
 
 #[test]
@@ -35,7 +34,8 @@ fn a_role_is_corrected_on_its_orders_page() {
     assert!(!browser.get(&path).all(".notice").concat().contains("corpusd update"));
     let page = browser.get("/archive/order?id=order-9953").is(200);
     page.shows("td", "essay.txt");
-    let saved = browser.post(&page.attribute("form.role", "action"), &[("role", "2")]).is(303);
+    let saved =
+        browser.post(&page.attribute("form.roles", "action"), &[(&page.attribute("select", "name"), "2")]).is(303);
     assert_eq!(browser.get(saved.header("location")).all("option[selected]"), ["Attached material"]);
 }
 
@@ -53,7 +53,7 @@ fn writers_are_ranked_and_plotted_by_month() {
     let daemon = scratch.serve(&[]);
     let browser = Browser::new(&daemon);
     browser.post("/archive/writers", &[]).is(303);
-    let ranking = browser.get("/archive/writers").is(200);
+    let ranking = browser.finished("/archive/writers");
     assert_eq!(ranking.all("td a.name"), ["w-2", "w-1"]);
     let page = browser.get(&ranking.link("td a.name")).is(200);
     assert_eq!(page.all(".months tbody th"), ["2024-03"]);
@@ -71,8 +71,9 @@ fn failed_files_are_read_again_and_explained_without_a_parsers_words() {
     assert!(!browser.get("/archive/failed").all("tbody").concat().contains("EOCD"));
     scratch.write("archive/1/mended.txt", Prose::new(1).text(100));
     std::fs::remove_file(scratch.path("archive/1/gone.docx")).unwrap();
+    scratch.write("archive/1/gone.md", Prose::new(2).text(100));
     let page = browser.get(browser.post("/archive/failed", &[]).is(303).header("location"));
-    page.shows(".retried", "2 files left this list");
+    page.shows(".retried", "2 files left this list, and 2 documents entered the archive");
     page.shows(".empty", "No failed files");
 }
 

@@ -6,7 +6,7 @@ use corpusd::api;
 
 use super::browser::{Browser, texts};
 use super::{Firm, MARKUP, docx_parts, sheet};
-use crate::support::{Prose, Scratch, drain, have, slice};
+use crate::support::{Prose, Scratch, drain, slice};
 
 #[test]
 fn the_page_highlights_exactly_the_passages_and_needs_nothing_else() {
@@ -47,6 +47,39 @@ fn matches_that_are_set_aside_are_listed_with_their_reason() {
     firm.scratch.write("brief.txt", &firm.orders[1][1]);
     firm.scratch.ok(&["check", "essay.txt", "--template", "brief.txt", "--html", "report.html"]);
     assert!(texts(&firm.scratch.read("report.html"), ".set-aside summary")[0].contains("Template or brief"));
+}
+
+#[test]
+fn every_output_leads_with_the_summary() {
+    let firm = Firm::new();
+    let whole = Prose::new(40).text(200);
+    firm.scratch.write("archive/order-1/whole.txt", &whole);
+    firm.scratch.ok(&["ingest", "archive"]);
+    firm.scratch.write("essay.txt", &whole);
+    let plain = firm.scratch.ok(&["check", "essay.txt", "--html", "r.html", "--docx", "r.docx"]).stdout;
+    let word = docx_parts(&std::fs::read(firm.scratch.path("r.docx")).unwrap());
+    for output in [plain, texts(&firm.scratch.read("r.html"), ".summary").concat(), word] {
+        assert!(output.contains("It follows order order-1 from start to end."), "{output}");
+    }
+    assert_eq!(texts(&firm.scratch.read("r.html"), "label:has([data-credit]) .hint").len(), 4);
+}
+
+#[test]
+fn a_lead_has_both_texts_in_every_output_and_is_not_in_the_score() {
+    let scratch = Scratch::new();
+    let essay = |number| format!("{}/tests/matching/quality/honest/{number}.txt", env!("CARGO_MANIFEST_DIR"));
+    let compare = |pair: &[String; 2], flags: &[&str]| scratch.ok(&[&["compare", &pair[0], &pair[1]], flags].concat());
+    // Which essays on one reading are leads for each other depends on the fitted model.
+    let pairs = (1..=8).flat_map(|a| (1..=8).map(move |b| [essay(a), essay(b)]));
+    let mut reports = pairs.map(|pair| (compare(&pair, &["--json"]).one::<api::Report>(), pair));
+    let (report, pair) = reports.find(|(report, _)| !report.leads.is_empty() && report.similarity == 0.0).unwrap();
+    let plain = compare(&pair, &["--html", "r.html", "--docx", "r.docx"]).stdout;
+    assert!(plain.contains("Lead, not in the score") && plain.contains("SOURCE"), "{plain}");
+    let word = docx_parts(&std::fs::read(scratch.path("r.docx")).unwrap());
+    assert!(["Leads", "The submission says", "The source says"].iter().all(|part| word.contains(part)));
+    let sentences = &report.leads[0].passages[0].sentences[0];
+    let shown = texts(&scratch.read("r.html"), ".leads").concat();
+    assert!(shown.contains(&sentences.submission_text) && shown.contains(&sentences.source_text));
 }
 
 #[test]
@@ -92,6 +125,7 @@ fn the_writers_copy_holds_nothing_of_other_customers() {
     }
 }
 
+#[needs(soffice)]
 #[test]
 fn libreoffice_opens_the_docx_with_a_comment_for_each_passage() {
     let firm = Firm::new();
@@ -103,9 +137,6 @@ fn libreoffice_opens_the_docx_with_a_comment_for_each_passage() {
         ["<w:comment ", "<w:commentRangeStart ", "<w:commentRangeEnd "].map(|tag| xml.matches(tag).count()),
         [2; 3]
     );
-    if !have("soffice") {
-        return;
-    }
     let profile = format!("-env:UserInstallation=file://{}", firm.scratch.path("profile").display());
     let arguments = [&profile, "--headless", "--convert-to", "fodt", "report.docx"];
     assert!(

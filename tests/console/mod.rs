@@ -4,8 +4,11 @@ mod access;
 mod archive;
 mod browser;
 mod files;
+mod finding;
+mod marked;
 mod pages;
 mod reviewing;
+mod routine;
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};

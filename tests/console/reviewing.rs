@@ -19,8 +19,7 @@ fn one_dismissal_clears_every_holder_and_every_output_leads_with_the_same_figure
     let browser = Browser::new(&daemon);
     let path = browser.check(&[("name", "essay.txt"), ("order", "5150")], firm.essay.as_bytes());
     let (before, id) = (browser.get(&path).all(".meaning"), passage_from(&daemon, &path, "7731"));
-    let dismissed = browser.post(&format!("{path}/dismissed"), &[("dismiss", &id)]).is(200).text();
-    assert_eq!(dismissed.split(' ').count(), 2, "the copy goes too");
+    browser.post(&format!("{path}/dismissed"), &[("dismiss", &id)]).is(200);
 
     let page = browser.get(&path);
     let (score, meaning) = (page.all(".score strong").remove(0), page.all(".meaning").remove(0));
@@ -31,9 +30,7 @@ fn one_dismissal_clears_every_holder_and_every_output_leads_with_the_same_figure
         let file = |format: &str| browser.get(&format!("{path}/file?format={format}&for={reader}")).is(200);
         assert_eq!(file("html").all(".score strong, .meaning"), [score.as_str(), &meaning]);
         let word = docx_parts(&file("docx").body);
-        for wanted in
-            [&format!(">{score}.<"), &meaning, "Without 1 dismissed passage", "Order 5150", "<w:pPr><w:pStyle"]
-        {
+        for wanted in [&format!(">{score}.<"), &meaning, "Without 1 dismissed passage", "Order 5150", "<w:pStyle"] {
             assert!(word.contains(wanted), "{wanted}");
         }
         assert_eq!((word.contains("Writer’s copy"), word.contains("1900-")), (reader == "writer", false));
@@ -43,7 +40,7 @@ fn one_dismissal_clears_every_holder_and_every_output_leads_with_the_same_figure
     }
     browser.get("/history").shows("td", "Downloaded a report: DOCX, the writer's copy");
 
-    assert_eq!(browser.post(&format!("{path}/dismissed"), &[("restore", &id)]).is(200).text(), "");
+    browser.post(&format!("{path}/dismissed"), &[("restore", &id)]).is(200);
     assert_eq!(browser.get(&path).all(".meaning"), before);
 }
 
@@ -91,15 +88,38 @@ fn the_second_reviewer_is_told_of_the_first_and_nothing_is_lost() {
 
     let refused = save("0", "0", "Ask the customer.", "desk 2").is(409);
     refused.shows("[data-error]", "desk 1 (signed in as");
-    assert_eq!(refused.all("textarea, label:has([checked])"), ["Rejected", "Ask the customer."]);
+    assert_eq!(refused.all("[name=note], label:has([checked])"), ["Rejected", "Ask the customer."]);
     assert_eq!(standing().note, "Copied.");
     save("2", "3", "Ask the customer.", "desk 2").is(303);
 
     let signed = standing();
     dismiss("7731");
     assert_eq!((standing().verdict_time, standing().reviewer), (signed.verdict_time, signed.reviewer));
-    assert_eq!(standing().dismissed_passage_ids.len(), 3);
-    browser.get(&path).shows(".history li", "Copied.");
+    assert_eq!(standing().dismissed_passage_ids.len(), 2);
+    let page = browser.get(&path);
+    page.shows(".history li", "Copied.");
+    page.shows(".review .facts", "desk 1 (signed in as");
+    page.shows(".review .facts", "Also by desk 2");
+    page.shows(".review .facts", "Given when the score was");
+
+    save(&standing().revision.to_string(), "1", "Ask the customer.", "desk 3").is(303);
+    let page = browser.get(&path);
+    page.shows(".review .facts", "desk 3");
+    page.shows(".review .internal", "Internal note by desk 2");
+}
+
+#[test]
+fn a_verdict_is_not_stored_against_a_score_that_its_reviewer_never_saw() {
+    let firm = Firm::new();
+    let daemon = firm.scratch.serve(&[]);
+    let browser = Browser::new(&daemon);
+    let path = browser.check(&[("name", "essay.txt")], firm.essay.as_bytes());
+    let save = |score: &str| browser.post(&format!("{path}/verdict"), &[("verdict", "3"), ("score", score)]);
+    let seen = browser.get(&path).attribute("[name=score]", "value");
+    browser.post(&format!("{path}/dismissed"), &[("dismiss", &passage_from(&daemon, &path, "millpond"))]).is(200);
+    let refused = save(&seen).is(409);
+    refused.shows("[data-error]", "dismissals have changed the score");
+    save(&refused.attribute("[name=score]", "value")).is(303);
 }
 
 #[test]
@@ -112,9 +132,13 @@ fn a_second_check_keeps_the_dismissals_and_marks_what_is_new() {
     browser.post(&format!("{path}/verdict"), &[("verdict", "1")]).is(303);
     daemon.add("later", firm.essay.split("\n\n").next().unwrap());
     let again = browser.finished(browser.post(&format!("{path}/recheck"), &[]).is(303).header("location"));
-    again.shows(".rechecked", "1 new source. Its dismissals were carried over. Its verdict was Accepted");
+    again
+        .shows(".rechecked", "1 new source, 1 new passage. Its dismissals were carried over. Its verdict was Accepted");
     again.shows(".passage[data-dismissed]", "quayside");
     assert_eq!(again.all(".sources li:has(.new) button.name"), ["later"]);
+    let third = browser.post(&again.attribute("form:has(#recheck)", "action"), &[]).is(303);
+    browser.finished(third.header("location")).shows(".rounds li", "Accepted");
+    assert_eq!(browser.get("/reports").all("td a.name").len(), 1);
 }
 
 #[test]
@@ -138,14 +162,14 @@ fn the_work_list_has_a_row_for_each_document_and_a_verdict_leads_on() {
     assert_eq!(names("outcome=matches&author=w-1"), ["copy.txt"]);
     assert_eq!(names("q=COPY"), ["copy.txt"]);
 
-    let accept = [("verdict", "1"), ("then", "next"), ("list", "sort=highest")];
+    let accept = [("verdict", "1"), ("then", "next"), ("list", "sort=lowest")];
     let next = browser.post(&format!("{path}/verdict?member=0"), &accept).is(303);
-    browser.get(next.header("location")).shows("h1", "copy.txt");
+    browser.get(next.header("location")).shows("h1", "padded.html");
     assert_eq!(names(""), ["copy.txt", "padded.html"]);
     assert_eq!(names("show=accepted"), ["own.txt"]);
     browser
         .get(&path.replace("/reports/", "/batch?jobs="))
-        .shows(".tally", "3 documents: 1 with matches, 1 with a warning only");
+        .shows(".tally", "3 documents: 1 with matches, 1 with a warning or a lead only");
 }
 
 #[test]

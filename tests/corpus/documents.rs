@@ -117,7 +117,7 @@ fn an_update_changes_the_named_fields_and_outlasts_an_ingest() {
     ingest(&scratch, &["archive", "--author", "w1", "--label", "old"]);
     let daemon = scratch.serve(&[]);
     let update = |metadata, mask: &[&str]| {
-        let update_mask = Some(pbjson_types::FieldMask { paths: mask.iter().map(|&path| path.into()).collect() });
+        let update_mask = Some(prost_types::FieldMask { paths: mask.iter().map(|&path| path.into()).collect() });
         wait(daemon.corpus().update_document(api::UpdateDocumentRequest {
             id: listed(&scratch).remove(0).id,
             metadata,
@@ -137,7 +137,7 @@ fn wrong_requests_are_refused_and_store_nothing() {
     let daemon = scratch.serve(&[]);
     let with = |metadata| api::AddDocumentRequest { metadata: Some(metadata), ..text(1) };
     let upload = api::File { upload_id: "../store.sqlite".into(), ..Default::default() };
-    let milliseconds = Some(pbjson_types::Timestamp { seconds: 1_710_979_200_000, nanos: 0 });
+    let milliseconds = Some(prost_types::Timestamp { seconds: 1_710_979_200_000, nanos: 0 });
     for (request, expected) in [
         (Default::default(), "INVALID_ARGUMENT"),
         (api::AddDocumentRequest { content: Some(Content::Text(" ".into())), ..Default::default() }, "EMPTY"),
@@ -172,4 +172,12 @@ fn the_members_that_a_check_stored_are_deleted_through_the_key_too() {
     let names: Vec<_> = added.iter().map(|document| (document.key.as_str(), document.path.as_str())).collect();
     assert_eq!(names, [("bundle/a.txt", "b.zip/a.txt"), ("bundle/x/b.txt", "b.zip/x/b.txt")]);
     assert_eq!((delete(&daemon, Target::Key("bundle".into())), daemon.status().documents), (2, 1));
+}
+
+#[test]
+fn json_cannot_steer_a_terminal_and_reads_back_the_same() {
+    let (scratch, key) = (Scratch::new(), "a\u{9b}2J\u{202e}\u{7f}é");
+    scratch.serve(&[]).add(key, &essay(1));
+    assert!(scratch.ok(&["list", "--json"]).stdout.contains(r"a\u009b2J\u202e\u007fé"));
+    assert_eq!(listed(&scratch)[0].key, key);
 }

@@ -1,6 +1,6 @@
 //! Rebuilds and ingests that are held at a named point, and then killed, cancelled or written past.
 
-use super::generations::{OLD_SCHEMA, finds_translation};
+use super::generations::{OLD_SCHEMA, finds_references, paper};
 use super::*;
 use crate::support::{reason, until, wait};
 
@@ -13,7 +13,7 @@ fn held_at(scratch: &Scratch, failpoints: &str) -> Daemon {
 /// A corpus of 600 documents on the old schema, which the next start rebuilds in two steps.
 fn outdated() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("archive/0/russian.txt", crate::support::RUSSIAN);
+    scratch.write("archive/0/paper.txt", paper(79));
     scratch.write("archive/1/a.txt", essay(1));
     for seed in 1000..1598 {
         scratch.write(format!("archive/2/{seed}.txt"), Prose::new(seed).paragraph(2));
@@ -36,12 +36,12 @@ fn writes_during_a_rebuild_outlast_a_kill_a_swap_and_a_rollback() {
         assert_eq!(delete(&daemon, Target::OrderId("1".into())), 1);
         let both = format!("{}\n\n{}", essay(1), essay(2));
         assert_eq!(source_paths(&daemon.check(&both)), ["added"]);
-        assert!(!finds_translation(&daemon), "the old generation serves with its own analysis");
+        assert!(!finds_references(&daemon), "the old generation serves with its own analysis");
         daemon.kill();
 
         let daemon = scratch.serve(&[]);
         assert_eq!(settled(&daemon).generation, 2, "the same generation is finished");
-        assert!(finds_translation(&daemon));
+        assert!(finds_references(&daemon));
         assert_eq!(source_paths(&daemon.check(&both)), ["added"]);
         assert_sound(&daemon);
         call(daemon.admin().roll_back_index(api::RollBackIndexRequest {}));
@@ -53,9 +53,10 @@ fn writes_during_a_rebuild_outlast_a_kill_a_swap_and_a_rollback() {
 #[test]
 fn a_rebuild_resumes_from_its_last_commit_after_a_short_command() {
     let scratch = outdated();
-    let daemon = held_at(&scratch, "rebuild-step=1*off->sleep(1500)");
-    until("the first step", || indexed(&daemon) >= 512);
-    daemon.stop();
+    let daemon = held_at(&scratch, "rebuild-before-swap=pause");
+    let segments = || std::fs::read_to_string(scratch.data().join("index/2/meta.json")).unwrap_or_default();
+    until("the commit", || segments().contains("segment_id"));
+    daemon.kill();
     let mut status = scratch.command(&["status", "--json"]);
     status.env("FAILPOINTS", "rebuild-step=pause");
     let status: api::GetStatusResponse = crate::support::Output::of(&mut status).exits(0).one();
@@ -75,7 +76,7 @@ fn a_cancelled_rebuild_is_discarded_and_stays_cancelled() {
     assert_eq!(settled(&daemon).generation, 1);
     assert!(!scratch.data().join("index/2").exists());
     rebuild(&daemon);
-    assert!(finds_translation(&daemon));
+    assert!(finds_references(&daemon));
 }
 
 #[test]

@@ -99,12 +99,10 @@ fn a_deleted_member_stays_out_when_its_archive_changes() {
     assert_eq!(paths(&listed(&scratch)), ["2/b.txt"]);
 }
 
+#[needs(birth_times)]
 #[test]
 fn a_deleted_file_stays_out_when_it_is_both_edited_and_moved() {
     let scratch = two_orders();
-    if fs::metadata(scratch.path("archive/1/a.txt")).unwrap().created().is_err() {
-        return eprintln!("skipped: this file system keeps no birth times");
-    }
     scratch.ok(&["delete", "--order", "1"]);
     for (from, to, text) in [("archive/1", "archive/8", essay(1)), ("archive/8", "archive/9", essay(1) + " Edited.")] {
         scratch.write(format!("{from}/a.txt"), text);

@@ -4,14 +4,18 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::*;
-use crate::support::RUSSIAN;
 use crate::support::{reason, until, wait};
 
-pub const OLD_SCHEMA: [&str; 2] = ["--set", "index.schema_version=2"];
+pub const OLD_SCHEMA: [&str; 2] = ["--set", "index.schema_version=3"];
 
-/// Only schema 3 knows what the words of a stored Russian text mean.
-pub fn finds_translation(daemon: &Daemon) -> bool {
-    !daemon.check(include_str!("../../corpus-samples/archive/1041/final.txt")).sources.is_empty()
+/// Each seed gives other prose around the same six references.
+pub fn paper(seed: u64) -> String {
+    Prose::new(seed).paper(&Prose::new(77).works(6))
+}
+
+/// Only schema 4 knows which works a stored text cites.
+pub fn finds_references(daemon: &Daemon) -> bool {
+    daemon.check(&paper(78)).leads.iter().any(|lead| lead.kind() == api::LeadKind::References)
 }
 
 fn one_document() -> Scratch {
@@ -42,29 +46,29 @@ fn flip_a_bit(scratch: &Scratch) {
 fn an_upgrade_rebuilds_and_a_rollback_holds_across_restarts() {
     let scratch = Scratch::new();
     let daemon = scratch.serve(&OLD_SCHEMA);
-    daemon.add("russian", RUSSIAN);
+    daemon.add("paper", &paper(79));
     daemon.add("deleted", &essay(1));
-    assert!(!finds_translation(&daemon));
+    assert!(!finds_references(&daemon));
     daemon.stop();
 
     let daemon = scratch.serve(&[]);
     let index = settled(&daemon);
-    assert_eq!((index.generation, index.schema_version, index.rollback_expire_time.is_some()), (2, 3, true));
-    assert!(finds_translation(&daemon) && daemon.log().contains("schema changed from 2 to 3"));
+    assert_eq!((index.generation, index.schema_version, index.rollback_expire_time.is_some()), (2, 4, true));
+    assert!(finds_references(&daemon) && daemon.log().contains("schema changed from 3 to 4"));
     daemon.add("added", &essay(2));
     delete(&daemon, Target::Key("deleted".into()));
 
     let index = call(daemon.admin().roll_back_index(api::RollBackIndexRequest {})).index.unwrap();
-    assert_eq!((index.generation, index.schema_version), (1, 2));
+    assert_eq!((index.generation, index.schema_version), (1, 3));
     daemon.stop();
     let daemon = scratch.serve(&[]);
     assert_eq!(settled(&daemon).generation, 1);
-    assert!(!finds_translation(&daemon) && daemon.status().warnings[0].contains("corpusd reindex"));
+    assert!(!finds_references(&daemon) && daemon.status().warnings[0].contains("corpusd reindex"));
     assert_eq!(source_paths(&daemon.check(&format!("{}\n\n{}", essay(1), essay(2)))), ["added"]);
     assert_sound(&daemon);
 
     rebuild(&daemon);
-    assert!(finds_translation(&daemon));
+    assert!(finds_references(&daemon));
     assert_eq!(fs::read_dir(scratch.data().join("index")).unwrap().count(), 2);
 }
 
@@ -145,7 +149,7 @@ fn an_index_that_is_ahead_of_its_store_is_not_trusted() {
 fn newer_data_is_refused_untouched() {
     let scratch = with_one_document(Scratch::on_sqlite());
     let recipe = index_file(&scratch, "recipe.json");
-    let newer = fs::read_to_string(&recipe).unwrap().replace("\"schema_version\":3", "\"schema_version\":77");
+    let newer = fs::read_to_string(&recipe).unwrap().replace("\"schema_version\":4", "\"schema_version\":77");
     fs::write(&recipe, &newer).unwrap();
     assert!(scratch.run(&["status"]).exits(2).stderr.contains("77"));
     assert_eq!(fs::read_to_string(&recipe).unwrap(), newer);
@@ -154,21 +158,20 @@ fn newer_data_is_refused_untouched() {
     rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
     let before = fs::read(&path).unwrap();
     let stderr = scratch.run(&["status"]).exits(2).stderr;
-    assert!(stderr.contains("version 99") && stderr.contains("up to 2"), "{stderr}");
+    assert!(stderr.contains("version 99") && stderr.contains("up to 3"), "{stderr}");
     assert!(fs::read(&path).unwrap() == before);
 }
 
 #[test]
-fn words_that_the_old_index_cannot_look_up_are_never_called_clean() {
+fn a_report_says_when_the_old_index_cannot_look_up_its_references() {
     let scratch = Scratch::new();
-    let text = format!("{} โรงสีพลังน้ำที่ปากแม่น้ำ", essay(1));
+    let warns = |report: api::Report| report.flags.iter().any(|flag| flag.kind() == api::FlagKind::IndexOutdated);
     let daemon = scratch.serve(&OLD_SCHEMA);
-    assert_eq!(daemon.check(&text).outcome(), api::Outcome::Incomplete);
-    assert_eq!(daemon.check(&essay(1)).outcome(), api::Outcome::NoMatches);
+    assert!(warns(daemon.check(&paper(1))) && !warns(daemon.check(&essay(1))));
     daemon.stop();
     let daemon = scratch.serve(&[]);
     settled(&daemon);
-    assert_eq!(daemon.check(&text).outcome(), api::Outcome::NoMatches);
+    assert!(!warns(daemon.check(&paper(1))));
 }
 
 #[test]

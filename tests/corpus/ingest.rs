@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::support::{docx, drain, have, zip};
+use crate::support::{docx, drain, zip};
 
 #[test]
 fn a_second_run_changes_only_what_changed() {
@@ -23,7 +23,7 @@ fn a_second_run_changes_only_what_changed() {
     let after = listed(&scratch);
     assert_eq!(after[0], before[0], "saving the same text again changes nothing, not even the date");
     assert_eq!(after[1].id, before[1].id);
-    assert_eq!(matches(&scratch, &essay(2)), [""; 0]);
+    assert_eq!(matches(&scratch, &essay(2)), ["2/final.txt (earlier version)"]);
     assert_eq!(matches(&scratch, &essay(20)), ["2/final.txt"]);
     scratch.ok(&["verify"]);
 }
@@ -225,11 +225,9 @@ fn reextracting_reads_files_and_uploads_again() {
     assert_eq!(listed(&scratch), before);
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn scans_are_read_after_everything_else() {
-    if !have("gs") || !have("tesseract") {
-        return;
-    }
     let scratch = Scratch::new();
     let page = "/Helvetica findfont 14 scalefont setfont 60 700 moveto (The harbour was rebuilt after the storm of that winter.) show showpage";
     let mut scanner = std::process::Command::new("gs");

@@ -23,7 +23,7 @@ fn every_form_gives_the_same_metadata() {
         order_id: order.into(),
         author_id: author.into(),
         role: role.into(),
-        date: Some(pbjson_types::Timestamp { seconds, nanos: 0 }),
+        date: Some(prost_types::Timestamp { seconds, nanos: 0 }),
         labels: labels.iter().map(|&label| label.into()).collect(),
         ..Default::default()
     };
@@ -91,5 +91,17 @@ fn a_manifest_outranks_flags_and_outlasts_later_runs() {
     scratch.write("archive/a/résumé.txt", essay(3));
     ingest(&scratch, &["archive", "--order", "6"]);
     ingest(&scratch, &["archive"]);
-    assert_eq!(labelled(&scratch).iter().map(|m| m.order_id.as_str()).collect::<Vec<_>>(), ["77", "6"]);
+    assert_eq!(labelled(&scratch).iter().map(|m| m.order_id.as_str()).collect::<Vec<_>>(), ["77", "77", "6"]);
+}
+
+#[test]
+fn a_quoted_cell_may_hold_a_line_break_but_not_the_following_rows() {
+    let scratch = Scratch::new();
+    scratch.write("archive/1/a.txt", essay(1));
+    scratch.write("export.csv", "Order,Customer,Writer\r\n1,\"Acme,\r\nLtd\",w1\r\n");
+    ingest(&scratch, &["archive", "--manifest", "export.csv"]);
+    let known = metadata(&listed(&scratch)[0]).clone();
+    assert_eq!((known.customer_id.as_str(), known.author_id.as_str()), ("Acme, Ltd", "w1"));
+    scratch.write("export.csv", "Order,Customer,Writer\n1,\"Acme,w1\n2,c2,w2\n");
+    assert!(scratch.run(&["ingest", "--manifest", "export.csv"]).exits(2).stderr.contains("not closed"));
 }

@@ -2,6 +2,7 @@
 
 mod audit;
 mod backup;
+mod database;
 mod documents;
 mod duplicates;
 mod erasure;
@@ -10,12 +11,15 @@ mod faults;
 mod files;
 mod format;
 mod generations;
+mod going_back;
 mod ingest;
 mod manifest;
 mod model;
 mod nodes;
 mod orders;
+mod safeguards;
 mod unchecked;
+mod versions;
 
 use crate::support::{Daemon, Prose, Scratch, call, poll};
 use corpusd::api::{self, delete_documents_request::Target};

@@ -17,6 +17,8 @@ const STEPS: usize = 70;
 struct Model {
     /// The text of each document, by path.
     held: BTreeMap<String, u64>,
+    /// The texts that each file had before.
+    earlier: BTreeSet<(String, u64)>,
     on_disk: BTreeMap<String, u64>,
     /// Their orders were erased, so they stay out until a scan restores them.
     deleted_files: BTreeSet<String>,
@@ -28,11 +30,20 @@ impl Model {
             self.deleted_files.retain(|path| !self.on_disk.contains_key(path));
         }
         let files = self.on_disk.iter().filter(|(path, _)| !self.deleted_files.contains(*path));
-        self.held.extend(files.map(|(path, &text)| (path.clone(), text)));
+        for (path, &text) in files {
+            let replaced = self.held.insert(path.clone(), text).filter(|&old| old != text);
+            self.earlier.extend(replaced.map(|old| (path.clone(), old)));
+        }
+    }
+
+    /// Each document's path and text, by path.
+    fn documents(&self) -> Vec<(String, u64)> {
+        let earlier = self.earlier.iter().map(|(path, text)| (format!("{path} (earlier version)"), *text));
+        Vec::from_iter(BTreeSet::from_iter(earlier.chain(self.held.clone())))
     }
 
     fn holders(&self, text: u64) -> Vec<String> {
-        self.held.iter().filter(|held| *held.1 == text).map(|held| held.0.clone()).collect()
+        self.documents().into_iter().filter(|held| held.1 == text).map(|held| held.0).collect()
     }
 }
 
@@ -82,7 +93,8 @@ fn run(seed: u64) {
             7 => drop((fs::remove_file(scratch.path(format!("archive/{file}"))), model.on_disk.remove(&file))),
             8 => {
                 let held = model.held.remove(&file).is_some();
-                assert_eq!(delete(&daemon, Target::OrderId(name.to_string())), u32::from(held));
+                let versions = model.earlier.iter().filter(|(path, _)| *path == file).count() as u32;
+                assert_eq!(delete(&daemon, Target::OrderId(name.to_string())), u32::from(held) + versions);
                 model.deleted_files.extend((held || erased.contains(&name)).then_some(file));
                 erased.extend(held.then_some(name));
             }
@@ -103,15 +115,20 @@ fn run(seed: u64) {
             13 | 14 => drop(wait(daemon.admin().roll_back_index(api::RollBackIndexRequest {}))),
             _ => {
                 daemon.kill();
-                daemon = scratch.serve(&["--set", &format!("index.schema_version={}", rng.u8(2..=3))]);
+                daemon = scratch.serve(&["--set", &format!("index.schema_version={}", rng.u8(3..=4))]);
                 *channel.lock().unwrap() = daemon.corpus();
             }
         }
+        model.earlier.retain(|(path, _)| model.held.contains_key(path));
         assert_eq!(source_paths(&daemon.check(&essay(text))), model.holders(text), "seed {seed}, step {step}");
     }
     done.store(true, Ordering::Relaxed);
     asking.join().unwrap();
-    assert_eq!(paths(&listed(&scratch)), Vec::from_iter(model.held.keys()), "seed {seed}");
+    assert_eq!(
+        paths(&listed(&scratch)),
+        Vec::from_iter(model.documents().into_iter().map(|held| held.0)),
+        "seed {seed}"
+    );
     settled(&daemon);
     assert_sound(&daemon);
     let before = reports(&daemon);

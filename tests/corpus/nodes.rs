@@ -14,9 +14,10 @@ fn adding(text: String) -> api::CheckSubmissionRequest {
     api::CheckSubmissionRequest { content, add: Some(Default::default()), ..Default::default() }
 }
 
+#[needs(CORPUSD_TEST_POSTGRES)]
 #[test]
 fn an_add_and_an_erasure_hold_at_once_on_every_node_and_a_reindex_rolls_through() {
-    let Some(scratch) = Scratch::on_postgres() else { return };
+    let scratch = Scratch::on_postgres();
     let (one, other) = (node(&scratch, "one", &[]), node(&scratch, "other", &[]));
     for seed in 0..5 {
         one.add("a", &essay(seed));
@@ -33,9 +34,10 @@ fn an_add_and_an_erasure_hold_at_once_on_every_node_and_a_reindex_rolls_through(
     [&one, &other].into_iter().for_each(assert_sound);
 }
 
+#[needs(CORPUSD_TEST_POSTGRES)]
 #[test]
 fn of_two_copies_sent_to_two_nodes_at_once_the_later_finds_the_earlier() {
-    let Some(scratch) = Scratch::on_postgres() else { return };
+    let scratch = Scratch::on_postgres();
     let nodes = [node(&scratch, "one", &[]), node(&scratch, "other", &[])];
     for seed in 0..6 {
         let found: usize = std::thread::scope(|scope| {
@@ -48,10 +50,11 @@ fn of_two_copies_sent_to_two_nodes_at_once_the_later_finds_the_earlier() {
     }
 }
 
+#[needs(CORPUSD_TEST_POSTGRES)]
 #[test]
 #[cfg(feature = "failpoints")]
 fn a_killed_nodes_job_finishes_elsewhere() {
-    let Some(scratch) = Scratch::on_postgres() else { return };
+    let scratch = Scratch::on_postgres();
     let mut command = scratch.serve_command(&["--data", "one"]);
     command.env("FAILPOINTS", "job-checked=pause");
     let one = Daemon::start(command);
@@ -64,9 +67,10 @@ fn a_killed_nodes_job_finishes_elsewhere() {
     assert_eq!((job.outcome(), job.attempts, other.status().documents), (api::Outcome::NoMatches, 2, 1));
 }
 
+#[needs(CORPUSD_TEST_POSTGRES)]
 #[test]
 fn a_corpus_moves_between_the_engines_whole() {
-    let Some(shared) = Scratch::on_postgres() else { return };
+    let shared = Scratch::on_postgres();
     let (first, last) = (Scratch::on_sqlite(), Scratch::on_sqlite());
     first.write("archive/1/final\u{7}.txt", essay(1));
     first.write("archive/1/empty.txt", "");
@@ -83,9 +87,10 @@ fn a_corpus_moves_between_the_engines_whole() {
     assert_eq!(source_paths(&last.serve(&[]).check(&essay(2))), ["with\0nul"]);
 }
 
+#[needs(CORPUSD_TEST_POSTGRES)]
 #[test]
 fn an_erasure_reaches_the_backup_folder_of_every_node() {
-    let Some(scratch) = Scratch::on_postgres() else { return };
+    let scratch = Scratch::on_postgres();
     let (one, _other) = (node(&scratch, "one", &[]), node(&scratch, "other", &[]));
     scratch.write("other/backups/older.sqlite", "");
     one.add("a", &essay(1));

@@ -211,7 +211,7 @@ fn a_restore_repeats_the_erasures_of_its_own_corpus_and_not_those_of_a_trial_cop
     scratch.write("export.csv", "Order ID,Writer ID\n1,w1\n");
     ingest(&scratch, &["archive"]);
     scratch.ok(&["backup", "backup.sqlite"]);
-    scratch.ok(&["restore", "backup.sqlite", "--data", "trial"]);
+    scratch.ok(&["restore", "backup.sqlite", "--trial", "--data", "trial"]);
     scratch.ok(&["delete", "--order", "2", "--data", "trial"]);
     scratch.ok(&["ingest", "--manifest", "export.csv"]);
     scratch.ok(&["delete", "--author", "w1"]);

@@ -10,7 +10,7 @@ use serde_json::json;
 use tonic::Code;
 
 use super::requests::{Http, certify, http, refused, serving, text, with_header};
-use crate::support::{Daemon, Output, Prose, Scratch, call, drain, have, reason, wait};
+use crate::support::{Daemon, Output, Prose, Scratch, call, drain, reason, wait};
 
 const CHECK: &str = "check-token-0123456789";
 const ADMIN: &str = "admin-token-0123456789";
@@ -60,9 +60,10 @@ fn every_method_needs_a_token_of_its_scope() {
     assert!(methods().len() > 30);
     for path in methods() {
         assert_eq!(knock(&daemon, &path, "some-other-token-0123"), Code::Unauthenticated, "{path}");
-        let changes = ["AdminService", "AddDocument", "UpdateDocument", "StoreSubmission", "Delete"]
-            .iter()
-            .any(|part| path.contains(part));
+        let changes =
+            ["AdminService", "AddDocument", "UpdateDocument", "StoreSubmission", "Delete", "LinkOrder", "gnoreText"]
+                .iter()
+                .any(|part| path.contains(part));
         assert_eq!(knock(&daemon, &path, CHECK) == Code::PermissionDenied, changes, "{path}");
         let beyond_writing = path.contains("AdminService") || path.contains("Delete");
         assert_eq!(knock(&daemon, &path, WRITE) == Code::PermissionDenied, beyond_writing, "{path}");
@@ -145,11 +146,9 @@ fn a_remote_caller_stays_inside_the_configured_folders() {
     assert_eq!(daemon.status().documents, 2, "the operator is not confined");
 }
 
+#[needs(curl, openssl)]
 #[test]
 fn tls_serves_both_versions_of_http_while_other_peers_stall_or_fail() {
-    if !have("openssl") || !have("curl") {
-        return;
-    }
     let scratch = Scratch::new();
     certify(&scratch, "cert.pem", "key.pem");
     scratch.config("[server]\ntls_certificate = 'cert.pem'\ntls_key = 'key.pem'");
@@ -166,11 +165,9 @@ fn tls_serves_both_versions_of_http_while_other_peers_stall_or_fail() {
     }
 }
 
+#[needs(openssl)]
 #[test]
 fn an_unusable_certificate_or_key_is_named_before_any_data_is_touched() {
-    if !have("openssl") {
-        return;
-    }
     let scratch = Scratch::new();
     certify(&scratch, "cert.pem", "key.pem");
     certify(&scratch, "other.pem", "other-key.pem");
@@ -187,11 +184,9 @@ fn an_unusable_certificate_or_key_is_named_before_any_data_is_touched() {
     assert!(!scratch.data().exists());
 }
 
+#[needs(openssl)]
 #[test]
 fn the_command_line_uses_a_remote_daemon_over_tls() {
-    if !have("openssl") {
-        return;
-    }
     let (server, client, essay) = (Scratch::new(), Scratch::new(), Prose::new(4).text(100));
     certify(&server, "cert.pem", "key.pem");
     server.config(&(tokens() + "tls_certificate = 'cert.pem'\ntls_key = 'key.pem'"));

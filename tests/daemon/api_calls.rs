@@ -7,7 +7,7 @@ use corpusd::api::check_submission_request::Content;
 use tonic::Code;
 
 use super::requests::{file, refused, text};
-use crate::support::{Output, Prose, Scratch, call, docx, drain, have, slice, zip};
+use crate::support::{Output, Prose, Scratch, call, docx, drain, slice, zip};
 
 #[test]
 fn documents_survive_a_restart_and_match_with_exact_sentence_spans() {
@@ -89,11 +89,9 @@ fn a_job_is_followed_and_its_report_rendered() {
     assert!(page.contains("100%") && page.trim_end().ends_with("</html>"));
 }
 
+#[needs(grpcurl)]
 #[test]
 fn grpcurl_calls_it_through_reflection() {
-    if !have("grpcurl") {
-        return;
-    }
     let (scratch, essay) = (Scratch::new(), Prose::new(5).paragraph(4));
     let daemon = scratch.serve(&[]);
     daemon.add("source", &essay);

@@ -6,7 +6,7 @@ use corpusd::api;
 use serde_json::{Value, json};
 
 use super::requests::{Http, gzip, has_metric, http};
-use crate::support::{Daemon, Output, Prose, Scratch, docx, have, poll, until};
+use crate::support::{Daemon, Output, Prose, Scratch, docx, poll, until};
 
 const CHECK: &str = "CorpusService/CheckSubmission";
 
@@ -78,11 +78,9 @@ fn curl(scratch: &Scratch, daemon: &Daemon, method: &str, parts: &[&str]) -> Val
     Output::of(curl.args(parts.iter().flat_map(|part| ["-F", part]))).exits(0).one()
 }
 
+#[needs(curl)]
 #[test]
 fn one_curl_command_checks_stores_or_queues_a_file() {
-    if !have("curl") {
-        return;
-    }
     let (scratch, essay) = (Scratch::new(), Prose::new(4).text(200));
     scratch.write("é 1.docx", docx(&essay));
     let daemon = scratch.serve(&[]);
@@ -172,11 +170,9 @@ fn streaming_work_is_started_polled_and_cancelled_by_its_own_caller() {
     assert_eq!(last["error"]["reason"], "CANCELLED");
 }
 
+#[needs(buf)]
 #[test]
 fn a_stock_connect_client_gets_answers_and_reasons() {
-    if !have("buf") {
-        return;
-    }
     let scratch = Scratch::new();
     let daemon = scratch.serve(&[]);
     let buf = |method: &str, request: &str| {

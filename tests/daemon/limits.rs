@@ -6,6 +6,7 @@ use corpusd::api;
 use tonic::Code;
 
 use super::requests::{OpenUpload, file, has_metric, refused, serving, text, with_header};
+use crate::jobs::client::Gate;
 use crate::support::{Prose, Scratch, call, docx, reason, until, wait};
 
 fn is_cut(report: &api::Report) -> bool {
@@ -143,17 +144,15 @@ fn a_full_daemon_refuses_callers_but_not_its_operator() {
 #[test]
 fn requests_that_would_hold_too_much_memory_are_refused_and_their_bytes_returned() {
     let (scratch, essay) = (Scratch::new(), Prose::new(7).text(100));
-    scratch.config("[server]\nmax_message_bytes = 4194304\nmax_buffered_bytes = 5000000");
+    let gate = Gate::closed();
+    scratch.config(&(gate.settings() + "[server]\nmax_message_bytes = 4194304\nmax_buffered_bytes = 5000000"));
     let (daemon, big) = (scratch.serve(&[]), heavy_docx(&essay, 3 << 20));
-    until("a refusal", || {
-        let send = || wait(daemon.corpus().check_submission(file("big.docx", &big)));
-        let answers = std::thread::scope(|scope| [(); 6].map(|()| scope.spawn(send)).map(|c| c.join().unwrap()));
-        let refusals: Vec<_> = answers.into_iter().filter_map(Result::err).collect();
-        assert!(
-            refusals.iter().all(|s| s.code() == Code::ResourceExhausted && reason(s) == "OVERLOADED"),
-            "{refusals:?}"
-        );
-        !refusals.is_empty()
+    std::thread::scope(|scope| {
+        // A web check holds its request for as long as the provider keeps it waiting.
+        scope.spawn(|| call(daemon.corpus().check_submission(gate.request(file("big.docx", &big)).check.unwrap())));
+        gate.reached(1);
+        refused(daemon.corpus().check_submission(file("big.docx", &big)), Code::ResourceExhausted, "OVERLOADED");
+        gate.open();
     });
     for _ in 0..3 {
         until("the daemon to be idle", || has_metric(&daemon, "corpusd_active_calls 0"));
@@ -180,11 +179,10 @@ fn a_deadline_ends_a_stream() {
     let daemon = scratch.serve(&[]);
     let submit = api::SubmitJobRequest { check: Some(text(&Prose::new(9).text(100))), ..Default::default() };
     let id = call(daemon.jobs().submit_job(submit)).job.unwrap().id;
-    until("the daemon to notice the deadline first", || {
-        let watch = with_header(api::WatchJobRequest { id: id.clone() }, "grpc-timeout", "300m");
-        let status = crate::support::drain(daemon.jobs().watch_job(watch)).unwrap_err();
-        status.code() == Code::DeadlineExceeded && reason(&status) == "DEADLINE_EXCEEDED"
-    });
+    // The client would keep a grpc-timeout itself, and race the daemon. This header only the daemon reads.
+    let watch = with_header(api::WatchJobRequest { id }, "connect-timeout-ms", "300");
+    let status = crate::support::drain(daemon.jobs().watch_job(watch)).unwrap_err();
+    assert_eq!((status.code(), reason(&status).as_str()), (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"));
 }
 
 #[test]

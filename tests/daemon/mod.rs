@@ -8,6 +8,7 @@ mod commands;
 mod json;
 mod lifecycle;
 mod limits;
+mod neighbours;
 mod requests;
 mod settings;
 mod socket;

@@ -39,7 +39,7 @@ fn a_wrong_setting_is_named_and_no_secret_is_shown() {
     scratch.config("[server]\n\nadmin_token = 'a-secret-that-must-not-print'");
     let unknown = error(scratch.run(&["status"]));
     assert!(
-        unknown.contains("line 3") && unknown.contains("`admin_token`") && !unknown.contains("a-secret"),
+        unknown.contains("line 3") && unknown.contains("field admin_token.") && !unknown.contains("a-secret"),
         "{unknown}"
     );
     scratch.config("[server]\nadmin_tokens = 'a-secret-that-must-not-print'");
@@ -93,7 +93,14 @@ fn the_example_settings_load_and_hold_every_key() {
     // The refusal of an unknown key lists the known ones.
     let known = |prefix: &str| -> Vec<String> {
         let refusal = scratch.run(&["extract", "a.txt", "--set", &format!("{prefix}unknown=1")]).exits(2).stderr;
-        let mut keys: Vec<_> = refusal.split('`').skip(3).step_by(2).map(str::to_owned).collect();
+        let mut keys: Vec<_> = refusal
+            .rsplit_once("Expected")
+            .unwrap()
+            .1
+            .split([' ', ',', '\n'])
+            .filter(|word| word.starts_with(char::is_lowercase) && !["one", "of", "or"].contains(word))
+            .map(str::to_owned)
+            .collect();
         keys.sort();
         keys
     };

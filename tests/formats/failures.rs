@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::refusal;
 use super::samples::{HARBOUR, docx, locked_pdf, odt, paragraph, patched, pdf, pptx, set};
-use crate::support::{Scratch, have, zip};
+use crate::support::{Scratch, zip};
 
 fn cut(bytes: &[u8]) -> Vec<u8> {
     bytes[..bytes.len() * 2 / 3].to_vec()
@@ -44,11 +44,9 @@ fn bad_files_before_a_good_one_each_get_a_reason() {
     assert_eq!(scratch.status().documents, 1);
 }
 
+#[needs(gs)]
 #[test]
 fn a_reader_that_hangs_is_stopped_and_leaves_nothing_behind() {
-    if !have("gs") {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.config("[limits]\nread_seconds = 1");
     scratch.write("a.ps", "%!PS\n{} loop\n");

@@ -3,6 +3,8 @@
 mod archives;
 mod enclosed;
 mod failures;
+mod figures;
+mod front_matter;
 mod hidden;
 mod markup;
 mod notes;
@@ -11,12 +13,15 @@ mod pdf;
 mod pdf_damage;
 mod pdf_typography;
 mod pictures;
+mod quotations;
 mod samples;
 mod scans;
 mod sheets;
 mod shown;
 mod structure;
+mod tables;
 mod text;
+mod unread;
 mod unshown;
 mod web_pages;
 

@@ -6,7 +6,7 @@ use corpusd::api::{RegionKind, Report};
 
 use super::samples::{GLACIER, HARBOUR, ORCHARD, docx, odt, paragraph, pptx, run, word_xml};
 use super::{compare, extract, labelled, words};
-use crate::support::{Prose, Scratch, have, slice, zip};
+use crate::support::{Prose, Scratch, slice, zip};
 
 #[test]
 fn insertions_text_boxes_and_notes_match_once_and_deletions_not_at_all() {
@@ -110,11 +110,9 @@ fn slides_come_in_the_order_shown_each_as_a_page() {
     assert_eq!(pages, ["First\n\n", "Second"]);
 }
 
+#[needs(soffice)]
 #[test]
 fn one_essay_saved_in_six_formats_gives_one_result() {
-    if !have("soffice") {
-        return;
-    }
     let (scratch, mut prose) = (Scratch::new(), Prose::new(6));
     let (first, second) = (prose.paragraph(30), prose.paragraph(8));
     scratch.write("archive/1/first.txt", &first);

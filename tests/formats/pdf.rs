@@ -6,7 +6,7 @@ use corpusd::api::RegionKind;
 
 use super::samples::{GLACIER, HARBOUR, ORCHARD, line_at, patched, pdf, set, wrap};
 use super::{compare, extract, labelled, words};
-use crate::support::{Output, Scratch, have, slice};
+use crate::support::{Output, Scratch, slice};
 
 #[test]
 fn paragraphs_pages_and_properties_are_found() {
@@ -77,11 +77,9 @@ fn a_turned_page_is_read() {
     assert_eq!(words(&extract("a.pdf", file).text), words(HARBOUR));
 }
 
+#[needs(gs)]
 #[test]
 fn a_pdf_locked_only_against_editing_is_read() {
-    if !have("gs") {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write("open.pdf", pdf(&[set(HARBOUR, 700)], None));
     let lock =
@@ -90,6 +88,7 @@ fn a_pdf_locked_only_against_editing_is_read() {
     assert_eq!(words(&scratch.ok(&["extract", "a.pdf"]).stdout), words(HARBOUR));
 }
 
+#[needs(gs)]
 #[test]
 fn postscript_needs_ghostscript_and_says_so() {
     let scratch = Scratch::new();
@@ -98,8 +97,6 @@ fn postscript_needs_ghostscript_and_says_so() {
         scratch.write("a.ps", format!("{header}\n{page}\n"));
         let without = Output::of(scratch.command(&["extract", "a.ps"]).env("PATH", "")).exits(1);
         assert!(without.stderr.contains("install Ghostscript"), "{}", without.stderr);
-        if have("gs") {
-            assert_eq!(scratch.ok(&["extract", "a.ps"]).stdout.trim(), "Pilots complained.");
-        }
+        assert_eq!(scratch.ok(&["extract", "a.ps"]).stdout.trim(), "Pilots complained.");
     }
 }

@@ -9,7 +9,6 @@ use flate2::write::ZlibEncoder;
 use super::compare;
 use super::samples::{GLACIER, HARBOUR, ORCHARD, patched, pdf, set};
 use super::scans::photograph;
-use crate::support::have;
 
 #[track_caller]
 fn assert_unread(report: &Report, pages: &str) {
@@ -66,11 +65,9 @@ fn a_bad_token_counts_as_damage_only_if_text_follows_it() {
     assert!(report("Q").complete);
 }
 
+#[needs(gs)]
 #[test]
 fn postscript_that_is_cut_off_names_the_lost_pages() {
-    if !have("gs") {
-        return;
-    }
     let page = "/Times-Roman 12 selectfont 72 700 moveto (Growers grafted old cider apples onto dwarfing stock.) show showpage";
     for (count, end, lost) in [("3", "", "(pages 2-3)"), ("(atend)", "", "(page 2)"), ("1", "mov", "(page 2)")] {
         let file = format!("%!PS-Adobe-3.0\n%%Pages: {count}\n{page}\n{end}");
@@ -78,11 +75,9 @@ fn postscript_that_is_cut_off_names_the_lost_pages() {
     }
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn a_tiff_that_is_cut_off_names_the_lost_page() {
-    if !have("gs") || !have("tesseract") {
-        return;
-    }
     let mut file = photograph("tiffgray");
     let directory = u32::from_le_bytes(file[4..8].try_into().unwrap()) as usize;
     let (next, end) = (directory + 2 + 12 * usize::from(file[directory]), file.len() as u32);

@@ -8,13 +8,9 @@ use corpusd::api::{FlagKind, Outcome, Report};
 use super::samples::{GLACIER, Grey, HARBOUR, ORCHARD, docx, paragraph, pdf, set, wrap};
 use super::scans::{SCAN, compare_with_only, photograph, scanned_page};
 use super::{compare, extract, has_flag, hidden_words, refusal, words};
-use crate::support::{Output, Scratch, have};
+use crate::support::{Output, Scratch};
 
 const STRIP: &str = "q 612 0 0 90 0 300 cm /Scan Do Q\n";
-
-fn has_ocr() -> bool {
-    have("tesseract") && have("gs")
-}
 
 /// The part of the scanned page that has the harbour text.
 fn strip() -> Grey {
@@ -32,11 +28,9 @@ fn assert_found(report: &Report) {
     assert!(report.words.unwrap().matched as usize >= words(HARBOUR).len() - 3);
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn a_picture_of_a_paragraph_is_read_or_flagged() {
-    if !has_ocr() {
-        return;
-    }
     let (width, height, pixels) = strip();
     let negative = (width, height, pixels.iter().map(|pixel| 255 - pixel).collect());
     let small = r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="2160000" cy="2800000"/>
@@ -51,11 +45,9 @@ fn a_picture_of_a_paragraph_is_read_or_flagged() {
     }
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn a_paragraph_drawn_as_outlines_among_typed_text_is_read_or_flagged() {
-    if !has_ocr() {
-        return;
-    }
     let scratch = Scratch::new();
     let lines = |text: &str, top: usize, paint: &str| -> String {
         let line = |(row, line)| format!("72 {} moveto ({line}) {paint}\n", top - 15 * row);
@@ -82,22 +74,18 @@ fn a_photograph_and_a_chart_raise_no_flag() {
     }
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn a_scan_is_read_whichever_way_up_it_lies() {
-    if !has_ocr() {
-        return;
-    }
     for matrix in ["0 612 -792 0 700 60", "0 -612 792 0 -100 700", "-612 0 0 -792 612 792"] {
         let file = pdf(&[format!("q {matrix} cm /Scan Do Q")], Some(&scanned_page()));
         assert_found(&compare("a.pdf", file, HARBOUR));
     }
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn a_false_text_layer_gives_way_to_the_scan() {
-    if !has_ocr() {
-        return;
-    }
     let gibberish = "ayy pUL aseyIA ay] Apoqou sIaA0d ATaleg UoJay paduieys Jaded AMopy a[sUls ".repeat(4);
     for layer in [set(ORCHARD, 600), set(GLACIER, 200), set(&gibberish, 600)] {
         let file = pdf(&[format!("{SCAN}3 Tr {layer}")], Some(&scanned_page()));
@@ -160,6 +148,7 @@ fn emf_of_text(text: &str, options: u32) -> Vec<u8> {
     emf(lines.flat_map(|(line, y)| [piece(&line[..2], 0, 20 * y), piece(&line[2..], 20, 20 * y)]))
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn text_that_was_pasted_as_a_vector_picture_is_read_or_flagged() {
     let line = |(line, y): (String, u16)| {
@@ -177,15 +166,13 @@ fn text_that_was_pasted_as_a_vector_picture_is_read_or_flagged() {
     assert_eq!(outcome(emf_of_text(HARBOUR, 0x10)), Outcome::Incomplete);
     assert_eq!(outcome(emf_of_text("Tonnes landed", 0x10)), Outcome::NoMatches);
 
-    if has_ocr() {
-        let (width, height, pixels) = strip();
-        let rows = pixels.chunks(width).rev().flat_map(|row| row[..width / 4 * 4].iter().flat_map(|&grey| [grey; 3]));
-        let rows: Vec<u8> = rows.collect();
-        let places = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 40, 104, rows.len() as u32];
-        let header = [40, (width / 4 * 4) as u32, height as u32, 1 | 24 << 16, 0, 0, 0, 0, 0, 0];
-        let picture = emf([(81, [&places[..], &header].concat(), rows)]);
-        assert_found(&compare("essay", with_picture("a.emf", &picture), HARBOUR));
-    }
+    let (width, height, pixels) = strip();
+    let rows = pixels.chunks(width).rev().flat_map(|row| row[..width / 4 * 4].iter().flat_map(|&grey| [grey; 3]));
+    let rows: Vec<u8> = rows.collect();
+    let places = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 40, 104, rows.len() as u32];
+    let header = [40, (width / 4 * 4) as u32, height as u32, 1 | 24 << 16, 0, 0, 0, 0, 0, 0];
+    let picture = emf([(81, [&places[..], &header].concat(), rows)]);
+    assert_found(&compare("essay", with_picture("a.emf", &picture), HARBOUR));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use corpusd::api::{FlagKind, Outcome, Report};
 
 use super::samples::{GLACIER, Grey, HARBOUR, ORCHARD, WORD_XML_START, docx, line_at, paragraph, pdf, set, word_xml};
 use super::{compare, extract, has_flag, words};
-use crate::support::{Output, Scratch, have, zip};
+use crate::support::{Output, Scratch, zip};
 
 pub const SCAN: &str = "q 612 0 0 792 0 0 cm /Scan Do Q\n";
 const PASTED_PAGE: &str = r#"<w:p><w:r><w:drawing><wp:inline><wp:extent cx="5760000" cy="7920000"/>
@@ -65,11 +65,9 @@ fn a_scan_without_tesseract_says_what_to_install() {
     }
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn ocr_reads_scanned_pages_with_or_without_ghostscript() {
-    if !have("tesseract") || !have("gs") {
-        return;
-    }
     let file = pdf(&[set(ORCHARD, 700), SCAN.to_owned()], Some(&scanned_page()));
     for programs in [&["tesseract", "gs"][..], &["tesseract"]] {
         let report = compare_with_only(programs, &file);
@@ -78,11 +76,9 @@ fn ocr_reads_scanned_pages_with_or_without_ghostscript() {
     }
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn ocr_reads_image_files_and_pasted_pages() {
-    if !have("tesseract") || !have("gs") {
-        return;
-    }
     let pasted = docx(PASTED_PAGE, &[("image", "page.png", &photograph("pnggray"))]);
     for file in [photograph("jpeggray"), photograph("tiffgray"), pasted] {
         let report = compare("scan", file, HARBOUR);
@@ -90,11 +86,9 @@ fn ocr_reads_image_files_and_pasted_pages() {
     }
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn a_bulk_load_reads_scans_and_skips_pictures() {
-    if !have("tesseract") || !have("gs") {
-        return;
-    }
     let (scratch, picture) = (Scratch::new(), photograph("pnggray"));
     scratch.write("archive/1/scan.pdf", pdf(&[SCAN.to_owned()], Some(&scanned_page())));
     scratch.write("archive/1/photo.png", &picture);
@@ -105,11 +99,9 @@ fn a_bulk_load_reads_scans_and_skips_pictures() {
     assert_eq!(scratch.check(&["copy.txt"]).sources[0].document.as_ref().unwrap().path, "1/scan.pdf");
 }
 
+#[needs(gs)]
 #[test]
 fn the_ocr_layer_of_a_scan_is_no_disguise() {
-    if !have("gs") {
-        return;
-    }
     let content = format!("{SCAN}{}3 Tr {}", line_at(72, 30, "Scanned"), set(HARBOUR, 600));
     for content in [content, set(HARBOUR, 600) + SCAN] {
         let file = pdf(&[content], Some(&scanned_page()));
@@ -118,15 +110,14 @@ fn the_ocr_layer_of_a_scan_is_no_disguise() {
     }
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn glyphs_that_map_to_the_wrong_letters_are_flagged_or_read_by_ocr() {
     let file = pdf(&[set(&format!("{HARBOUR} {GLACIER}"), 600).replace("/F ", "/Wrong ")], None);
     let report = compare_with_only(&[], &file);
     assert!(report.outcome() == Outcome::Incomplete && has_flag(&report, FlagKind::UnreadableText));
-    if have("tesseract") && have("gs") {
-        let report = compare("a.pdf", &file, HARBOUR);
-        assert!(report.outcome() == Outcome::Matches && report.complete && has_flag(&report, FlagKind::Ocr));
-    }
+    let report = compare("a.pdf", &file, HARBOUR);
+    assert!(report.outcome() == Outcome::Matches && report.complete && has_flag(&report, FlagKind::Ocr));
 }
 
 #[test]
@@ -146,11 +137,9 @@ fn a_page_pasted_into_an_old_document_is_never_a_clean_result() {
     assert_eq!((report.outcome(), report.complete), (Outcome::Incomplete, false));
 }
 
+#[needs(gs, tesseract)]
 #[test]
 fn ocr_reads_a_page_pasted_into_word_xml() {
-    if !have("tesseract") || !have("gs") {
-        return;
-    }
     let (typed, image) = (paragraph("", ORCHARD), BASE64_STANDARD.encode(photograph("pnggray")));
     let of_2003 = format!(
         r#"{WORD_XML_START}<w:wordDocument><w:body>{typed}<w:p><w:r><w:pict>
@@ -180,11 +169,9 @@ fn typed_and_pasted(anchor: &str, image: &[u8]) -> String {
     )
 }
 
+#[needs(gs, soffice, tesseract)]
 #[test]
 fn a_pasted_page_is_read_or_flagged_in_every_format_whether_it_floats_or_not() {
-    if !have("soffice") || !have("tesseract") || !have("gs") {
-        return;
-    }
     let (scratch, image) = (Scratch::new(), photograph("pnggray"));
     scratch.write("inline.fodt", typed_and_pasted("as-char", &image));
     scratch.write("floating.fodt", typed_and_pasted("paragraph", &image));

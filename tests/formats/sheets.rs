@@ -2,10 +2,10 @@
 
 use super::samples::{HARBOUR, ORCHARD, relations};
 use super::{extract, refusal};
-use crate::support::{Output, Scratch, have, zip};
+use crate::support::{Output, Scratch, zip};
 
 /// A compound file of one stream: a header, a table of sectors, a directory, and eight sectors of content.
-fn compound(name: &str, content: &[u8]) -> Vec<u8> {
+pub fn compound(name: &str, content: &[u8]) -> Vec<u8> {
     const END: u32 = 0xffff_fffe;
     let mut file = vec![0; 11 * 512];
     let mut put = |at: usize, bytes: &[u8]| file[at..at + bytes.len()].copy_from_slice(bytes);
@@ -75,13 +75,12 @@ fn word_perfect(text: &str) -> Vec<u8> {
     [b"\xffWPC\x10\0\0\0\x01\x0a\0\x01\0\0\0\0", text.as_bytes(), b"\n"].concat()
 }
 
+#[needs(soffice)]
 #[test]
 fn libreoffice_reads_what_corpusd_cannot() {
-    if have("soffice") {
-        let read = extract("a", word_perfect(HARBOUR));
-        assert_eq!((read.format.as_str(), read.text.as_str()), ("wpd", HARBOUR));
-        assert_eq!(refusal("a", b"\xffWPC and then nothing of the kind", "").reason, "CORRUPT_FILE");
-    }
+    let read = extract("a", word_perfect(HARBOUR));
+    assert_eq!((read.format.as_str(), read.text.as_str()), ("wpd", HARBOUR));
+    assert_eq!(refusal("a", b"\xffWPC and then nothing of the kind", "").reason, "CORRUPT_FILE");
 }
 
 #[test]
@@ -93,4 +92,38 @@ fn without_libreoffice_the_refusal_names_it() {
         let output = Output::of(scratch.command(&["extract", "a"]).env("PATH", scratch.path("none")));
         assert!(output.exits(1).stderr.contains("install LibreOffice"));
     }
+}
+
+fn workbook(rows: &str) -> Vec<u8> {
+    zip(&[
+        ("xl/workbook.xml", br#"<sheets><sheet sheetId="1" r:id="s.xml"/></sheets>"#),
+        ("xl/_rels/workbook.xml.rels", relations([("worksheet", "s.xml")]).as_bytes()),
+        ("xl/s.xml", format!("<sheetData>{rows}</sheetData>").as_bytes()),
+    ])
+}
+
+#[test]
+fn excels_escapes_are_the_characters_that_they_stand_for() {
+    let cell = "<row><c><is><t>one_x000D_two _x005F_x000D_ max_xy caf_x00E9_</t></is></c></row>";
+    assert_eq!(extract("a", workbook(cell)).text, "one two _x000D_ max_xy café");
+}
+
+#[test]
+fn a_large_sheet_gives_a_report_and_a_page_of_bounded_structure() {
+    let (scratch, mut rng) = (Scratch::new(), fastrand::Rng::with_seed(1));
+    let row =
+        |_| format!("<row>{}</row>", String::from_iter((0..10).map(|_| format!("<c><v>{}</v></c>", rng.u16(..)))));
+    scratch.write("a.xlsx", workbook(&String::from_iter((0..6_000).map(row))));
+    scratch.write("b.txt", HARBOUR);
+    let output = scratch.run(&["compare", "a.xlsx", "b.txt", "--json", "--include-text", "--html", "a.html"]);
+    assert_eq!(output.one::<corpusd::api::Report>().regions.len(), 1);
+    assert!(scratch.read("a.html").matches("<p").count() < 20_000);
+}
+
+#[test]
+fn a_pages_folder_in_a_zip_is_a_pages_file() {
+    let scratch = Scratch::new();
+    scratch
+        .write("a", zip(&[("Essay.pages/Index.zip", b"x"), ("Essay.pages/Metadata/a", b"x"), ("__MACOSX/._a", b"x")]));
+    assert!(scratch.run(&["extract", "a"]).exits(1).stderr.contains("an Apple Pages file"));
 }

@@ -24,8 +24,8 @@ pub fn request(check: api::CheckSubmissionRequest) -> api::SubmitJobRequest {
     api::SubmitJobRequest { check: Some(check), ..Default::default() }
 }
 
-pub fn seconds_from_now(seconds: i64) -> Option<pbjson_types::Timestamp> {
-    Some(pbjson_types::Timestamp { seconds: jiff::Timestamp::now().as_second() + seconds, nanos: 0 })
+pub fn seconds_from_now(seconds: i64) -> Option<prost_types::Timestamp> {
+    Some(prost_types::Timestamp { seconds: jiff::Timestamp::now().as_second() + seconds, nanos: 0 })
 }
 
 /// Changes the store of a daemon that is not running, to stand for the passing of time.

@@ -4,7 +4,7 @@ use corpusd::api::{self, Action, Verdict};
 
 use super::client::{request, text};
 use crate::support::http::{Response, Server};
-use crate::support::{Daemon, Prose, Scratch, call, have, reason, until, wait};
+use crate::support::{Daemon, Prose, Scratch, call, reason, until, wait};
 
 fn review(daemon: &Daemon, id: &str, review: api::Review, seen_revision: Option<u32>) -> Result<api::Review, String> {
     let request = api::ReviewJobRequest { id: id.to_owned(), review: Some(review), seen_revision };
@@ -77,9 +77,10 @@ fn a_verdict_is_never_lost_and_has_a_webhook_call_of_its_own() {
     assert_eq!((body.get("job"), &body["review"]["verdict"]), (None, &"VERDICT_REJECTED".into()));
     assert_eq!(daemon.await_job(&daemon.recheck(&id).id).reviews[0].similarity, 0.0, "the dismissal carries over");
     let second = review(&daemon, &id, api::Review { reviewer: "r2".into(), ..dismissed }, None).unwrap();
-    assert_eq!(second.reviewer, "r2", "an equal verdict is signed by whoever gave it");
+    assert_eq!((&*second.reviewer, &second.also_signed_by[..]), ("r1", &["r2 (signed in as operator)".to_owned()][..]));
 }
 
+#[needs(curl)]
 #[test]
 fn a_signed_link_opens_its_own_report_and_nothing_else() {
     let scratch = Scratch::new();
@@ -89,8 +90,6 @@ fn a_signed_link_opens_its_own_report_and_nothing_else() {
     let path = call(daemon.jobs().create_report_link(asked)).path;
     for (path, status) in
         [(path.replace(&id, &other), "403"), (path.replace("writer", "reviewer"), "403"), (path, "200")]
-            .into_iter()
-            .filter(|_| have("curl"))
     {
         let curl = ["-qs", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}", &format!("{}{path}", daemon.url)];
         assert_eq!(std::process::Command::new("curl").args(curl).output().unwrap().stdout, status.as_bytes());

@@ -89,12 +89,9 @@ fn a_failed_run_shows_in_the_status() {
     assert!(daemon.status().warnings.iter().any(|warning| warning.contains("scheduled backup failed")));
 }
 
+#[needs(tzdata)]
 #[test]
 fn an_expression_is_read_in_its_time_zone() {
-    if jiff::tz::TimeZone::get("Asia/Kolkata").is_err() {
-        assert!(std::env::var_os("CORPUSD_TEST_ALL").is_none(), "CORPUSD_TEST_ALL is set, so install tzdata");
-        return eprintln!("skipped: tzdata is not installed");
-    }
     let scratch = Scratch::new();
     scratch.config(&format!("[schedule]\nrescan = '{}'\ntime_zone = 'Asia/Kolkata'", yearly()));
     let next = scratch.serve(&[]).status().schedules[0].next_run_time.unwrap();

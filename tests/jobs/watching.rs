@@ -41,14 +41,14 @@ fn new_changed_moved_and_removed_files_are_followed() {
     assert_eq!(first.metadata.unwrap().order_id, "2");
     fs::write(&path, &last).unwrap();
     assert_eq!(await_holder(&daemon, &last, "2/essay.txt").id, first.id);
-    assert!(holders(&daemon, &draft).is_empty());
+    assert_eq!(await_holder(&daemon, &draft, "2/essay.txt (earlier version)").version_of, first.id);
 
     fs::rename(scratch.path("orders/2"), scratch.path("orders/3")).unwrap();
     assert_eq!(await_holder(&daemon, &last, "3/essay.txt").id, first.id);
     fs::remove_file(scratch.path("orders/3/essay.txt")).unwrap();
     until("the file to be missed", || daemon.status().missing_documents == 1);
     assert!(await_holder(&daemon, &last, "3/essay.txt").missing);
-    assert_eq!(daemon.status().documents, 2);
+    assert_eq!(daemon.status().documents, 3);
 }
 
 #[test]

@@ -128,43 +128,32 @@ fn references_are_set_aside_and_prose_after_them_counts() {
 }
 
 #[test]
-fn an_essay_cut_into_short_cells_is_set_aside_and_flagged() {
+fn an_essay_cut_into_short_cells_counts_and_is_flagged() {
     let mut prose = Prose::new(8);
     let essay = prose.text(200).replace("\n\n", " ");
     let words: Vec<&str> = essay.split(' ').collect();
     let rows: String = words.chunks(3).map(|cell| format!("<tr><td>{}</td></tr>", cell.join(" "))).collect();
-    let scratch = archive(&[("1/a.txt", &essay)]);
+    let scratch = archive(&[("1/a.txt", &format!("{} {essay}", prose.paragraph(2)))]);
     scratch.write("table.html", format!("<!doctype html><html><body><table>{rows}</table></body></html>"));
     let report = scratch.check(&["table.html"]);
-    assert_eq!(
-        (report.similarity, reasons(&report), flags(&report)),
-        (0.0, vec![SetAsideReason::TableCells], vec![FlagKind::HighSetAsideShare, FlagKind::NothingCounted])
-    );
+    assert_eq!((report.similarity, reasons(&report), flags(&report)), (1.0, vec![], vec![FlagKind::HighSetAsideShare]));
     assert_eq!(scratch.check(&["table.html", "--count-anyway", "table-cells"]).similarity, 1.0);
 }
 
 #[test]
-fn a_match_that_falls_just_short_is_listed_as_weak() {
-    let mut prose = Prose::new(9);
-    let source = prose.sentence_of(60);
-    let scratch = archive(&[("1/a.txt", &source)]);
-    let mut listed = 0;
-    for kept in 5..=15 {
-        // Every other function word is changed, so that no long run is left.
-        let words =
-            source.split(' ').take(kept).enumerate().map(|(n, word)| if n % 2 == 0 { "upon every" } else { word });
-        let text = format!("{} {}", words.collect::<Vec<_>>().join(" "), prose.text(100));
-        let report = check(&scratch, &text, &[]);
-        if let [weak] = &report.set_aside[..] {
-            assert_eq!(
-                (weak.reason(), weak.passages[0].confidence(), report.similarity),
-                (SetAsideReason::WeakEvidence, Confidence::Weak, 0.0)
-            );
-            assert!(check(&scratch, &text, &["--count-anyway", "weak-evidence"]).similarity > 0.0);
-            listed += 1;
-        }
-    }
-    assert!(listed > 0);
+fn a_match_that_falls_just_short_is_a_lead() {
+    let read = |name: &str| {
+        std::fs::read_to_string(format!("{}/tests/matching/quality/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    let essays = Vec::from_iter((1..=8).map(|essay| (format!("{essay}/a.txt"), read(&format!("honest/{essay}")))));
+    let scratch = archive(&Vec::from_iter(essays.iter().map(|(path, text)| (path.as_str(), text.as_str()))));
+    let recast = read("recast/1");
+    let report = check(&scratch, &recast, &[]);
+    let lead = &report.leads[0];
+    assert_eq!((lead.passages[0].confidence(), report.similarity), (Confidence::Weak, 0.0));
+    assert_eq!(lead.document.as_ref().unwrap().path, "1/a.txt");
+    assert!(essays[0].1.contains(&lead.passages[0].sentences[0].source_text));
+    assert!(check(&scratch, &recast, &["--count-anyway", "weak-evidence"]).similarity > 0.5);
 }
 
 #[test]

@@ -1,12 +1,18 @@
 //! What counts as reuse, through the real binary.
 
 mod attribution;
+mod citations;
 mod disguises;
+mod explaining;
 mod fairness;
 mod finding;
 mod guarantee;
+mod invariants;
 mod languages;
+mod long_sources;
+mod quality;
 mod random;
+mod references;
 mod requests;
 mod rivals;
 mod samples;

@@ -5,11 +5,10 @@ pub mod http;
 mod prose;
 mod scratch;
 
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub use daemon::{Daemon, call, drain, reason, wait};
-pub use prose::{Prose, RUSSIAN};
+pub use prose::{Prose, RUSSIAN, Work};
 pub use scratch::{Output, Scratch};
 
 /// Far above any healthy wait, so that a busy machine fails no test.
@@ -31,18 +30,6 @@ pub fn poll<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
 #[track_caller]
 pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
     poll(what, || holds().then_some(()));
-}
-
-/// Whether a program is on the PATH. Begin a test with `if !have("gs") { return; }`.
-#[track_caller]
-pub fn have(program: &str) -> bool {
-    let lookup = Command::new("sh").args(["-c", "command -v \"$0\"", program]).stdout(Stdio::null()).status();
-    if lookup.is_ok_and(|status| status.success()) {
-        return true;
-    }
-    assert!(std::env::var("CORPUSD_TEST_ALL").as_deref() != Ok("1"), "CORPUSD_TEST_ALL is set, so install {program}");
-    eprintln!("skipped: {program} is not installed");
-    false
 }
 
 /// The part of `text` that a span of code points covers.

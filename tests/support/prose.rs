@@ -54,3 +54,32 @@ pub const RUSSIAN: &str = "Деревья борются с жарой двум�
     Тень важнее в полдень, но испарение продолжает работать, пока корни могут достичь влажной почвы. Одной посадки \
     недостаточно. Многие саженцы умирают в течение трёх лет, потому что их корни заперты в узких ямах, а советы \
     редко выделяют бюджет на полив во время засухи.";
+
+/// A made-up work, to be listed in any style.
+pub struct Work {
+    pub author: String,
+    pub year: u32,
+    pub title: String,
+}
+
+impl Prose {
+    /// In the order of the alphabet.
+    pub fn works(&mut self, count: usize) -> Vec<Work> {
+        let mut works = Vec::from_iter((0..count).map(|_| {
+            let title = format!("The {} of {} in {} {}", self.word(), self.word(), self.word(), self.word());
+            Work { author: self.sentence_of(1).replace('.', ""), year: self.0.u32(1970..2020), title }
+        }));
+        works.sort_by(|a, b| a.author.cmp(&b.author));
+        works
+    }
+
+    /// Fresh prose that cites each work by author and year, the last first, and their list in APA style.
+    pub fn paper(&mut self, works: &[Work]) -> String {
+        let cite = |work: &Work| format!("{} ({}, {}).", self.sentence().replace('.', ""), work.author, work.year);
+        let entry = |Work { author, year, title }: &Work| {
+            format!("{author}, J. ({year}). {title}. Journal of Tides, 4(2), 11-29.")
+        };
+        let body = Vec::from_iter(works.iter().rev().map(cite)).join(" ");
+        format!("{body}\n\nReferences\n\n{}", Vec::from_iter(works.iter().map(entry)).join("\n\n"))
+    }
+}

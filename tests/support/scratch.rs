@@ -12,37 +12,40 @@ use super::Daemon;
 pub struct Scratch {
     root: PathBuf,
     _folder: tempfile::TempDir,
-    /// The settings of its own part of a PostgreSQL database, if it has one.
-    store: String,
+    /// The URL of its own part of a PostgreSQL database, if it has one.
+    url: Option<String>,
 }
 
 impl Scratch {
     /// With `CORPUSD_TEST_STORE=postgres`, its store is in PostgreSQL.
     pub fn new() -> Self {
         if std::env::var("CORPUSD_TEST_STORE").is_ok_and(|engine| engine == "postgres") {
-            return Self::on_postgres().expect("set CORPUSD_TEST_POSTGRES");
+            return Self::on_postgres();
         }
         Self::on_sqlite()
     }
 
     pub fn on_sqlite() -> Self {
         let folder = tempfile::Builder::new().prefix("corpusd-test-").tempdir().unwrap();
-        Self { root: folder.path().canonicalize().unwrap(), _folder: folder, store: String::new() }
+        Self { root: folder.path().canonicalize().unwrap(), _folder: folder, url: None }
     }
 
-    /// With an empty schema in the database that `CORPUSD_TEST_POSTGRES` names, if it names one.
-    pub fn on_postgres() -> Option<Self> {
-        let url = std::env::var("CORPUSD_TEST_POSTGRES").ok();
-        assert!(url.is_some() || std::env::var_os("CORPUSD_TEST_ALL").is_none(), "set CORPUSD_TEST_POSTGRES");
-        let (url, schema) = (url?, format!("test_{}", fastrand::u64(..)));
+    /// With an empty schema in the database that `CORPUSD_TEST_POSTGRES` names.
+    pub fn on_postgres() -> Self {
+        let url = std::env::var("CORPUSD_TEST_POSTGRES").expect("set CORPUSD_TEST_POSTGRES");
+        let schema = format!("test_{}", fastrand::u64(..));
         postgres::Client::connect(&url, postgres::NoTls)
             .unwrap()
             .batch_execute(&format!("CREATE SCHEMA {schema}"))
             .unwrap();
-        let store = format!("\n[store]\nurl = '{url}?options=-csearch_path%3D{schema}'\nlease_seconds = 4\n");
-        let scratch = Self { store, ..Self::on_sqlite() };
+        let scratch = Self { url: Some(format!("{url}?options=-csearch_path%3D{schema}")), ..Self::on_sqlite() };
         scratch.config("");
-        Some(scratch)
+        scratch
+    }
+
+    /// A connection to its store in PostgreSQL.
+    pub fn database(&self) -> postgres::Client {
+        postgres::Client::connect(self.url.as_ref().unwrap(), postgres::NoTls).unwrap()
     }
 
     pub fn root(&self) -> &Path {
@@ -72,7 +75,8 @@ impl Scratch {
 
     /// Sets the TOML settings of every later command and daemon.
     pub fn config(&self, toml: &str) {
-        self.write("test-settings.toml", format!("{toml}{}", self.store));
+        let store = self.url.as_ref().map(|url| format!("\n[store]\nurl = '{url}'\nlease_seconds = 4\n"));
+        self.write("test-settings.toml", format!("{toml}{}", store.unwrap_or_default()));
     }
 
     /// The binary, ready to run in this folder and untouched by the caller's own settings.

@@ -37,7 +37,7 @@ def cut(book: Path) -> Iterator[str]:
             paragraphs, words = [], 0
 
 
-def markov(documents: list[str], seed: int) -> Iterator[str]:
+def markov(documents: list[str], seed: int, words: int = WORDS) -> Iterator[str]:
     """A first-order chain: each word follows the last as often as it does in the documents."""
     numbers: dict[str, int] = {}
     tokens = (word for text in documents for word in text.replace(BREAK, " \0 ").split())
@@ -47,7 +47,7 @@ def markov(documents: list[str], seed: int) -> Iterator[str]:
     counts = np.bincount(sequence)
     starts = np.cumsum(counts) - counts
     rng = np.random.default_rng(seed)
-    length = round(WORDS * len(sequence) / (len(sequence) - counts[numbers["\0"]]))
+    length = round(words * len(sequence) / (len(sequence) - counts[numbers["\0"]]))
     while True:
         steps = [rng.choice(sequence, 4000)]
         for _ in range(length - 1):

@@ -34,6 +34,7 @@ FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+ENTER, ESCAPE, LEFT, DOWN, BACKSPACE = "\ue007", "\ue00c", "\ue012", "\ue015", "\ue003"
 JSON = {"content-type": "application/json"}
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -102,6 +103,13 @@ class Browser:
         element = self.wait(selector)
         self.evaluate("document.querySelector(arguments[0]).scrollIntoView({block: 'center'})", selector)
         self.post(f"{element}/click")
+
+    def double_click(self, selector: str) -> None:
+        """Slowly enough for the first click to have had its effect."""
+        move = {"type": "pointerMove", "origin": {ELEMENT: self.wait(selector).split("/")[-1]}, "x": 0, "y": 0}
+        click = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        steps = [move, *click, {"type": "pause", "duration": 200}, *click]
+        self.post("/actions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
 
     def type(self, selector: str, text: str) -> None:
         self.post(f"{self.wait(selector)}/value", text=text)

@@ -84,7 +84,7 @@ class Desk:
     def signed_link(self, job: str) -> str:
         headers = {"authorization": f"Bearer {TOKEN}", "content-type": "application/json"}
         url = f"{self.url}/corpusd.v1.JobService/CreateReportLink"
-        request = urllib.request.Request(url, json.dumps({"id": job}).encode(), headers)
+        request = urllib.request.Request(url, json.dumps({"id": job, "forReviewer": True}).encode(), headers)
         with DIRECT.open(request) as answer:
             return str(json.load(answer)["path"])
 
@@ -92,12 +92,23 @@ class Desk:
         """The browser logs a refused request as an error. Here that is meant, but no other is."""
         equal([error for error in self.browser.errors() if str(status) not in error], [])
 
-    def upload(self, *names: str, web: bool = False) -> None:
+    def download(self, url: str) -> bytes:
+        with DIRECT.open(urllib.request.Request(url, headers={"authorization": f"Bearer {TOKEN}"})) as answer:
+            return bytes(answer.read())
+
+    def upload(self, *names: str, web: bool = False, order: str = "") -> None:
         self.visit("/")
+        if order:
+            self.browser.type("[name=order]", order)
         if web:
             self.browser.click("[name=web]")
         self.browser.type("#files", "\n".join(str(self.corpusd.folder / name) for name in names))
         self.browser.click("#check button.primary")
+
+    def report(self) -> str:
+        """The address of the report that is open, once it is."""
+        self.browser.wait(".report.live")
+        return str(self.browser.evaluate("location.origin + location.pathname"))
 
     def open_file(self, *arguments: str, status: int = 0) -> str:
         """Opens the page that a command writes with --html, and returns what the command printed."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import os
 import random
 import zipfile
@@ -136,3 +137,43 @@ def write_long(folder: Path) -> None:
     for number, paragraphs in enumerate(sources):
         write(folder / f"library/{3000 + number}/final.txt", paragraphs, day=number)
     write(folder / "thesis.txt", thesis)
+
+
+def essay(name: str) -> list[str]:
+    """The paragraphs of one of the essays on a set reading that the tests of match quality use."""
+    path = Path(__file__).parents[2] / f"tests/matching/quality/{name}.txt"
+    return path.read_text(encoding="utf-8").strip().split("\n\n")
+
+
+def write_class(folder: Path) -> None:
+    """`class`, an archive of essays that overlap, and `patchwork.txt`, which takes from several of them."""
+    for kind, first in (("honest", 6000), ("edited", 6100), ("reworded", 6200)):
+        for number in (1, 2, 5):
+            write(folder / f"class/{first + number}/essay.txt", essay(f"{kind}/{number}"), day=first // 100)
+    write(
+        folder / "patchwork.txt", [essay("honest/1")[0], *essay("edited/2"), essay("honest/7")[1], essay("honest/5")[2]]
+    )
+
+
+def write_docx(path: Path, paragraphs: list[str]) -> None:
+    """With a table at the end."""
+    word, package = (
+        "http://schemas.openxmlformats.org/wordprocessingml/2006",
+        "http://schemas.openxmlformats.org/package/2006",
+    )
+    blocks = [f"<w:p><w:r><w:t>{html.escape(text)}</w:t></w:r></w:p>" for text in [*paragraphs, "Yield by year"]]
+    body = "".join(blocks[:-1]) + f"<w:tbl><w:tr><w:tc>{blocks[-1]}</w:tc></w:tr></w:tbl><w:p/>"
+    kind = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
+    link = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
+    with zipfile.ZipFile(path, "w") as file:
+        file.writestr(
+            "[Content_Types].xml",
+            f'<Types xmlns="{package}/content-types"><Override PartName="/word/document.xml" ContentType="{kind}"/>'
+            '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/></Types>',
+        )
+        file.writestr(
+            "_rels/.rels",
+            f'<Relationships xmlns="{package}/relationships"><Relationship Id="a" Type="{link}" '
+            'Target="word/document.xml"/></Relationships>',
+        )
+        file.writestr("word/document.xml", f'<w:document xmlns:w="{word}/main"><w:body>{body}</w:body></w:document>')

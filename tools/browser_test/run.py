@@ -9,13 +9,19 @@ It needs chromium and chromedriver on the PATH, and talks to loopback alone.
 from __future__ import annotations
 
 import argparse
+import os
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import documents
-from chromium import launch, until
+import finding
+import nginx
+import revising
+import routine
+from chromium import BACKSPACE, ENTER, ESCAPE, LEFT, launch, until
 from desk import TOKEN, WIDE, Corpusd, Desk, equal, holds
 from documents import MARKUP
 from search_engine import SearchEngine
@@ -34,8 +40,8 @@ query_interval_ms = 0
 host_interval_ms = 0
 timeout_seconds = 300
 """
-ENTER, ESCAPE, LEFT, BACKSPACE = "\ue007", "\ue00c", "\ue012", "\ue003"
 ESSAY = "giving-ground.txt"
+QUOTED = "[data-split=quotedAndCited] input"
 
 
 def sign_in(desk: Desk) -> None:
@@ -88,10 +94,10 @@ def upload_and_choose_passages(desk: Desk) -> None:
 def filters_give_the_daemons_score(desk: Desk) -> None:
     browser = desk.browser
     whole = desk.corpusd.check(ESSAY)
-    browser.click("[data-skip-quoted]")
+    browser.click(QUOTED)
     desk.agrees_with(desk.corpusd.check(ESSAY, "--set-aside-quoted"))
     equal(browser.text("[data-position]"), "3 passages")
-    browser.click("[data-skip-quoted]")
+    browser.click(QUOTED)
     browser.type("[data-shortest]", "40")
     desk.agrees_with(desk.corpusd.check(ESSAY, "--shortest-match", "40"))
     browser.type("[data-shortest]", BACKSPACE * 2)
@@ -128,7 +134,7 @@ def dismiss_and_record_a_verdict(desk: Desk) -> None:
     desk.refused(409)
     desk.look("verdict")
     browser.click("#save")
-    holds(browser.text(".notice.review"), "Needs revision. Please name the source of paragraph five.")
+    holds(browser.text(".notice.review .internal"), "Please name the source of paragraph five.")
     browser.wait(".report.live")
     equal((browser.text(".score strong"), len(browser.texts("[data-dismissals] li"))), (after, 1))
     holds(browser.text(".history"), "desk 2")
@@ -175,6 +181,36 @@ def nothing_typed_is_lost(desk: Desk) -> None:
     equal(browser.texts("#picked .name"), [])
 
 
+def an_upload_is_not_left_behind(desk: Desk) -> None:
+    browser = desk.browser
+    desk.visit("/")
+    asks_first = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    equal(browser.evaluate(asks_first), False)
+    # The upload waits until the test lets it go, as on a slow line.
+    browser.evaluate("(send => fetch = (...all) => new Promise(go => window.go = go).then(() => send(...all)))(fetch)")
+    browser.type("#files", str(desk.corpusd.folder / "original.txt"))
+    browser.click("#check button.primary")
+    holds(browser.text("#progress"), "Sending 1 of 1")
+    equal(browser.evaluate(asks_first), True)
+    browser.type("[name=text]", "Pasted meanwhile.")
+    browser.evaluate("go()")
+    holds(browser.text("[data-problem]:not([hidden])"), "not sent yet")
+    equal((browser.evaluate("check.text.value"), browser.texts("#picked li")), ("Pasted meanwhile.", []))
+
+
+def a_file_saved_in_another_format_is_read(desk: Desk) -> None:
+    order = desk.corpusd.folder / "archive/w-52/1602"
+    documents.write(order / "final.pdf", ["%PDF-1.7 cut off"])
+    desk.corpusd.run("ingest", "archive", status=1)
+    desk.visit("/archive/failed")
+    (order / "final.pdf").unlink()
+    documents.write(order / "final.txt", ["Oyster beds once lined the whole of the northern shore of this estuary."])
+    desk.browser.click("#retry")
+    holds(desk.browser.text(".retried"), "1 file left this list, and 1 document entered the archive")
+    desk.visit("/archive?q=oyster")
+    holds(desk.browser.text(".list a"), "1602/final.txt")
+
+
 def paste_and_upload_several(desk: Desk) -> None:
     browser = desk.browser
     desk.visit("/")
@@ -208,7 +244,7 @@ def a_verdict_leads_on(desk: Desk) -> None:
     browser.click(".viewer h3 a")
     holds(browser.text(".stored mark"), "A salt marsh takes the force")
     browser.click(".heading .facts a")
-    browser.wait("form.role")
+    browser.wait("form.roles")
     desk.look("order")
 
 
@@ -304,13 +340,14 @@ def writers_and_duplicates(desk: Desk) -> None:
     browser = desk.browser
     desk.visit("/archive/writers")
     browser.click("#update")
+    until("the update", lambda: browser.texts("td a.name") and not browser.texts("#live, #update"))
     browser.click("td a.name")
     browser.wait(".months rect")
     desk.look("writer-page")
     desk.picture("writer", 700)
     desk.visit("/archive/duplicates")
     browser.click(".compare")
-    browser.wait(".halves mark")
+    browser.wait("#differences")
     desk.look("compare")
 
 
@@ -378,10 +415,10 @@ def a_long_report_stays_usable(desk: Desk) -> None:
     opening = browser.evaluate("(t => t.domComplete - t.responseEnd)(performance.getEntriesByType('navigation')[0])")
     timed = """new Promise(done => { const start = performance.now(); document.querySelector(arguments[0]).click();
         requestAnimationFrame(() => setTimeout(() => done(performance.now() - start))); })"""
-    step, switch = (browser.evaluate(timed, control) for control in ("[data-step='-1']", "[data-skip-quoted]"))
+    step, switch = (browser.evaluate(timed, control) for control in ("[data-step='-1']", QUOTED))
     print(f"     {passages:,} passages: opening {opening:.0f} ms, a step {step:.0f} ms, a filter {switch:.0f} ms")
-    browser.type("[data-shortest]", "26")
-    desk.agrees_with(desk.corpusd.check("thesis.txt", "--set-aside-quoted", "--shortest-match", "26"))
+    browser.click("[data-split=quotedOnly] input")
+    desk.agrees_with(desk.corpusd.check("thesis.txt", "--set-aside-quoted"))
 
 
 def a_report_outlives_its_source_and_its_submission(desk: Desk) -> None:
@@ -402,6 +439,7 @@ def a_report_outlives_its_source_and_its_submission(desk: Desk) -> None:
         equal((browser.text("[data-position]"), browser.text(".viewer h3")), ("2 of 4", "A deleted document"))
         holds(" ".join(browser.texts(".notice")), "deleted after this check")
         equal((browser.text(".score strong"), gone in browser.text("main")), (score, False))
+    desk.corpusd.run("ingest", "archive", "--restore-deleted", status=1)
 
 
 # Each step goes on from where the one before it left the browser and the daemon.
@@ -412,6 +450,8 @@ STEPS: list[Callable[[Desk], None]] = [
     filters_give_the_daemons_score,
     dismiss_and_record_a_verdict,
     nothing_typed_is_lost,
+    an_upload_is_not_left_behind,
+    a_file_saved_in_another_format_is_read,
     paste_and_upload_several,
     a_verdict_leads_on,
     the_queue_is_live,
@@ -425,7 +465,10 @@ STEPS: list[Callable[[Desk], None]] = [
     full_pages,
     files_stand_alone,
     a_report_outlives_its_source_and_its_submission,
+    *revising.STEPS,
+    *finding.STEPS,
     a_long_report_stays_usable,
+    *routine.STEPS,
 ]
 
 
@@ -433,7 +476,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path, help="the corpusd binary")
     parser.add_argument("--screenshots", type=Path, metavar="FOLDER", help="save every page, wide and narrow")
+    parser.add_argument("--only", nargs="+", metavar="STEP", help="run these steps, or those of these files")
     arguments = parser.parse_args()
+    names = {step: {step.__name__, step.__module__} for step in STEPS}
+    if unknown := set(arguments.only or []).difference(*names.values()):
+        parser.error(f"no step or file of steps is named {', '.join(sorted(unknown))}")
+    steps = [step for step in STEPS if not arguments.only or step in STEPS[:2] or names[step] & set(arguments.only)]
     if arguments.screenshots:
         arguments.screenshots.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="corpusd-", ignore_cleanup_errors=True) as scratch:
@@ -442,10 +490,16 @@ def main() -> None:
         search_engine = SearchEngine((folder / "original.txt").read_text().split("\n\n")[1])
         (folder / "settings.toml").write_text(SETTINGS.format(token=TOKEN, search_engine=search_engine.url))
         corpusd = Corpusd(arguments.binary.resolve(), folder)
-        with corpusd.serve() as url, launch(folder / "profile") as browser:
+        with (
+            corpusd.serve() as direct,
+            nginx.in_front_of(direct, folder) as (url, grpc),
+            launch(folder / "profile") as browser,
+        ):
+            os.environ["CORPUSD_TOKEN"] = TOKEN
+            subprocess.run([corpusd.binary, "status", "--remote", grpc], stdout=subprocess.DEVNULL, check=True)
             browser.resize(*WIDE)
             desk = Desk(browser, corpusd, url, search_engine, arguments.screenshots)
-            for step in STEPS:
+            for step in steps:
                 start = time.monotonic()
                 try:
                     step(desk)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds src/matching/text/lexicon.bin from WordNet 3.0 and the wordfreq package.
+"""Builds src/matching/tables/lexicon.bin from WordNet 3.0 and the wordfreq package.
 
 usage: build.py WORDNET_DIR OUT      (Debian's wordnet-base puts WordNet in /usr/share/wordnet)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds the tables of word neighbours in src/matching/text/tables, with sentence models.
+"""Builds the tables of word neighbours in src/matching/tables, with sentence models.
 
 usage: neighbours.py WORDNET_DIR CACHE_DIR OUT_DIR
 
@@ -12,8 +12,9 @@ A table, with little-endian numbers:
     u8  rarity[roots]        -10 ln(p), where p is the share of running words that have the root
     lists, each:             u32 rows; u32 start[rows + 1]; u16 neighbour[start[rows]], nearest first
 
-english.bin is one table, with a list from its rows to its rows. languages.bin starts with a line that has
-"CODE STEMMER BYTES" for each other language, with commas between. Their tables follow, each with three lists:
+english.bin is one table, with a list from its rows to its rows. The other languages lie three to a file, in
+1/languages.bin and 2/languages.bin. Such a file starts with a line that has "CODE STEMMER BYTES" for each of its
+languages, with commas between. Their tables follow, each with three lists:
 from its rows to its rows, from its rows to those of English, and from those of English to its rows.
 
 The index's analysis reads languages.bin, so a change to it needs a new schema version.
@@ -59,6 +60,7 @@ COMMONEST_NEIGHBOUR = 0.0012  # a commoner root is a function word, or says as l
 SYNONYM_BONUS = 0.15  # the models put opposites as near as synonyms, and WordNet tells them apart
 SYNONYM_SENSES = 4  # rarer senses link almost any two words
 RARITY_COST = 0.04  # for each nat by which a neighbour is the rarer, since writers and translators use common words
+LANGUAGES_A_FILE = 3  # each file is a crate, of which a registry takes 10 MB
 ROWS_AT_ONCE = 2_000
 
 Vectors = NDArray[np.float32]
@@ -92,6 +94,11 @@ def vocabulary(language: str, root_of: Callable[[str], str]) -> Vocabulary:
     second = [row for row, root in enumerate(roots) if root in doubled]
     words = [forms[root][0] for root in roots] + [forms[roots[row]][1] for row in second]
     return Vocabulary(roots, [shares[root] for root in roots], words, [*range(len(roots)), *second])
+
+
+def english_vocabulary(net: WordNet) -> Vocabulary:
+    stem = SnowballStemmer("english").stem_word
+    return vocabulary("en", lambda word: stem(net.base_form(word) or net.base_form(stem(word)) or word))
 
 
 def embed(words: Vocabulary, model: str, cache: Path) -> Vectors:
@@ -156,8 +163,8 @@ def head(words: Vocabulary) -> bytes:
 
 def main(wordnet: Path, cache: Path, out: Path) -> None:
     cache.mkdir(parents=True, exist_ok=True)
-    net, stem = read_wordnet(wordnet), SnowballStemmer("english").stem_word
-    english = vocabulary("en", lambda word: stem(net.base_form(word) or net.base_form(stem(word)) or word))
+    net = read_wordnet(wordnet)
+    english = english_vocabulary(net)
     shared = embed(english, MANY_LANGUAGES_MODEL, cache)
     # Each model has its own false friends, which the mean of their cosines drops.
     both = np.hstack([embed(english, ENGLISH_MODEL, cache), shared]) / np.float32(math.sqrt(2))
@@ -170,8 +177,10 @@ def main(wordnet: Path, cache: Path, out: Path) -> None:
         own, other = (words, embed(words, MANY_LANGUAGES_MODEL, cache)), (english, shared)
         lists = [nearest(*a, *b, OTHER_NEIGHBOURS) for a, b in [(own, own), (own, other), (other, own)]]
         tables[f"{code} {stemmer}"] = head(words) + b"".join(lists)
-    contents = ",".join(f"{name} {len(table)}" for name, table in tables.items())
-    (out / "languages.bin").write_bytes(f"{contents}\n".encode() + b"".join(tables.values()))
+    for number, first in enumerate(range(0, len(tables), LANGUAGES_A_FILE), 1):
+        held = list(tables.items())[first : first + LANGUAGES_A_FILE]
+        contents = ",".join(f"{name} {len(table)}" for name, table in held)
+        (out / f"{number}/languages.bin").write_bytes(f"{contents}\n".encode() + b"".join(table for _, table in held))
 
 
 if __name__ == "__main__":

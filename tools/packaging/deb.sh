@@ -17,6 +17,7 @@ chmod 755 "$root"
 
 install -Ds "$binary" "$root/usr/bin/corpusd"
 install -Dm644 tools/packaging/corpusd.service "$root/lib/systemd/system/corpusd.service"
+install -Dm644 tools/packaging/nginx.conf "$root/usr/share/corpusd/nginx.conf"
 install -Dm644 docs/notices.txt "$root/usr/share/doc/corpusd/copyright"
 install -m644 README.md CHANGELOG.md docs/*.md "$root/usr/share/doc/corpusd/"
 mkdir -p "$root"/{DEBIAN,usr/share/{corpusd,man/man1,bash-completion/completions,zsh/vendor-completions,fish/vendor_completions.d}}

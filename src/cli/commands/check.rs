@@ -46,6 +46,9 @@ pub struct Check {
     /// The submission's author, whose other work is marked
     #[arg(long, value_name = "ID")]
     author: Option<String>,
+    /// The submission's customer, whose other orders are marked [default: the order's]
+    #[arg(long, value_name = "ID")]
+    customer: Option<String>,
     /// Ingests this folder first, into a temporary corpus unless --data or --remote is given
     #[arg(long, value_name = "DIR")]
     archive: Option<PathBuf>,
@@ -102,7 +105,7 @@ impl Check {
             let threads = if self.add { 1 } else { cores().min(MOST_THREADS) };
             parallel::in_order(&self.files, threads, |path| checker.alone(path), |response| show(response?))?;
         }
-        reports.finish()?;
+        reports.finish(&checker.inputs, self.files.first())?;
         if archive_read { Ok(()) } else { Err(Stop::Unread) }
     }
 
@@ -134,10 +137,12 @@ impl Check {
         Ok(api::CheckSubmissionRequest {
             order_id: self.order.clone().unwrap_or_default(),
             author_id: self.author.clone().unwrap_or_default(),
+            customer_id: self.customer.clone().unwrap_or_default(),
             options: Some(api::CheckOptions {
                 sources: self.sources.filter(),
                 exclude_document_ids: self.sources.exclude.clone(),
                 skip_holders: self.sources.skip_holders,
+                without_libraries: self.sources.without_library.clone(),
                 web: self.web,
                 ..self.counting.options(self.output.needs_text())
             }),

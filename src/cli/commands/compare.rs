@@ -76,7 +76,7 @@ impl Compare {
                 skipped.iter().try_for_each(|(name, error)| reports.add_skipped(check::failed(name, error.clone())))
             })
         })?;
-        reports.finish()
+        reports.finish(&inputs, pairs.first().map(|[submission, _]| submission))
     }
 }
 

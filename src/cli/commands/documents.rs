@@ -222,7 +222,7 @@ impl Update {
         let role = self.role.map(i32::from).unwrap_or_default();
         let metadata =
             Some(api::Metadata { order_id, author_id, customer_id, role, date: self.date, labels: self.labels });
-        let (update_mask, mut out) = (Some(pbjson_types::FieldMask { paths }), Printer::new());
+        let (update_mask, mut out) = (Some(prost_types::FieldMask { paths }), Printer::new());
         for id in self.ids {
             let request =
                 api::UpdateDocumentRequest { id, metadata: metadata.clone(), update_mask: update_mask.clone() };

@@ -62,13 +62,14 @@ fn describe(entry: &api::HistoryEntry) -> String {
         (" for ", &entry.on_behalf_of),
         (", order ", &entry.order_id),
         (", job ", &entry.job_id),
+        (", member ", &entry.member.map(|member| member.to_string()).unwrap_or_default()),
         (", document ", &entry.document_id),
         (": ", &entry.detail),
     ];
-    let [behalf, order, job, document, detail] =
+    let [behalf, order, job, member, document, detail] =
         named.map(|(lead, value)| if value.is_empty() { String::new() } else { format!("{lead}{value}") });
     format!(
-        "{}  {}{behalf}  {}{order}{job}{document}{detail}",
+        "{}  {}{behalf}  {}{order}{job}{member}{document}{detail}",
         moment(&entry.time.unwrap_or_default()),
         entry.caller,
         deed(entry.action())

@@ -59,6 +59,9 @@ pub struct Ingest {
     /// Also adds the files of documents and orders that were deleted on purpose
     #[arg(long)]
     restore_deleted: bool,
+    /// Goes on even if the paths give stored documents other order ids
+    #[arg(long)]
+    change_orders: bool,
     /// Prints the summary as JSON
     #[arg(long)]
     json: bool,
@@ -100,6 +103,7 @@ impl Ingest {
                 dry_run: self.dry_run,
                 manifest: self.manifest.map(manifest).transpose()?,
                 restore_deleted: self.restore_deleted,
+                change_orders: self.change_orders,
             };
             summary = follow(&connection, connection.admin().ingest(request), |m| (m.progress, m.summary))?;
         }
@@ -291,7 +295,7 @@ fn list_problems(summary: &api::IngestSummary) {
 }
 
 fn describe(problem: &api::FileProblem) -> String {
-    let api::Failure { reason, message } = problem.error.clone().unwrap_or_default();
+    let api::Failure { reason, message, .. } = problem.error.clone().unwrap_or_default();
     let parts = [problem.root.trim_end_matches('/'), &problem.path];
     let place = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
     let earlier = if problem.earlier_text_matches { " Its earlier text still matches." } else { "" };

@@ -125,6 +125,9 @@ impl Backup {
 pub struct Restore {
     /// The backup
     file: PathBuf,
+    /// Makes a copy to try things on, whose erasures are not listed beside the backups
+    #[arg(long)]
+    trial: bool,
     #[command(flatten)]
     folder: Folder,
 }
@@ -132,7 +135,7 @@ pub struct Restore {
 impl Restore {
     pub fn run(self) -> Outcome {
         let (data, config) = self.folder.resolve()?;
-        let erased = Corpus::restore(&self.file, &data, &config)?;
+        let erased = Corpus::restore(&self.file, &data, &config, self.trial)?;
         let connection = Connection::local(&data, config, Mode::Existing)?;
         let status = reindex::follow(&connection)?;
         if let Some(failure) = status.index.and_then(|index| index.rebuild_error) {

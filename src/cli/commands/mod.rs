@@ -8,6 +8,8 @@ pub mod erase;
 pub mod extract;
 pub mod history;
 pub mod ingest;
+pub mod library;
+pub mod link;
 pub mod maintain;
 pub mod manual;
 pub mod reindex;

@@ -57,6 +57,7 @@ fn rows(status: &api::GetStatusResponse, daemon: bool) -> Vec<(&'static str, Str
     rows.extend(index.rebuild_error.map(|failure| ("Rebuild", format!("failed: {}", failure.message))));
     rows.extend(index.rollback_expire_time.map(|time| ("Rollback", format!("possible until {}", moment(&time)))));
 
+    rows.extend(status.libraries.iter().map(|library| ("Library", super::library::describe(library))));
     for root in &status.roots {
         let watched = if root.watched { ", watched" } else { "" };
         let gone = if root.unavailable { ", UNAVAILABLE" } else { "" };

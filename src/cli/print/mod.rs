@@ -31,7 +31,7 @@ impl Printer {
     }
 
     pub fn json(&mut self, message: &impl serde::Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut self.out, message)?;
+        message.serialize(&mut serde_json::Serializer::with_formatter(&mut self.out, HarmlessJson))?;
         self.out.write_all(b"\n")
     }
 
@@ -68,11 +68,30 @@ pub fn failure(error: &Error) {
     notice(format_args!("error: {error} [{}]", error.reason.code()));
 }
 
-/// Spells out the characters that could steer a terminal, forge a line or reorder one.
+/// Whether a character could steer a terminal, forge a line or reorder one.
+fn is_harmful(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Writes those characters as escapes, which a program reads as the same text.
+struct HarmlessJson;
+
+impl serde_json::ser::Formatter for HarmlessJson {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+        let mut written = 0;
+        for (at, c) in text.char_indices().filter(|(_, c)| is_harmful(*c)) {
+            write!(out, "{}\\u{:04x}", &text[written..at], u32::from(c))?;
+            written = at + c.len_utf8();
+        }
+        out.write_all(&text.as_bytes()[written..])
+    }
+}
+
+/// Spells the harmful characters out.
 fn harmless(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+        if is_harmful(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);

@@ -6,7 +6,7 @@ use super::columns::{screen_width, side_by_side, wrap};
 use super::{Printer, describe};
 use crate::api;
 use crate::check::report::wording::{self, percent};
-use crate::check::report::{Findings, Group};
+use crate::check::report::{Findings, Group, draft_changes, searched};
 use crate::model::numerals::count;
 
 const INDENT: &str = "    ";
@@ -27,6 +27,12 @@ pub fn print(out: &mut Printer, report: &api::Report) -> io::Result<()> {
                 (!std::ptr::eq(found.source, group.primary.lead)).then(|| format!("in {}", title(found.source)));
             print_passage(out, found.passage, elsewhere.as_deref(), width)?;
         }
+    }
+    for lead in &report.leads {
+        out.line("")?;
+        out.line(format_args!("Lead, not in the score: {}", lead.document.as_ref().map(describe).unwrap_or_default()))?;
+        wrap(&lead.explanation, width).iter().try_for_each(|row| out.line(format_args!("{INDENT}{row}")))?;
+        lead.passages.iter().try_for_each(|passage| out.line("").and_then(|()| print_sides(out, passage, width)))?;
     }
     if !report.set_aside.is_empty() {
         out.line("")?;
@@ -57,6 +63,12 @@ fn summary(out: &mut Printer, report: &api::Report, sources: usize) -> io::Resul
         api::Outcome::NoMatches => format!("{name}: no matches in {counted}"),
         _ => format!("{name}: INCOMPLETE: no matches in the part that could be checked ({counted})"),
     })?;
+    if !report.summary.is_empty() {
+        out.line(format_args!("  {}", report.summary))?;
+    }
+    for sentence in searched(report).into_iter().chain(draft_changes(report)) {
+        out.line(format_args!("  {sentence}"))?;
+    }
     if let Some(split) = report.breakdown.filter(|_| words.matched > 0) {
         let api::Breakdown { verbatim, edited, paraphrased, translated, .. } = split;
         let translated = if translated > 0 { format!(", {translated} translated") } else { String::new() };
@@ -70,14 +82,19 @@ fn summary(out: &mut Printer, report: &api::Report, sources: usize) -> io::Resul
     if !report.complete && report.outcome() == api::Outcome::Matches {
         out.line("  INCOMPLETE: some part was not checked, so more may be reused")?;
     }
-    if report.basis.as_ref().is_some_and(|basis| basis.schema_version > 0 && basis.texts == 0) {
+    if report
+        .basis
+        .as_ref()
+        .is_some_and(|basis| basis.schema_version > 0 && basis.texts == 0 && basis.libraries.is_empty())
+    {
         out.line("  Warning: the corpus is empty; `corpusd ingest` fills it")?;
     }
     if let Some(languages) = wording::languages(report) {
         out.line(format_args!("  {languages}"))?;
     }
     for flag in &report.flags {
-        out.line(format_args!("  Warning: {}", flag.explanation))?;
+        let label = if flag.kind() == api::FlagKind::ReportCut { "Note" } else { "Warning" };
+        out.line(format_args!("  {label}: {}", flag.explanation))?;
     }
     if let Some(web) = &report.web {
         let (pages, coverage) = (count(web.pages_read, "page"), percent(web.coverage));
@@ -109,15 +126,20 @@ fn source(out: &mut Printer, findings: &Findings, number: usize, Group { primary
 fn title(source: &api::Source) -> String {
     let author = if source.same_author { ", same author" } else { "" };
     let order = if source.same_order { ", same order" } else { "" };
-    format!("{}{author}{order}", source.document.as_ref().map(describe).unwrap_or_default())
+    let customer = if source.same_customer { ", same customer" } else { "" };
+    format!("{}{author}{order}{customer}", source.document.as_ref().map(describe).unwrap_or_default())
 }
 
 fn print_passage(out: &mut Printer, passage: &api::Passage, place: Option<&str>, width: usize) -> io::Result<()> {
-    let attribution = (passage.quoted || passage.cited).then(|| wording::attribution(passage.quoted, passage.cited));
+    let attribution = (passage.quoted || passage.cited).then(|| wording::attribution(passage));
     let marks = [Some(wording::kind(passage.kind())), wording::confidence(passage.confidence()), attribution, place];
     out.line("")?;
     out.line(format_args!("{INDENT}[{}]", marks.into_iter().flatten().collect::<Vec<_>>().join("; ")))?;
     wrap(&passage.explanation, width).iter().try_for_each(|row| out.line(format_args!("{INDENT}{row}")))?;
+    print_sides(out, passage, width)
+}
+
+fn print_sides(out: &mut Printer, passage: &api::Passage, width: usize) -> io::Result<()> {
     let heading = |side: &str, page| if page == 0 { side.to_owned() } else { format!("{side}, page {page}") };
     let mut rows =
         side_by_side(&heading("SUBMISSION", passage.submission_page), &heading("SOURCE", passage.source_page), width);

@@ -7,8 +7,11 @@ use clap::{ArgGroup, Args};
 use super::Printer;
 use crate::api;
 use crate::check::report;
+use crate::cli::input::Inputs;
 use crate::cli::{Outcome, Stop};
 use crate::error::{Error, Result};
+use crate::extract::Target;
+use crate::model::Task;
 
 #[derive(Args)]
 #[command(next_help_heading = "Output", group = ArgGroup::new("page").multiple(true))]
@@ -22,28 +25,35 @@ pub struct ReportFlags {
     /// Writes the reports as one self-contained page
     #[arg(long, value_name = "OUT", group = "page")]
     html: Option<PathBuf>,
-    /// Writes one submission with highlights and comments
+    /// Writes one submission with highlights and comments: its own file if that is a DOCX
     #[arg(long, value_name = "OUT", group = "page")]
     docx: Option<PathBuf>,
+    /// Writes one submission's pages with highlights and a summary; other formats than PDF need LibreOffice
+    #[arg(long, value_name = "OUT", group = "page")]
+    pdf: Option<PathBuf>,
     /// Writes a summary with a row for each input
     #[arg(long, value_name = "OUT")]
     csv: Option<PathBuf>,
-    /// Leaves other customers' text and ids out of the HTML and the DOCX
+    /// Leaves other customers' text and ids out of the HTML, the DOCX and the PDF
     #[arg(long, requires = "page")]
     for_writer: bool,
 }
 
 impl ReportFlags {
     pub fn needs_text(&self) -> bool {
-        self.include_text || self.html.is_some() || self.docx.is_some()
+        self.include_text || self.html.is_some() || self.marks_one()
+    }
+
+    fn marks_one(&self) -> bool {
+        self.docx.is_some() || self.pdf.is_some()
     }
 
     /// Refuses before the work what would fail after it, or would write over an input.
     pub fn validate<'a>(&self, submissions: usize, inputs: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
-        if self.docx.is_some() && submissions > 1 {
-            return Err(one_docx());
+        if self.marks_one() && submissions > 1 {
+            return Err(only_one());
         }
-        for output in [&self.html, &self.docx, &self.csv].into_iter().flatten() {
+        for output in [&self.html, &self.docx, &self.pdf, &self.csv].into_iter().flatten() {
             let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
             if output.is_dir() || folder.is_some_and(|folder| !folder.is_dir()) {
                 return Err(Error::invalid("name a file in a folder that exists").about(output.display()));
@@ -88,7 +98,7 @@ impl<'a> Reports<'a> {
     }
 
     fn keep(&mut self, report: api::Report) -> Outcome {
-        let wanted = self.flags.html.is_some() || self.flags.docx.is_some() || self.flags.csv.is_some();
+        let wanted = self.flags.html.is_some() || self.flags.marks_one() || self.flags.csv.is_some();
         match self.print(&report) {
             // The reader of standard output has left, but the files are still to be written.
             Err(cause) if wanted && cause.kind() == std::io::ErrorKind::BrokenPipe => {}
@@ -112,7 +122,8 @@ impl<'a> Reports<'a> {
         self.out.pause()
     }
 
-    pub fn finish(self) -> Outcome {
+    /// `submission` is the first input, whose own file is marked.
+    pub fn finish(self, inputs: &Inputs, submission: Option<&PathBuf>) -> Outcome {
         let options = report::Options { for_writer: self.flags.for_writer, ..Default::default() };
         if let Some(path) = &self.flags.html {
             write(path, report::html(&self.kept, &options))?;
@@ -120,10 +131,17 @@ impl<'a> Reports<'a> {
         if let Some(path) = &self.flags.csv {
             write(path, report::csv(&self.kept, &options))?;
         }
-        match (&self.flags.docx, self.kept.as_slice()) {
-            (Some(path), [only]) if only.error.is_none() => write(path, report::docx(only, &options)?)?,
-            (Some(_), [_, _, ..]) => return Err(one_docx().into()),
-            _ => {}
+        for (path, target) in [(&self.flags.docx, Target::Docx), (&self.flags.pdf, Target::Pdf)] {
+            match (path, self.kept.as_slice()) {
+                (Some(path), [only]) if only.error.is_none() => {
+                    let task = Task::default();
+                    let marked = report::marked(only, &options, target, &inputs.original(submission, &task)?)?;
+                    marked.notice.iter().for_each(|notice| super::notice(format_args!("{}: {notice}", path.display())));
+                    write(path, marked.file)?;
+                }
+                (Some(_), [_, _, ..]) => return Err(only_one().into()),
+                _ => {}
+            }
         }
         self.out.finish()?;
         if self.unread { Err(Stop::Unread) } else { Ok(()) }
@@ -136,6 +154,6 @@ fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     Ok(())
 }
 
-fn one_docx() -> Error {
-    Error::invalid("--docx holds one submission; check them one at a time, or use --html")
+fn only_one() -> Error {
+    Error::invalid("--docx and --pdf hold one submission; check them one at a time, or use --html")
 }

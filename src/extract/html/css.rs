@@ -5,8 +5,8 @@ use cssparser_color::Color;
 use foldhash::HashMap;
 use scraper::{ElementRef, Selector};
 
-use crate::extract::length::{BASE_POINTS, points};
-use crate::extract::look::{FAINT_OPACITY, Look, Paint};
+use crate::length::{BASE_POINTS, points};
+use crate::look::{FAINT_OPACITY, Look, Paint};
 
 /// Text moved further left or up than this is off any screen.
 const OFF_SCREEN_POINTS: f32 = -700.0;
@@ -71,6 +71,11 @@ impl Style {
             "font" => look.points = Some(BASE_POINTS),
             "left" | "top" | "text-indent" | "margin-left" => {
                 look.off_page = points(value).filter(|at| *at < OFF_SCREEN_POINTS).map(|_| true).or(look.off_page);
+                look.indent = match (name, points(value)) {
+                    ("margin-left", indent) => look.indent.or(indent),
+                    ("text-indent", Some(..0.0)) => Some(0.0),
+                    _ => look.indent,
+                };
             }
             "page-break-before" | "break-before" => self.starts_page = matches!(value, "always" | "page"),
             _ => {}

@@ -22,6 +22,8 @@ const LINK_SHARE: f32 = 0.3;
 /// A list of at least this many links and next to nothing else is a menu.
 const MENU_LINKS: usize = 4;
 const MENU_LINK_SHARE: f32 = 0.9;
+/// A narrower picture holds no line of text.
+const ICON_PIXELS: u32 = 120;
 
 const UNSHOWN: [&str; 15] = [
     "head",
@@ -134,6 +136,8 @@ pub fn read_archive(bytes: &[u8]) -> Result<Builder> {
         parse(page.and_then(|page| page.text_contents()).ok_or_else(|| refusal::corrupt("it holds no page"))?);
     let pictures = archive.iter().flat_map(|archive| &archive.parts).filter(|part| sniff::is_image(part.contents()));
     pictures.for_each(|picture| out.enclose("a picture", picture.contents().to_vec()));
+    // The page links to the pictures that the archive holds.
+    out.links.truncate(out.links.len().saturating_sub(out.enclosed.len()));
     Ok(out)
 }
 
@@ -190,11 +194,12 @@ impl Walk {
         if is_reversed {
             self.out.write("\u{202c}", None);
         }
-        if let Some(picture) = element.attr("src").filter(|_| name == "img").and_then(encoding::inline_picture) {
-            self.out.enclose("a picture", picture);
+        if let Some(address) = element.attr("src").filter(|_| name == "img" && !is_icon(element)) {
+            self.out.picture_at(address);
         }
         let (end, length) = (self.out.mark(), self.out.mark() - start);
         match name {
+            "tr" => self.out.end_row(start),
             "br" => self.out.line(),
             "a" => (self.links, self.link_bytes) = (self.links + 1, self.link_bytes + length),
             "img" | "button" | "input" | "label" | "text" => self.out.space(),
@@ -259,12 +264,15 @@ impl Walk {
                 _ => {}
             }
         }
+        style.look.raised = (element.value().name() == "sup").then_some(true);
         self.rules.apply(element, &mut style);
         // Nor can the page's own rules be trusted to have the last word on colour.
         if self.has_outside_styles {
             style.look.background = None;
         }
         style.declare(element.attr("style").unwrap_or_default());
+        // Any other element's margin lays out the page.
+        style.look.indent.take_if(|_| element.value().name() != "p");
         // Many pages hide themselves whole until a script has run.
         if matches!(element.value().name(), "html" | "body") {
             (style.look.marked, style.look.transparent, style.is_invisible) = (None, None, None);
@@ -284,6 +292,10 @@ fn kind(element: ElementRef) -> Option<RegionKind> {
         }
         _ => None,
     }
+}
+
+fn is_icon(picture: ElementRef) -> bool {
+    picture.attr("width").and_then(|width| width.parse::<u32>().ok()).is_some_and(|width| width < ICON_PIXELS)
 }
 
 fn is_note_number(element: ElementRef, text: &str) -> bool {

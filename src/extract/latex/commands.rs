@@ -4,11 +4,11 @@
 pub fn settings(name: &str) -> usize {
     match name {
         "documentclass" | "usepackage" | "RequirePackage" | "label" | "ref" | "eqref" | "pageref" | "cref" | "Cref"
-        | "autoref" | "includegraphics" | "input" | "include" | "bibliography" | "bibliographystyle" | "nocite"
-        | "addbibresource" | "vspace" | "hspace" | "pagestyle" | "thispagestyle" | "pagenumbering" | "geometry"
-        | "hypersetup" | "graphicspath" | "lstset" | "usetikzlibrary" | "color" | "textcolor" | "colorbox" | "href"
-        | "index" | "cline" | "parbox" | "phantom" | "captionsetup" | "selectlanguage" | "foreignlanguage"
-        | "tabular" | "longtable" | "array" | "minipage" | "subfigure" | "multicols" | "thebibliography" => 1,
+        | "autoref" | "bibliography" | "bibliographystyle" | "nocite" | "addbibresource" | "vspace" | "hspace"
+        | "pagestyle" | "thispagestyle" | "pagenumbering" | "geometry" | "hypersetup" | "graphicspath" | "lstset"
+        | "usetikzlibrary" | "color" | "textcolor" | "colorbox" | "href" | "index" | "cline" | "parbox" | "phantom"
+        | "captionsetup" | "selectlanguage" | "foreignlanguage" | "tabular" | "longtable" | "array" | "minipage"
+        | "subfigure" | "multicols" | "thebibliography" => 1,
         "setlength" | "addtolength" | "setcounter" | "fontsize" | "rule" | "multicolumn" | "multirow" | "resizebox"
         | "newtheorem" | "tabularx" | "tabular*" | "wrapfigure" => 2,
         "definecolor" | "addcontentsline" | "newenvironment" | "renewenvironment" => 3,

@@ -10,6 +10,7 @@ use source::Source;
 use unicode_normalization::UnicodeNormalization;
 
 use super::builder::Builder;
+use super::builder::Link;
 use super::{encoding, refusal};
 use crate::error::Result;
 use crate::model::RegionKind;
@@ -33,23 +34,20 @@ struct Printer<'a> {
     author: &'a str,
     /// What the preamble gives for the first page.
     front: Vec<&'a str>,
-    /// The files that the body takes text from.
-    included: Vec<&'a str>,
+    links: Vec<Link>,
     depth: usize,
     expanded: usize,
     is_cut: bool,
     in_document: bool,
 }
 
-pub fn read(bytes: &[u8], is_alone: bool) -> Result<Builder> {
+pub fn read(bytes: &[u8]) -> Result<Builder> {
     let text = encoding::decode(bytes)?;
     let mut printer = Printer::default();
     printer.print(&text);
     let (title, author) = (printer.aside(printer.title), printer.aside(printer.author));
-    let Printer { mut out, notes, is_cut, included, .. } = printer;
-    if let Some(first) = included.first().filter(|_| is_alone) {
-        out.part_not_read(first, &refusal::not_sent());
-    }
+    let Printer { mut out, notes, is_cut, links, .. } = printer;
+    out.links = links;
     notes.into_iter().for_each(|note| out.append(note, Some(RegionKind::Note)));
     if is_cut {
         out.part_not_read("the text of some commands", &refusal::corrupt("they nest or repeat without end"));
@@ -118,7 +116,18 @@ impl<'a> Printer<'a> {
             "title" => self.title = source.group().unwrap_or_default(),
             "author" => self.author = source.group().unwrap_or_default(),
             "abstract" | "acknowledgements" | "dedication" if !self.in_document => self.front.extend(source.group()),
-            "input" | "include" | "subfile" | "includepdf" if self.in_document => self.included.extend(source.group()),
+            "input" | "include" | "subfile" | "includepdf" | "verbatiminput" | "lstinputlisting" => {
+                let path = source.group().unwrap_or_else(|| {
+                    source.take_while(char::is_whitespace);
+                    source.take_while(|c| !c.is_whitespace() && c != '\\')
+                });
+                self.links.push(Link::Text(path.to_owned()));
+            }
+            "import" | "subimport" | "inputminted" => {
+                source.group();
+                self.links.extend(source.group().map(|path| Link::Text(path.to_owned())));
+            }
+            "includegraphics" => self.links.extend(source.group().map(|path| Link::Picture(path.to_owned()))),
             "maketitle" if self.depth == 1 => self.heading(self.title),
             "footnote" | "endnote" => {
                 let note = self.aside(source.group().unwrap_or_default());
@@ -201,7 +210,7 @@ impl<'a> Printer<'a> {
         self.out.end_paragraph(None);
         match name {
             "document" if !mem::replace(&mut self.in_document, true) => {
-                (self.out, self.notes, self.open) = Default::default();
+                (self.out, self.notes, self.open, self.links) = Default::default();
                 for text in mem::take(&mut self.front) {
                     self.print(text);
                     self.out.end_paragraph(None);

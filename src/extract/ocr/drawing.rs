@@ -1,10 +1,13 @@
 //! Finds the text and the bitmaps in vector pictures: SVG, and the EMF and WMF that "Paste as picture" makes.
 
 use encoding_rs::{UTF_16LE, WINDOWS_1252};
+use kurbo::{Point, Rect};
 use scraper::Html;
 
-use crate::extract::bytes::{u16_at, u32_at};
-use crate::extract::{encoding, sniff};
+use super::shapes;
+
+use crate::bytes::{u16_at, u32_at};
+use crate::{encoding, sniff};
 
 const PLACEABLE_BYTES: usize = 22;
 const WMF_HEADER_BYTES: usize = 18;
@@ -25,6 +28,10 @@ pub struct Drawing {
     /// How many more letters are drawn in a way that does not say which they are.
     pub unknown_letters: usize,
     pub bitmaps: Vec<Vec<u8>>,
+    /// The bounds of its outlines, which may be letters.
+    pub shapes: Vec<Rect>,
+    /// The bounds of the outline that is being drawn piece by piece.
+    outline: Option<Rect>,
     pub is_cut_off: bool,
     /// Where the last bitmap is drawn. One that another covers is only its mask.
     last_place: Vec<u8>,
@@ -57,7 +64,9 @@ impl Drawing {
     }
 
     fn read_svg(&mut self, source: &str) {
-        for element in Html::parse_fragment(source).root_element().descendent_elements() {
+        let picture = Html::parse_fragment(source);
+        self.shapes = shapes::of_svg(picture.root_element());
+        for element in picture.root_element().descendent_elements() {
             match element.value().name() {
                 "text" | "foreignObject"
                     if element.ancestors().all(|above| {
@@ -99,6 +108,21 @@ impl Drawing {
                     record.get(if field(20)? & NO_RECTANGLE == 0 { 52 } else { 36 }..)?.get(..field(16)? * width)?;
                 self.write(&encoding.decode_without_bom_handling(string).0, signed(8)?, signed(12)?, None);
             }
+            // Whole polygons and curves, and sets of polygons, with points of four bytes a number or of two.
+            2 | 3 => self.polygons(record.get(24..28)?, 4, record.get(28..)?, 4),
+            85 | 86 => self.polygons(record.get(24..28)?, 4, record.get(28..)?, 2),
+            kind @ (8 | 91) => {
+                let (counts, points) = record.get(32..)?.split_at_checked(4 * field(24)?)?;
+                self.polygons(counts, 4, points, if kind == 8 { 4 } else { 2 });
+            }
+            // A path: a move, then lines and curves, until the next move or its end.
+            kind @ (27 | 60) => {
+                self.outline.take().into_iter().for_each(|outline| shapes::add(&mut self.shapes, outline));
+                self.outline = bounds(record.get(8..16).filter(|_| kind == 27)?, 4, None);
+            }
+            54 => self.outline = bounds(record.get(8..16)?, 4, self.outline),
+            5 | 6 => self.outline = bounds(record.get(28..)?, 4, self.outline),
+            88 | 89 => self.outline = bounds(record.get(28..)?, 2, self.outline),
             80 | 81 => self.keep(part(48)?, part(56)?, record.get(8..32)?)?,
             76 | 77 | 114 => self.keep(part(84)?, part(92)?, record.get(8..32)?)?,
             _ => {}
@@ -121,6 +145,11 @@ impl Drawing {
                 let advance = (0..count).map(|letter| signed(start + count.next_multiple_of(2) + 2 * letter)).sum();
                 self.write(&string(start, count)?, signed(8)?, signed(6)?, advance);
             }
+            0x324 => self.polygons(record.get(6..8)?, 2, record.get(8..)?, 2),
+            0x538 => {
+                let (counts, points) = record.get(8..)?.split_at_checked(2 * field(6)?)?;
+                self.polygons(counts, 2, points, 2);
+            }
             kind @ (0x940 | 0xb41 | 0xf43) => {
                 let start = match kind {
                     0x940 => 22,
@@ -137,6 +166,14 @@ impl Drawing {
             _ => {}
         }
         Some(())
+    }
+
+    /// `counts` says how many of the points each polygon has. Each list comes with the bytes of one of its numbers.
+    fn polygons(&mut self, counts: &[u8], count_bytes: usize, mut points: &[u8], number_bytes: usize) {
+        for count in counts.chunks_exact(count_bytes).filter_map(|count| u16_at(count, 0)) {
+            let outline = points.split_off(..count * 2 * number_bytes).and_then(|own| bounds(own, number_bytes, None));
+            outline.into_iter().for_each(|outline| shapes::add(&mut self.shapes, outline));
+        }
     }
 
     /// A word is drawn in pieces where its style changes, so only a gap of a quarter of a letter parts two words.
@@ -163,4 +200,15 @@ impl Drawing {
         }
         Some(())
     }
+}
+
+/// The rectangle around `earlier` and a metafile's points.
+fn bounds(points: &[u8], number_bytes: usize, earlier: Option<Rect>) -> Option<Rect> {
+    let number = |bytes: &[u8]| match *bytes {
+        [a, b, c, d] => f64::from(i32::from_le_bytes([a, b, c, d])),
+        _ => f64::from(u16_at(bytes, 0).unwrap_or(0) as i16),
+    };
+    let points = points.chunks_exact(2 * number_bytes).map(|point| point.split_at(number_bytes));
+    let points = points.map(|(x, y)| Point::new(number(x), number(y)));
+    points.fold(earlier, |all, point| Some(all.unwrap_or(Rect::from_points(point, point)).union_pt(point)))
 }

@@ -80,6 +80,12 @@ impl Glance {
         lengths.filter(|letters| *letters >= PROSE_LINE).sum::<usize>() >= SENTENCE || self.shows_paragraph()
     }
 
+    /// True for more in long lines than a chart's title and the name of its axis have.
+    pub fn shows_sentences(&self) -> bool {
+        self.lines.iter().map(|line| line.letters).filter(|letters| *letters >= PROSE_LINE).sum::<usize>()
+            >= 2 * SENTENCE
+    }
+
     /// True for a page of paper, or many marks on a plain ground. Handwriting forms no straight lines.
     pub fn may_be_writing(&self, is_page: bool) -> bool {
         !self.is_photograph && (is_page || self.blots >= PARAGRAPH)

@@ -6,8 +6,17 @@ use zune_png::zune_core::bytestream::ZCursor;
 use zune_png::zune_core::colorspace::ColorSpace;
 use zune_png::zune_core::options::DecoderOptions;
 
+use crate::matching::exhibits::figures;
+use crate::model::Figure;
+
 /// A larger picture is left to Tesseract, so that a small file cannot take the reader's memory.
-const MOST_PIXELS: usize = 1 << 26;
+pub const MOST_PIXELS: usize = 1 << 26;
+
+/// Of red, green and blue, as JPEG weighs them, so that a picture has the same shades in every format.
+#[inline(always)]
+pub fn brightness(colour: &[u8]) -> u8 {
+    ((77 * colour[0] as u16 + 150 * colour[1] as u16 + 29 * colour[2] as u16) >> 8) as u8
+}
 
 #[derive(Clone)]
 pub struct Grey {
@@ -68,17 +77,22 @@ impl Grey {
         Self::new(width, height, file[file.len().checked_sub(width.checked_mul(height)?)?..].to_vec())
     }
 
-    /// Green stands for a colour's brightness, and what is see-through lies on white.
-    fn from_samples(width: usize, height: usize, samples: Vec<u8>) -> Option<Self> {
+    /// Grey or RGB, with or without opacity. What is see-through lies on white.
+    pub fn from_samples(width: usize, height: usize, samples: Vec<u8>) -> Option<Self> {
         let on_white = |grey: u8, alpha: u8| 255 - (u16::from(255 - grey) * u16::from(alpha) / 255) as u8;
         let pixels = match samples.len().checked_div(width * height)? {
             1 => samples,
             2 => samples.chunks_exact(2).map(|pixel| on_white(pixel[0], pixel[1])).collect(),
-            3 => samples.chunks_exact(3).map(|pixel| pixel[1]).collect(),
-            4 => samples.chunks_exact(4).map(|pixel| on_white(pixel[1], pixel[3])).collect(),
+            3 => samples.chunks_exact(3).map(brightness).collect(),
+            4 => samples.chunks_exact(4).map(|pixel| on_white(brightness(pixel), pixel[3])).collect(),
             _ => return None,
         };
         Self::new(width, height, pixels)
+    }
+
+    /// Nothing if it shows nothing.
+    pub fn to_figure(&self) -> Option<Figure> {
+        figures::of_picture(self.width, self.height, &self.pixels)
     }
 
     pub fn to_pgm(&self) -> Vec<u8> {

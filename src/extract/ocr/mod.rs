@@ -1,19 +1,22 @@
 //! Reads scans: image files, and pictures of text inside a document.
 
+mod bitmaps;
 mod blots;
 mod drawing;
+mod frames;
 mod glance;
 mod grey;
 mod pictures;
-mod tiff;
+mod shapes;
 mod tools;
 mod tsv;
 mod upright;
 
+pub use super::figures::Seat;
 pub use glance::Glance;
 pub use grey::Grey;
 pub use pictures::{Picture, read_pictures};
-pub use tools::{Notice, Obstacle, Tools};
+pub use tools::{Notice, Obstacle, Tools, missing_language};
 pub use upright::recognise;
 
 use super::builder::Builder;
@@ -36,6 +39,8 @@ pub fn read_image(bytes: &[u8], tools: &mut Tools) -> Result<Builder> {
 fn pages(image: &[u8], tools: &mut Tools) -> Result<Vec<Page>, Obstacle> {
     let illegible = || Page { unread: Some(format!("they are scans; {}", Obstacle::Illegible)), ..Page::default() };
     let mut pages: Vec<_> = recognise(image, tools)?.into_iter().map(|page| page.unwrap_or_else(illegible)).collect();
-    pages.resize_with(pages.len().max(tiff::page_count(image)), Page::damaged);
+    pages.resize_with(pages.len().max(frames::tiff_pages(image)), Page::damaged);
+    let later_frames = || Page { unread: Some(format!("they are frames; {}", Obstacle::Animated)), ..Page::default() };
+    pages.extend(frames::is_animated(image).then(later_frames));
     Ok(pages)
 }

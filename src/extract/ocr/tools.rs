@@ -9,9 +9,9 @@ use std::{env, fmt, fs, io, thread};
 use tempfile::TempDir;
 
 use super::tsv::{self, Attempt};
-use crate::config::Limits;
+use crate::Limits;
 use crate::error::{Error, Reason, Result};
-use crate::extract::{Ocr, refusal};
+use crate::{Ocr, refusal};
 
 const POLL: Duration = Duration::from_millis(5);
 const GHOSTSCRIPT: [&str; 5] = ["-q", "-dSAFER", "-dBATCH", "-dNOPAUSE", "-sOutputFile=output"];
@@ -30,6 +30,7 @@ pub enum Obstacle {
     OutOfTime,
     Illegible,
     Failed(String),
+    Animated,
 }
 
 impl fmt::Display for Obstacle {
@@ -39,6 +40,7 @@ impl fmt::Display for Obstacle {
             Self::Off => f.write_str("OCR is off; set limits.ocr_seconds to read them"),
             Self::OutOfTime => f.write_str("OCR ran out of time; raise limits.ocr_seconds"),
             Self::Illegible => f.write_str("OCR could not make them out; ask for a typed copy"),
+            Self::Animated => f.write_str("OCR cannot read an animation; ask for a typed copy or still pictures"),
             Self::Failed(cause) => write!(f, "OCR failed ({cause}); ask for a typed copy"),
         }
     }
@@ -152,7 +154,7 @@ impl<'a> Tools<'a> {
     }
 
     /// A file as LibreOffice saves it after opening it with `filter`. Nothing if LibreOffice is not installed.
-    pub fn office_to_odt(&mut self, file: &[u8], filter: &str) -> Option<io::Result<Vec<u8>>> {
+    pub fn convert(&mut self, file: &[u8], filter: &str, format: &str) -> Option<io::Result<Vec<u8>>> {
         let program = ["soffice", "libreoffice"].into_iter().find(|program| find(program).is_some())?;
         Some(self.folder().and_then(|folder| {
             fs::write(folder.join("document"), file)?;
@@ -160,8 +162,8 @@ impl<'a> Tools<'a> {
             let profile = url::Url::from_file_path(std::path::absolute(folder.join("profile"))?);
             let profile = format!("-env:UserInstallation={}", profile.map_err(|()| io::ErrorKind::InvalidInput)?);
             let filter = format!("--infilter={filter}");
-            let arguments = [&profile, "--headless", "--norestore", &filter, "--convert-to", "odt", "document"];
-            self.run(program, &arguments, "document.odt")
+            let arguments = [&profile, "--headless", "--norestore", &filter, "--convert-to", format, "document"];
+            self.run(program, &arguments, &format!("document.{format}"))
         }))
     }
 
@@ -217,6 +219,13 @@ impl<'a> Tools<'a> {
         }
         take(&folder.join(output))
     }
+}
+
+/// The first of `languages` that Tesseract lacks. It would read on without that one, and succeed.
+pub fn missing_language(languages: &str) -> Option<&str> {
+    let listed = Command::new(find("tesseract")?).arg("--list-langs").stdin(Stdio::null()).output().ok()?;
+    let listed = String::from_utf8_lossy(&[listed.stdout, listed.stderr].concat()).into_owned();
+    languages.split('+').find(|language| listed.lines().all(|line| line.trim() != *language))
 }
 
 fn take(file: &Path) -> io::Result<Vec<u8>> {

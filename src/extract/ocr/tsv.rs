@@ -1,6 +1,6 @@
 //! Turns Tesseract's table of words into pages of lines.
 
-use crate::extract::page::{Line, Page};
+use crate::page::{Line, Page};
 
 /// Tesseract is 85 to 96 sure of print, and mostly under 50 of handwriting, photographs and turned pages.
 const SURE: f32 = 55.0;

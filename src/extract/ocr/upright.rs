@@ -4,7 +4,7 @@ use super::glance::Glance;
 use super::grey::Grey;
 use super::tools::{Obstacle, Tools};
 use super::tsv::Attempt;
-use crate::extract::page::Page;
+use crate::page::Page;
 
 /// The pages that Tesseract got to; nothing for a page whose writing is illegible.
 pub fn recognise(image: &[u8], tools: &mut Tools) -> Result<Vec<Option<Page>>, Obstacle> {

@@ -6,12 +6,12 @@ use office_oxide::cfb::{CfbReader, EntryType, parse_summary_information};
 
 use super::converted::{self, Import};
 use super::{doc, objects, ppt, xls};
-use crate::config::Limits;
+use crate::Limits;
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::ocr::Tools;
-use crate::extract::{dates, refusal};
 use crate::model::{Format, Properties};
+use crate::ocr::Tools;
+use crate::{dates, refusal};
 
 type File<'a> = CfbReader<Cursor<&'a [u8]>>;
 
@@ -25,7 +25,7 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<(Format,
         pooled_objects(&mut file, &mut out, tools);
         (Format::Doc, out)
     } else if has("Workbook") || has("Book") {
-        (Format::Xls, xls::read(bytes, limits)?)
+        (Format::Xls, xls::read(bytes, &file.open_stream("Workbook").unwrap_or_default(), limits)?)
     } else if has("PowerPoint Document") {
         (Format::Ppt, ppt::read(bytes)?)
     } else if has("FileHeader") && has("DocInfo") {

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::odt;
-use crate::config::Limits;
+use crate::Limits;
+use crate::builder::Builder;
 use crate::error::{Error, Reason, Result};
-use crate::extract::builder::Builder;
-use crate::extract::ocr::Tools;
-use crate::extract::refusal;
 use crate::model::{Format, Properties};
+use crate::ocr::Tools;
+use crate::refusal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Import {
@@ -26,7 +26,7 @@ pub fn read(import: Import, bytes: &[u8], limits: &Limits, tools: &mut Tools) ->
         Import::Works => (Format::Works, "a Microsoft Works file", "MS_Works"),
         Import::Hwp => (Format::Hwp, "a Hangul file (HWP 3)", "writer_MIZI_Hwp_97"),
     };
-    let saved = tools.office_to_odt(bytes, filter).ok_or_else(|| {
+    let saved = tools.convert(bytes, filter, "odt").ok_or_else(|| {
         Error::new(Reason::ToolMissing, format!("it is {what}; install LibreOffice (soffice), or send a DOCX or PDF"))
     })?;
     let saved = saved.map_err(|_| refusal::corrupt(format!("LibreOffice could not open it as {what}")))?;

@@ -7,11 +7,11 @@ use regex::Regex;
 
 use super::package::{Package, resolve};
 use super::xml::Tree;
-use crate::config::Limits;
+use crate::Limits;
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::{dates, encoding, html, refusal, sniff};
 use crate::model::Properties;
+use crate::{dates, encoding, html, refusal, sniff};
 
 /// XHTML may close these in their own tag, which to an HTML parser opens them for the rest of the chapter.
 static EMPTY_ELEMENTS: LazyLock<Regex> = LazyLock::new(|| {
@@ -51,6 +51,8 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
         let picture = package.bytes(part).ok().filter(|picture| sniff::is_picture(picture));
         picture.into_iter().for_each(|picture| out.enclose(part, picture));
     }
+    // The chapters link to the pictures that the book holds.
+    out.links.truncate(out.links.len().saturating_sub(out.enclosed.len()));
     package.note_damage(&mut out);
     out.properties = Properties {
         title: top.text_of("title"),

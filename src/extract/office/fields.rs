@@ -9,3 +9,9 @@ pub fn shown_text(instruction: &str) -> Option<&str> {
         _ => None,
     }
 }
+
+/// The address in a field that shows a picture which the file does not hold.
+pub fn linked_picture(instruction: &str) -> Option<&str> {
+    let rest = instruction.trim().strip_prefix("INCLUDEPICTURE").filter(|rest| rest.contains(" \\d"))?;
+    rest.split('"').nth(1)
+}

@@ -12,13 +12,13 @@ pub mod epub;
 mod fields;
 mod objects;
 pub mod odt;
-mod package;
+pub mod package;
 mod ppt;
 pub mod pptx;
 pub mod rtf;
 mod xls;
 pub mod xlsx;
-mod xml;
+pub mod xml;
 
 pub use converted::Import;
 pub use objects::NAME as OBJECT_NAME;

@@ -1,7 +1,7 @@
 //! Unwraps the objects that Windows programs embed in a document.
 
-use crate::extract::builder::Builder;
-use crate::extract::refusal;
+use crate::builder::Builder;
+use crate::refusal;
 
 /// What a report calls an object that has no name of its own.
 pub const NAME: &str = "an embedded object";

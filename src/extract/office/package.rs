@@ -6,12 +6,12 @@ use zip::ZipArchive;
 
 use super::objects;
 use super::xml::{Node, Tree};
-use crate::config::Limits;
+use crate::Limits;
+use crate::archive::{is_bomb, read_exactly, zip_error};
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::archive::{is_bomb, read_exactly, zip_error};
-use crate::extract::builder::Builder;
-use crate::extract::{dates, encoding, refusal};
 use crate::model::Properties;
+use crate::{dates, encoding, refusal};
 
 /// Word spends up to about this many bytes of XML on one of text, over a long document.
 const XML_PER_TEXT_BYTE: u64 = 8;

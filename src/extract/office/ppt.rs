@@ -4,10 +4,10 @@ use std::io::Cursor;
 
 use office_oxide::ppt::{PptDocument, PptError, TextType};
 
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::{refusal, sniff};
 use crate::model::RegionKind;
+use crate::{refusal, sniff};
 
 /// The kinds of embedded object that hold prose, as [MS-PPT] numbers them: Word's documents and tables, and Excel's.
 const PROSE_OBJECTS: [u32; 3] = [2, 3, 7];

@@ -3,13 +3,13 @@
 use super::alternatives::shown_branch;
 use super::package::{Package, Relation, part_by_id, part_of_kind};
 use super::xml::{Node, Tree};
-use crate::config::Limits;
+use crate::Limits;
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::length::EMUS_PER_CM;
-use crate::extract::look::{FAINT_OPACITY, Look, Paint};
-use crate::extract::ocr::{Picture, Tools, read_pictures};
+use crate::length::EMUS_PER_CM;
+use crate::look::{FAINT_OPACITY, Look, Paint};
 use crate::model::RegionKind;
+use crate::ocr::{Picture, Seat, Tools, read_pictures};
 
 /// DrawingML's whole, for an opacity.
 const OPAQUE: f32 = 100_000.0;
@@ -28,7 +28,7 @@ pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder>
         let is_white = has_white_text(tree.top()) && is_plain_white(tree.top(), &relations, &mut package)?;
         out.start_page();
         Slide { size, out: &mut out }.children(tree.top(), Look::on((!is_white).then_some(Paint::Unknown)));
-        pictures.extend(tree.top().all("pic").filter_map(|node| picture(node, &relations)));
+        pictures.extend(tree.top().all("pic").filter_map(|node| picture(node, &relations, out.seat())));
         package.enclose_objects(tree.top(), &relations, &mut out);
         for data in relations.iter().filter(|relation| relation.kind == "diagramData") {
             out.append(diagram(Tree::parse(&package.xml(&data.part)?)?.top()), None);
@@ -53,12 +53,14 @@ pub fn diagram(part: Node) -> Builder {
     out
 }
 
-fn picture(node: Node, relations: &[Relation]) -> Option<Picture<String>> {
+fn picture(node: Node, relations: &[Relation], seat: Seat) -> Option<Picture<String>> {
     let extent = node.find("xfrm")?.child("ext")?;
-    let source = part_by_id(relations, &node.find("blip")?.attribute("embed")?)?.to_owned();
+    let link = node.find("blip").and_then(|blip| blip.attribute("embed").or(blip.attribute("link")))?;
+    let source = part_by_id(relations, &link).unwrap_or_default().to_owned();
     Some(Picture {
         width_cm: extent.number("cx")? / EMUS_PER_CM,
         height_cm: extent.number("cy")? / EMUS_PER_CM,
+        seat,
         source,
     })
 }
@@ -124,6 +126,10 @@ impl Slide<'_> {
             }
             // A group places its shapes on a scale of its own.
             "grpSp" => Slide { size: None, out: self.out }.children(node, look),
+            "tr" => {
+                self.children(node, look);
+                self.out.end_row(start);
+            }
             "tc" => {
                 self.children(node, Look::on(Some(Paint::Unknown)).over(look));
                 self.out.label(RegionKind::TableCell, start);

@@ -3,11 +3,11 @@
 use super::package::{Package, part_by_id, part_of_kind};
 use super::pptx;
 use super::xml::{Node, Tree};
-use crate::config::Limits;
+use crate::Limits;
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::refusal;
 use crate::model::RegionKind;
+use crate::refusal;
 
 pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
     let mut package = Package::open(bytes, limits)?;
@@ -23,12 +23,16 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
             continue;
         };
         let xml = package.xml(part)?;
-        for cell in Tree::parse(&xml)?.top().all("c") {
-            let value = cell.child("is").map_or_else(|| cell.text_of("v"), string);
-            let is_shared = cell.has("t", "s");
-            let text = value.trim().parse::<usize>().ok().filter(|_| is_shared).and_then(|index| shared.get(index));
-            out.write_paragraph(text.unwrap_or(&value), Some(RegionKind::TableCell));
-            out.admit(limits)?;
+        for row in Tree::parse(&xml)?.top().all("row") {
+            let start = out.mark();
+            for cell in row.all("c") {
+                let value = cell.child("is").map_or_else(|| cell.text_of("v"), string);
+                let is_shared = cell.has("t", "s");
+                let text = value.trim().parse::<usize>().ok().filter(|_| is_shared).and_then(|index| shared.get(index));
+                out.write_paragraph(text.unwrap_or(&value), Some(RegionKind::TableCell));
+                out.admit(limits)?;
+            }
+            out.end_row(start);
         }
         let relations = package.relations(part)?;
         package.enclose_objects(Tree::parse(&xml)?.top(), &relations, &mut out);
@@ -46,5 +50,20 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Builder> {
 
 /// Without the guide to pronunciation that Japanese cells carry.
 fn string(item: Node) -> String {
-    item.children().filter(|child| matches!(child.name(), "t" | "r")).map(Node::text).collect()
+    item.children().filter(|child| matches!(child.name(), "t" | "r")).map(|part| unescaped(&part.text())).collect()
+}
+
+/// Excel writes what XML cannot hold as `_x000D_`, and an underscore that would start that as `_x005F_`.
+fn unescaped(text: &str) -> String {
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once("_x") {
+        let code = after.get(..5).and_then(|code| u32::from_str_radix(code.strip_suffix('_')?, 16).ok());
+        plain += before;
+        match code.and_then(char::from_u32) {
+            Some(letter) => plain.push(if letter.is_control() { ' ' } else { letter }),
+            None => plain += "_x",
+        }
+        rest = &after[code.and_then(char::from_u32).map_or(0, |_| 5)..];
+    }
+    plain + rest
 }

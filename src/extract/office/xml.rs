@@ -8,7 +8,7 @@ use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
 
 use crate::error::Result;
-use crate::extract::refusal;
+use crate::refusal;
 
 /// Real documents nest some tens deep, and the readers recurse.
 const DEEPEST: usize = 400;

@@ -22,7 +22,16 @@ struct Candidate {
     is_certain: bool,
 }
 
+/// A word processor's header lies within this share of the page's height, and its body starts further in.
+const HEADER_BAND: f32 = 0.082;
+const HEADER_WORDS: usize = 30;
+
 pub fn find_furniture(pages: &mut [Page]) {
+    if let [only] = pages
+        && !only.is_ocr
+    {
+        [Role::Header, Role::Footer].into_iter().for_each(|role| find_unrepeated(only, role));
+    }
     let candidates: Vec<_> = pages.iter().map(candidates).collect();
     for (at, page) in pages.iter_mut().enumerate() {
         let nearby = at.saturating_sub(NEARBY_PAGES)..candidates.len().min(at + NEARBY_PAGES + 1);
@@ -32,6 +41,28 @@ pub fn find_furniture(pages: &mut [Page]) {
                 page.lines[own.line].role = own.role;
             }
         }
+    }
+}
+
+/// On a single page nothing repeats, so only its place shows a header: a few words that stand apart, outside the margin.
+fn find_unrepeated(page: &mut Page, role: Role) {
+    let height = page.height;
+    let depth = |line: &Line| if role == Role::Header { line.y } else { height - line.y + 0.8 * line.size };
+    let (outer, inner): (Vec<&Line>, Vec<&Line>) =
+        page.with_role(Role::Body).partition(|line| depth(line) < height * HEADER_BAND);
+    let Some(nearest) = inner.iter().min_by(|a, b| depth(a).total_cmp(&depth(b))) else { return };
+    let is_apart = |line: &&Line| {
+        depth(nearest) - depth(line) > 1.5 * line.size
+            && line.size <= 1.1 * nearest.size
+            && !line.text.ends_with(['.', ':'])
+    };
+    let words: usize = outer.iter().map(|line| line.text.split(' ').count()).sum();
+    if words <= HEADER_WORDS
+        && outer.iter().all(is_apart)
+        && !(role == Role::Header && nearest.text.starts_with(char::is_lowercase))
+    {
+        let outer = page.lines.iter_mut().filter(|line| line.role == Role::Body && depth(line) < height * HEADER_BAND);
+        outer.for_each(|line| line.role = role);
     }
 }
 

@@ -1,8 +1,10 @@
 //! Turns lines placed on pages, from a PDF or from OCR, into running text.
 
 mod hyphens;
+mod indents;
 mod margins;
 mod paragraphs;
+mod tables;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -10,7 +12,7 @@ use std::ops::Range;
 use hyphens::Hyphens;
 
 use super::builder::Builder;
-use crate::model::{ByteSpan, Hiding, RegionKind};
+use crate::model::{ByteSpan, Figure, Hiding, RegionKind};
 
 /// Text this much larger than the body is a heading, if it is short.
 const HEADING_SIZE: f32 = 1.14;
@@ -30,6 +32,7 @@ pub struct Page {
     pub unread: Option<String>,
     /// The lines are not language.
     pub is_garbled: bool,
+    pub figures: Vec<Figure>,
 }
 
 /// Distances are in points, from the top left of the page as the line is read.
@@ -38,6 +41,7 @@ pub struct Line {
     pub text: String,
     /// Sorted, and not overlapping.
     pub marks: Vec<(Range<usize>, Mark)>,
+    pub gaps: Vec<Gap>,
     pub left: f32,
     pub right: f32,
     pub y: f32,
@@ -46,6 +50,17 @@ pub struct Line {
     pub is_artifact: bool,
     pub role: Role,
 }
+
+/// A space in a line that is wide enough to part two cells.
+pub struct Gap {
+    /// The byte of the line after it.
+    pub at: usize,
+    pub from: f32,
+    pub to: f32,
+}
+
+/// A line, and the index of its page.
+type Placed<'a> = (usize, &'a Line);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mark {
@@ -158,6 +173,7 @@ pub fn flow(mut pages: Vec<Page>) -> Builder {
         .enumerate()
         .flat_map(|(at, page)| page.with_role(Role::Body).map(move |line| (at, line)))
         .collect();
+    let mut places = Vec::with_capacity(body.len());
     for paragraph in paragraphs::split(&body) {
         // Notes go before a paragraph that runs on to the next page, so that they stay on their own.
         if let [(first_page, _), ..] = paragraph
@@ -169,7 +185,7 @@ pub fn flow(mut pages: Vec<Page>) -> Builder {
         let is_large = paragraph.iter().all(|(_, line)| line.size > body_size * HEADING_SIZE);
         let is_short = paragraph.iter().map(|(_, line)| line.text.len()).sum::<usize>() <= HEADING_BYTES;
         let start = writer.out.mark();
-        writer.write_lines(paragraph);
+        places.extend(writer.write_lines(paragraph));
         if is_large && is_short {
             writer.out.label(RegionKind::Heading, start);
         }
@@ -177,6 +193,14 @@ pub fn flow(mut pages: Vec<Page>) -> Builder {
     }
     writer.turn_to(pages.len(), true);
     writer.report_unread();
+    writer.out.show(pages.iter().flat_map(|page| &page.figures).cloned());
+    for block in indents::find(&body) {
+        writer.out.indent(places[block.start].start, places[block.end - 1].end);
+    }
+    for (kind, from, to) in tables::find(&body) {
+        let byte = |(line, at): tables::Spot| places[line].end.min(places[line].start + at);
+        writer.out.label_range(kind, byte(from), byte(to));
+    }
     writer.out
 }
 
@@ -235,14 +259,19 @@ impl Writer<'_> {
         }
     }
 
-    fn write_lines(&mut self, lines: &[(usize, &Line)]) {
-        let mut written = 0;
+    /// Gives the place of each line in the text.
+    fn write_lines(&mut self, lines: &[Placed]) -> Vec<Range<usize>> {
+        let (mut written, mut places) = (0, Vec::with_capacity(lines.len()));
         for (index, &(page, line)) in lines.iter().enumerate() {
+            let start = self.out.mark().saturating_sub(written);
             let Some(&(next_page, next)) = lines.get(index + 1) else {
-                return self.write(line, written..line.text.len());
+                self.write(line, written..line.text.len());
+                places.push(start..self.out.mark());
+                break;
             };
             let kept = self.hyphens.join(&line.text, &next.text);
             self.write(line, written..kept.unwrap_or(line.text.len()));
+            places.push(start..self.out.mark());
             // The rest of a split word comes before any page furniture.
             written = if kept.is_some() { next.text.find(char::is_whitespace).unwrap_or(next.text.len()) } else { 0 };
             self.write(next, 0..written);
@@ -255,6 +284,7 @@ impl Writer<'_> {
                 self.out.line();
             }
         }
+        places
     }
 
     fn write(&mut self, line: &Line, part: Range<usize>) {

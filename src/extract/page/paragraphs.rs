@@ -1,6 +1,6 @@
 //! Finds where paragraphs end, from the spacing, the indents and the lengths of lines.
 
-use super::Line;
+use super::{Line, Placed};
 
 /// Lines whose sizes differ by more than this are not of one paragraph.
 const SIZE_CHANGE: f32 = 1.13;
@@ -16,9 +16,6 @@ const RAGGED: f32 = 0.15;
 const SHORT_BYTES: usize = 20;
 /// A column's edge and spacing are taken from this many lines on each side.
 const NEIGHBOURS: usize = 5;
-
-/// A line, and the index of its page.
-type Placed<'a> = (usize, &'a Line);
 
 pub fn split<'a, 'b>(lines: &'a [Placed<'b>]) -> Vec<&'a [Placed<'b>]> {
     let (mut paragraphs, mut start) = (Vec::new(), 0);

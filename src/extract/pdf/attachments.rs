@@ -6,8 +6,8 @@ use hayro_syntax::object::{Array, Dict, Object, Stream, String as PdfString};
 
 use super::damage;
 use super::strings::text_string;
-use crate::extract::builder::Builder;
-use crate::extract::refusal;
+use crate::builder::Builder;
+use crate::refusal;
 
 /// Ends a tree of names whose nodes are each other's children.
 const MOST_NODES: usize = 10_000;

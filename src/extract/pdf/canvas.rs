@@ -7,10 +7,20 @@ use hayro_interpret::{
 use kurbo::{Affine, BezPath, Point, Rect, Vec2};
 
 use super::damage;
-use crate::extract::ocr::Grey;
+use crate::figures::LEAST_AREA;
+use crate::model::Figure;
+use crate::ocr::Grey;
+
+const POINTS_A_CM: f64 = 72.0 / 2.54;
+/// A page with more large pictures is a collage.
+const FIGURES_A_PAGE: usize = 12;
 
 pub struct Canvas {
     pub picture: Grey,
+    /// The pictures that may be figures, each with its size in square centimetres.
+    pub figures: Vec<(Figure, f32)>,
+    /// In pixels to a point.
+    scale: f64,
     /// A picture could not be decoded, or not all of it.
     pub is_damaged: bool,
     /// The decoder fills in what it cannot read of a JPEG, and only a scan is worth decoding twice to find out.
@@ -19,9 +29,9 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(width: usize, height: usize, is_scan: bool) -> Self {
+    pub fn new(width: usize, height: usize, scale: f64, is_scan: bool) -> Self {
         let clips = vec![Rect::new(0.0, 0.0, width as f64, height as f64)];
-        Self { picture: Grey::white(width, height), is_damaged: false, is_scan, clips }
+        Self { picture: Grey::white(width, height), figures: Vec::new(), scale, is_damaged: false, is_scan, clips }
     }
 
     fn clip(&self) -> Rect {
@@ -118,6 +128,15 @@ impl Sampler {
     }
 }
 
+/// What is see-through lies on white.
+fn figure(shades: &Grey, opacity: Option<&Grey>) -> Option<Figure> {
+    let Some(opacity) = opacity.filter(|opacity| opacity.pixels.len() == shades.pixels.len()) else {
+        return shades.to_figure();
+    };
+    let pixels = shades.pixels.iter().zip(&opacity.pixels).map(|(&shade, &opacity)| blend(u8::MAX, shade, opacity));
+    Grey::new(shades.width, shades.height, pixels.collect())?.to_figure()
+}
+
 fn grey(luma: LumaData) -> Option<Grey> {
     Grey::new(luma.width as usize, luma.height as usize, luma.data)
 }
@@ -138,10 +157,7 @@ impl<'a> Device<'a> for Canvas {
                     opacity = alpha.and_then(grey);
                     shades = match picture {
                         ImageData::Luma(luma) => grey(luma),
-                        ImageData::Rgb(rgb) => {
-                            let green = rgb.data.chunks_exact(3).map(|pixel| pixel[1]).collect();
-                            Grey::new(rgb.width as usize, rgb.height as usize, green)
-                        }
+                        ImageData::Rgb(rgb) => Grey::from_samples(rgb.width as usize, rgb.height as usize, rgb.data),
                     };
                 };
                 raster.with_rgba(keep, size);
@@ -151,6 +167,10 @@ impl<'a> Device<'a> for Canvas {
             }
         };
         self.is_damaged |= !is_sound;
+        let area = (place.determinant().abs() / (self.scale * POINTS_A_CM).powi(2)) as f32;
+        if let Some(shades) = shades.as_ref().filter(|_| area >= LEAST_AREA && self.figures.len() < FIGURES_A_PAGE) {
+            self.figures.extend(figure(shades, opacity.as_ref()).map(|figure| (figure, area)));
+        }
         // White letters on a see-through ground are meant for a dark page, which is not painted here.
         if opacity.is_some() && shades.as_ref().is_some_and(|shades| shades.pixels.iter().all(|shade| *shade > 230)) {
             shades = None;

@@ -8,7 +8,7 @@ use hayro_syntax::page::Page as PdfPage;
 use kurbo::Rect;
 
 use super::strings::text_string;
-use crate::extract::page::{Line, Page};
+use crate::page::{Line, Page};
 
 /// The flags "hidden" and "no view" of an annotation.
 const UNSEEN: u32 = 1 << 1 | 1 << 5;

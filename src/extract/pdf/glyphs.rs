@@ -16,7 +16,7 @@ use super::glyph::Glyph;
 use super::outlines;
 use super::strings::text_string;
 use super::view::END_TAG;
-use crate::extract::look::{FAINT_OPACITY, Paint, TINY_POINTS};
+use crate::look::{FAINT_OPACITY, Paint, TINY_POINTS};
 use crate::model::Hiding;
 
 /// Fonts measure in thousandths of their size.

@@ -5,8 +5,8 @@ use kurbo::Rect;
 
 use super::glyph::Glyph;
 use super::glyphs::Drawn;
-use crate::extract::ocr::Glance;
-use crate::extract::page::{Line, Page};
+use crate::ocr::Glance;
+use crate::page::{Line, Page};
 
 /// Pictures cover at least this share of a page that has an OCR layer.
 const LAYER_COVER: f64 = 0.25;

@@ -7,7 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::glyph::Glyph;
 use super::rows::{Row, part_columns, rows};
 use super::{furniture, letters, typography};
-use crate::extract::page::{Line, Mark, Page, Role};
+use crate::page::{Gap, Line, Mark, Page, Role};
+use crate::structure::takes_note;
 
 /// Kerning opens up to about 0.1, and the tightest space is about 0.17.
 const SPACE: f32 = 0.13;
@@ -16,6 +17,8 @@ const WIDEST_TRACKING: f32 = 0.5;
 /// A superscript is raised by more than this, and smaller than that.
 const RAISED: f32 = 0.2;
 const SMALLER: f32 = 0.85;
+/// Two spaces of a typewriter are narrower than the gap between two cells. Justified prose goes on in lower case.
+const CELL_GAP: f32 = 1.25;
 
 pub fn page(mut glyphs: Vec<Glyph>, width: f32, height: f32) -> Page {
     let mut set_aside = furniture::take_watermarks(&mut glyphs);
@@ -41,6 +44,7 @@ fn line(mut row: Row) -> Line {
     letters::lift_wedges(&mut row);
     let space = SPACE + tracking(&row);
     let (mut reach, mut last_size, mut last_mark) = (row[0].left, 0.0f32, None);
+    let mut ink = row[0].left;
     for (index, glyph) in row.iter().enumerate() {
         let is_raised = glyph.size < body.size * SMALLER && body.y - glyph.y > body.size * RAISED;
         let mark = match glyph.hiding {
@@ -48,6 +52,7 @@ fn line(mut row: Row) -> Line {
             None if is_raised && glyph.letter.is_ascii_digit() => {
                 (last_mark == Some(Mark::NoteNumber) || takes_note(&line.text)).then_some(Mark::NoteNumber)
             }
+            None if is_raised && ",-–".contains(glyph.letter) => last_mark.filter(|mark| *mark == Mark::NoteNumber),
             None => None,
         };
         let is_blank = glyph.letter.is_whitespace() || glyph.letter.is_control();
@@ -63,6 +68,11 @@ fn line(mut row: Row) -> Line {
         if is_blank {
             continue;
         }
+        let gap = (glyph.left - ink) / glyph.size;
+        if gap > CELL_GAP * if glyph.letter.is_lowercase() { 2.0 } else { 1.0 } && !line.text.is_empty() {
+            line.gaps.push(Gap { at: line.text.len(), from: ink, to: glyph.left });
+        }
+        ink = glyph.right;
         let start = line.text.len();
         match glyph.letter {
             '\u{fb00}'..='\u{fb06}' => line.text.extend(glyph.letter.nfkc()),
@@ -86,12 +96,6 @@ fn line(mut row: Row) -> Line {
 fn body_glyph(row: &[Glyph]) -> Glyph {
     let samples = [1, 2, 3].map(|quarter| row[row.len() * quarter / 4]);
     samples.into_iter().fold(samples[1], |best, glyph| if glyph.size > best.size { glyph } else { best })
-}
-
-/// True at the start of a note and after a word or its punctuation, and false after the "m" of square metres.
-fn takes_note(before: &str) -> bool {
-    let word = before.trim_end_matches(|c: char| !c.is_alphanumeric());
-    before.is_empty() || word.chars().rev().take(3).filter(|c| c.is_alphabetic()).count() == 3 || before.ends_with('.')
 }
 
 /// The extra space between all the letters of a letter-spaced row.

@@ -13,6 +13,7 @@ mod letters;
 mod lines;
 mod outlines;
 mod pages;
+pub mod places;
 pub mod postscript;
 mod reader;
 mod rows;

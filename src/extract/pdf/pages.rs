@@ -8,8 +8,8 @@ use hayro_syntax::Pdf;
 
 use super::reader::PageReader;
 use super::survey::Surveyor;
-use crate::extract::ocr::Tools;
-use crate::extract::page::Page;
+use crate::ocr::Tools;
+use crate::page::Page;
 
 /// Each thread loads the fonts for itself, which pays only over several pages.
 const PAGES_PER_THREAD: usize = 3;

@@ -1,9 +1,9 @@
 //! Reads PostScript as the PDF that Ghostscript makes of it, and notices pages that did not arrive.
 
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::ocr::Tools;
-use crate::extract::page::Page;
+use crate::ocr::Tools;
+use crate::page::Page;
 
 /// A larger count in a header is not believed, since each missing page takes memory.
 const MOST_PAGES: usize = 100_000;

@@ -6,8 +6,9 @@ use super::glyphs::Pictures;
 use super::survey::{Need, Survey};
 use super::view::Viewer;
 use super::{fields, layer};
-use crate::extract::ocr::{self, Obstacle, Tools};
-use crate::extract::page::Page;
+use crate::model::Figure;
+use crate::ocr::{self, Obstacle, Seat, Tools};
+use crate::page::Page;
 
 /// Tesseract is at its best at 300 dots an inch, which gives an A4 page this many.
 const SCAN_PIXELS: f32 = 3500.0;
@@ -31,6 +32,10 @@ impl<'a> PageReader<'a> {
     pub fn read(&mut self, survey: Survey, source: &'a PdfPage<'a>, number: usize, tools: &mut Tools) -> Page {
         let mut page = self.complete(survey.own, survey.need, source, number, &survey.pictures, tools);
         fields::add(&mut page, &survey.answers);
+        let is_cover = number == 1 && !page.lines.iter().any(|line| line.text.contains(". "));
+        let seat = if is_cover { Seat::Opening } else { Seat::Body };
+        let figures = survey.figures.into_iter().filter(|(_, area)| seat.holds_figure(*area));
+        page.figures = figures.map(|(figure, _)| Figure { page: number as u32, ..figure }).collect();
         if survey.is_damaged {
             page.unread = Page::damaged().unread;
         }

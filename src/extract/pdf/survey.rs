@@ -9,9 +9,10 @@ use super::fields::{self, Answer};
 use super::glyphs::{Pictures, Sheet};
 use super::view::Viewer;
 use super::{layer, lines};
-use crate::extract::ocr::Glance;
-use crate::extract::page::Page;
 use crate::matching::text::is_language;
+use crate::model::Figure;
+use crate::ocr::Glance;
+use crate::page::Page;
 
 /// A page with fewer letters holds a stamp, a header or a caption at most.
 const FEW_LETTERS: usize = 120;
@@ -33,6 +34,8 @@ pub struct Survey {
     pub own: Page,
     pub need: Need,
     pub pictures: Pictures,
+    /// Each with its size in square centimetres.
+    pub figures: Vec<(Figure, f32)>,
     pub answers: Vec<Answer>,
     pub is_damaged: bool,
 }
@@ -48,11 +51,20 @@ pub struct Need {
     pub has_picture_of_text: bool,
 }
 
+/// What was seen in a page's pictures.
+#[derive(Clone, Default)]
+struct Seen {
+    /// Its lines of print are placed in points.
+    glance: Glance,
+    figures: Vec<(Figure, f32)>,
+    is_damaged: bool,
+}
+
 pub struct Surveyor<'a> {
     viewer: Viewer<'a>,
     inspector: Inspector,
-    /// What was seen in each arrangement of pictures, since letterheads repeat, and whether one was damaged.
-    glances: HashMap<(u64, bool), (Glance, bool)>,
+    /// What was seen in each arrangement of pictures, since letterheads repeat.
+    glances: HashMap<(u64, bool), Seen>,
 }
 
 impl<'a> Surveyor<'a> {
@@ -72,7 +84,8 @@ impl<'a> Surveyor<'a> {
         let is_bare = letters <= FEW_LETTERS;
         let may_be_scan = is_bare && drawn.pictures.cover > SCAN_COVER || is_full && letters <= NOTICE_LETTERS;
         let is_only_copy = may_be_scan && drawn.unseen.is_empty();
-        let (glance, has_damaged_picture) = self.glance(source, &drawn.pictures, bounds, is_only_copy);
+        let Seen { glance, mut figures, is_damaged: has_damaged_picture } =
+            self.glance(source, &drawn.pictures, bounds, is_only_copy);
         let has_layer = layer::reveal(&mut drawn, &glance);
         let unread = layer::without_glyphs(glance, &drawn.glyphs);
         let outlined = layer::without_glyphs(Glance::at_shapes(&drawn.outlines), &drawn.glyphs);
@@ -86,11 +99,11 @@ impl<'a> Surveyor<'a> {
             has_picture_of_text: unread.shows_prose(),
         };
         let is_damaged = has_damaged_picture || self.inspector.is_damaged(source, drawn.is_finished);
-        Survey { own, need, pictures: drawn.pictures, answers, is_damaged }
+        figures.retain(|_| !(is_full || has_layer));
+        Survey { own, need, pictures: drawn.pictures, figures, answers, is_damaged }
     }
 
-    /// The lines of print in the page's pictures, placed in points, and whether a picture is damaged.
-    fn glance(&mut self, page: &'a PdfPage<'a>, pictures: &Pictures, bounds: Rect, is_scan: bool) -> (Glance, bool) {
+    fn glance(&mut self, page: &'a PdfPage<'a>, pictures: &Pictures, bounds: Rect, is_scan: bool) -> Seen {
         if pictures.cover * bounds.area() < LEAST_PICTURE_AREA {
             return Default::default();
         }
@@ -103,8 +116,9 @@ impl<'a> Surveyor<'a> {
         for line in &mut glance.lines {
             line.area = line.area.scale_from_origin(1.0 / scale) + pictures.area.origin().to_vec2();
         }
-        self.glances.insert((pictures.key, is_scan), (glance.clone(), canvas.is_damaged));
-        (glance, canvas.is_damaged)
+        let seen = Seen { glance, figures: canvas.figures, is_damaged: canvas.is_damaged };
+        self.glances.insert((pictures.key, is_scan), seen.clone());
+        seen
     }
 }
 

@@ -1,7 +1,7 @@
 //! Puts glyphs that a typesetter took out of their line back into it: drop capitals and vertical columns.
 
 use super::glyph::Glyph;
-use crate::extract::page::is_ideographic;
+use crate::page::is_ideographic;
 
 /// A drop capital is two lines high at least.
 const DROP_SIZE: f32 = 1.8;

@@ -39,7 +39,7 @@ impl<'a> Viewer<'a> {
     pub fn paint(&self, page: &'a Page<'a>, area: Rect, scale: f64, most_pixels: f64, is_scan: bool) -> (Canvas, f64) {
         let scale = scale.min((most_pixels / area.area()).sqrt()).min(LONGEST_SIDE / area.size().max_side());
         let size = (area.size() * scale).ceil();
-        let mut canvas = Canvas::new(size.width as usize, size.height as usize, is_scan);
+        let mut canvas = Canvas::new(size.width as usize, size.height as usize, scale, is_scan);
         self.draw(page, area, scale, &mut canvas);
         (canvas, scale)
     }

@@ -13,12 +13,12 @@ use parking_lot::{Condvar, Mutex};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::{Reply, WORKER_COMMAND, receive, send, write_frame};
-use crate::config::Limits;
-use crate::error::Result;
-use crate::extract::document::{Reading, Request};
-use crate::extract::refusal;
+use crate::Limits;
+use crate::document::{Reading, Request};
+use crate::error::{Error, Result};
 use crate::matching::text::Vocabulary;
 use crate::model::{Task, cores};
+use crate::refusal;
 
 /// How often a waiting parent looks at the task and the clock.
 const TICK: Duration = Duration::from_millis(25);
@@ -52,7 +52,7 @@ impl Pool {
         let (worker, reading) = match self.take(task)?.map_or_else(Worker::start, Ok) {
             Ok(mut worker) => match worker.read(request, bytes, task) {
                 Ok(reading) => ((worker.bytes_read < RETIRE_BYTES).then_some(worker), reading),
-                Err(cause) => (None, Err(refusal::reader_failed(explain(&cause, &request.limits)))),
+                Err(cause) => (None, Err(explain(&cause, &request.limits))),
             },
             Err(cause) => {
                 let message = format!("no reader process could be started ({cause}); check the system's limits");
@@ -80,16 +80,14 @@ impl Pool {
     }
 }
 
-fn explain(cause: &io::Error, limits: &Limits) -> String {
-    if cause.kind() == io::ErrorKind::TimedOut {
-        format!("reading it took over {} s; save it again, or raise limits.read_seconds", limits.read_seconds)
+fn explain(cause: &io::Error, limits: &Limits) -> Error {
+    let (problem, setting) = if cause.kind() == io::ErrorKind::TimedOut {
+        (format!("reading it took over {} s", limits.read_seconds), "read_seconds")
     } else {
         let memory = limits.read_memory_bytes >> 20;
-        format!(
-            "the reader stopped: the file is damaged, or needs over {memory} MiB of memory; \
-             save it again, or raise limits.read_memory_bytes"
-        )
-    }
+        (format!("the reader stopped: the file is damaged, or needs over {memory} MiB of memory"), "read_memory_bytes")
+    };
+    refusal::reader_failed(format!("{problem}; save it again")).hint(format!(", or raise limits.{setting}"))
 }
 
 struct Worker {

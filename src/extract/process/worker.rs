@@ -11,9 +11,9 @@ use std::thread;
 use rustix::process::{Resource, Rlimit, Signal, getpid, getrlimit, kill_process_group, setrlimit};
 
 use super::{Reply, read_frame, receive, send};
-use crate::extract::document::{self, Request};
-use crate::extract::ocr::{Notice, Tools};
-use crate::extract::{refusal, structure};
+use crate::document::{self, Reading, Request};
+use crate::ocr::{Notice, Tools};
+use crate::{marking, refusal, structure};
 
 /// Parsers recurse on nested input, and this is ample for any real file.
 const STACK_BYTES: usize = 32 << 20;
@@ -57,7 +57,13 @@ fn answer(request: &Request, bytes: Vec<u8>, mut output: &File) -> io::Result<()
         // If the parent is gone, the last reply fails too.
         let _ = send(&mut { output }, &reply);
     };
-    let read = || document::read(request, bytes, &mut Tools::new(&request.limits, request.ocr, &tell));
+    let read = || {
+        let tools = &mut Tools::new(&request.limits, request.ocr, &tell);
+        match &request.marking {
+            Some(marks) => marking::apply(marks, request, bytes, tools).map(Reading::Repacked),
+            None => document::read(request, bytes, tools),
+        }
+    };
     let reading = catch_unwind(AssertUnwindSafe(read))
         .unwrap_or_else(|_| Err(refusal::reader_failed("the reader failed on it; save it again or in another format")));
     send(&mut output, &Reply::Done(reading))

@@ -1,45 +1,35 @@
-//! Finds the cover page, contents, reference list and headings from the text alone.
+//! Finds the cover page, declarations, contents, reference list, block quotations and headings from the text alone.
 //!
-//! Text under the first three labels is not counted, so every rule here leaves doubtful text unlabelled.
+//! Text under the first four labels is not counted, so every rule here leaves doubtful text unlabelled.
 
+mod blocks;
 mod contents;
 mod cover;
+mod declaration;
 mod notes;
 mod references;
+pub mod wiki_marks;
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-pub use notes::cites_a_work;
+pub use notes::{cites_a_work, takes_note};
 
+use crate::matching::text::citations::{Line, prose_words};
 use crate::model::{ByteSpan, Region, RegionKind};
 
 const HEADING_BYTES: usize = 80;
-/// Words that sentences need and titles mostly do without.
-const PROSE_WORDS: [&str; 44] = [
-    "is", "are", "was", "were", "has", "have", "had", "been", "be", "would", "could", "should", "will", "can", "may",
-    "did", "does", "not", "that", "which", "who", "this", "these", "those", "it", "he", "she", "they", "we", "you",
-    "his", "her", "their", "them", "him", "but", "because", "when", "while", "than", "also", "there", "said", "if",
-];
 
-/// A line with something on it, trimmed.
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    text: &'a str,
-    start: usize,
-    /// A blank line, or the start of the text, comes before it.
-    opens: bool,
-    is_note: bool,
-}
-
-impl Line<'_> {
-    fn end(&self) -> usize {
-        self.start + self.text.len()
-    }
+/// What a reader knows of a text, beyond its labels.
+#[derive(Default)]
+pub struct Hints {
+    pub first_page_end: Option<usize>,
+    /// The paragraphs or lines that are set in from the margin, in order.
+    pub indented: Vec<ByteSpan>,
 }
 
 /// Adds to the regions that a reader found, drops those that the text belies, and sorts them.
-pub fn label(text: &str, first_page_end: Option<usize>, regions: &mut Vec<Region>) {
+pub fn label(text: &str, hints: &Hints, regions: &mut Vec<Region>) {
     // Anybody can give prose the style of a contents line or of a reference.
     regions.retain(|region| match region.kind {
         RegionKind::Contents => contents::could_be_entry(region.span.of(text)),
@@ -52,10 +42,16 @@ pub fn label(text: &str, first_page_end: Option<usize>, regions: &mut Vec<Region
     if !regions.iter().any(|region| region.kind == RegionKind::Heading) {
         regions.extend(headings(&lines).map(|span| Region { kind: RegionKind::Heading, span }));
     }
+    let furniture = regions.iter().filter(|region| region.kind == RegionKind::PageFurniture).map(|region| region.span);
+    let furniture: Vec<ByteSpan> = furniture.collect();
     let mut add = |kind, spans: Vec<ByteSpan>| regions.extend(spans.into_iter().map(|span| Region { kind, span }));
-    add(RegionKind::CoverPage, cover::find(text, &lines, first_page_end).into_iter().collect());
+    add(RegionKind::CoverPage, cover::find(text, &lines, hints.first_page_end).into_iter().collect());
     add(RegionKind::Contents, contents::find(&lines));
-    add(RegionKind::References, references::find(text, &lines));
+    add(RegionKind::CoverPage, declaration::find(&lines));
+    add(RegionKind::References, references::find(text, &lines, &furniture));
+    let blocks = blocks::find(text, &lines, &hints.indented, regions);
+    regions.extend(blocks.into_iter().map(|span| Region { kind: RegionKind::Quotation, span }));
+    regions.extend(wiki_marks::find(text));
     merge(text, regions);
 }
 
@@ -139,15 +135,9 @@ fn word_count(text: &str) -> usize {
     text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count()
 }
 
-fn prose_words(text: &str) -> usize {
-    text.split_whitespace().filter(|word| PROSE_WORDS.contains(&word.trim_end_matches([',', '.', ';']))).count()
-}
-
 /// Compiles the patterns that nearly every document needs, which takes as long as reading a page.
 pub fn prepare() {
     LazyLock::force(&cover::CUE_SET);
-    LazyLock::force(&references::OPENING);
-    LazyLock::force(&references::YEAR);
 }
 
 fn ends_sentence(text: &str) -> bool {

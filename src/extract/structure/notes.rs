@@ -1,13 +1,11 @@
 //! Finds the citations in footnotes and endnotes, as law and history write them. Prose in a note is left alone.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use regex::Regex;
 
 use super::{Line, is_titled};
-use crate::matching::text::has_citation;
+use crate::matching::text::citations::{RAISED_DIGITS, has_citation, has_locator, has_year_and_page};
 use crate::model::{ByteSpan, Region, RegionKind};
 
 /// A clause of a citation has at most this many words, and so many small ones that are not connectives.
@@ -18,38 +16,33 @@ const TITLE_WORDS: usize = 20;
 /// A title in capitals may hold so many of the words that mark prose.
 const TITLE_PROSE: usize = 3;
 const TITLES: [&str; 4] = ["notes", "footnotes", "endnotes", "end notes"];
-const RAISED_DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 const CONNECTIVES: &str = "a an the and or of in on for to at by with from after before under de la le du des der \
     die das und von van et al ed eds edn edited trans translated rev repr vol vols no nos p pp ch chap para paras \
     art s ss sch reg n fn f ff v vs see also generally cf e.g esp ibid id idem op cit loc supra infra note above \
     quoted cited accessed available last modified retrieved per";
 
-/// A date, a place in a work, or a pointer to an earlier note.
-static LOCATOR: LazyLock<Regex> = LazyLock::new(|| {
-    let source = concat!(
-        r"[(\[, ](?:1[4-9]|20)[0-9]{2}[a-z]?[)\],.;:]|[, ] ?(?:1[4-9]|20)[0-9]{2}$|n\.d\.|https?:|www\.|doi:|§",
-        r"|(?-u:\b)(?:[Ii]bid|[Ii]d\.|[Ii]dem|op\. ?cit|loc\. ?cit|supra|(?:pp?|arts?)\.? ?[0-9]|v\.? [A-Z])|\(n ?[0-9]+\)",
-        r#"|[,:]["”’*_]? [0-9]+(?: ?[-–] ?[0-9]+)?(?:ff?)?[.;]?$"#,
-    );
-    Regex::new(source).expect("the pattern is valid")
-});
-
-/// A year in brackets and then a page or a series, which no sentence has. The title before it may be of any length.
-static IMPRINT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[0-9]{4}\),? (?:pp?\. ?)?[0-9]|\[[0-9]{4}\] [0-9A-Z]").expect("the pattern is valid")
-});
+/// Whether a raised number after `before` points to a note or a reference.
+/// True at the start of a note and after a word or its punctuation, and false after the "m" of square metres.
+pub fn takes_note(before: &str) -> bool {
+    let word = before.trim_end_matches(|c: char| !c.is_alphanumeric());
+    before.is_empty()
+        || word.chars().rev().take(3).filter(|c| c.is_alphabetic()).count() == 3
+        || before.ends_with(['.', ',', '”', '"'])
+}
 
 /// Whether a note names a work, so that it cites the words before its mark.
 pub fn cites_a_work(note: &str) -> bool {
-    has_citation(note) || !citations(note).is_empty() || note.contains('(') && LOCATOR.is_match(note)
+    has_citation(note) || !citations(note).is_empty() || note.contains('(') && has_locator(note)
 }
 
-/// The references in the notes, and the raised numbers that point to citing notes. `regions` is sorted.
+/// The typed notes, the references in all notes, and the raised numbers that point to citing notes. `regions` is sorted.
 pub fn find(text: &str, lines: &[Line], regions: &[Region]) -> Vec<Region> {
     let of_kind = |kind| regions.iter().filter(move |region| region.kind == kind).map(|region| region.span);
     let (mut found, mut numbered) = (Vec::new(), HashMap::<&str, Vec<(u32, bool)>>::default());
     let mut notes: Vec<_> = of_kind(RegionKind::Note).collect();
-    notes.extend(typed_notes(lines, &of_kind(RegionKind::PageFurniture).collect::<Vec<_>>()));
+    let typed = typed_notes(lines, &of_kind(RegionKind::PageFurniture).collect::<Vec<_>>());
+    found.extend(typed.iter().map(|&span| Region { kind: RegionKind::Note, span }));
+    notes.extend(typed);
     notes.sort_unstable();
     for note in notes {
         let (start, written) = (note.start as usize, note.of(text));
@@ -100,7 +93,7 @@ fn leading_number(text: &str) -> Option<&str> {
 fn citations(note: &str) -> Vec<Range<usize>> {
     let clauses: Vec<_> = clauses(note).into_iter().map(|at| (is_prose(&note[at.clone()]), at)).collect();
     let runs = clauses.chunk_by(|a, b| a.0 == b.0).filter(|run| !run[0].0);
-    runs.map(|run| run[0].1.start..run[run.len() - 1].1.end).filter(|at| LOCATOR.is_match(&note[at.clone()])).collect()
+    runs.map(|run| run[0].1.start..run[run.len() - 1].1.end).filter(|at| has_locator(&note[at.clone()])).collect()
 }
 
 /// Cuts at semicolons and at the full stops that end neither an initial nor an abbreviation.
@@ -138,7 +131,7 @@ fn is_prose(clause: &str) -> bool {
     let is_quotation = outside.iter().all(|piece| super::word_count(piece) == 0) && super::prose_words(clause) > 0;
     all > CLAUSE_WORDS
         || is_quotation
-        || (plain > PLAIN_WORDS || plain > 1 && 2 * plain >= all) && !IMPRINT.is_match(clause)
+        || (plain > PLAIN_WORDS || plain > 1 && 2 * plain >= all) && !has_year_and_page(clause)
         || outside.iter().any(|piece| super::prose_words(piece) > 0)
         || super::prose_words(&clause.to_lowercase()) > TITLE_PROSE
 }

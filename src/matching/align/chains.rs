@@ -173,5 +173,6 @@ fn fragment(shared: &Shared, mut links: Vec<Link>, score: f32, taken: &[bool]) -
         runs: Vec::new(),
         links: all,
         enough: false,
+        is_table: false,
     }
 }

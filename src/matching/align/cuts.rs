@@ -6,14 +6,27 @@ use std::ops::Range;
 use super::shared::Shared;
 use super::tuning::*;
 use super::{Link, Match, Submission};
-use crate::matching::text::has_citation;
+use crate::text::{Analysed, has_citation};
 
 /// The pieces of a match, without inserted sentences and without the citations that the writer added.
 pub fn without_additions(shared: &Shared, found: Match) -> Vec<Match> {
     let (text, links) = (&shared.submission.text, found.sorted_links());
     let source_cites =
         LazyCell::new(|| has_citation(shared.source.span_of(found.there.clone()).of(shared.source.text())));
+    let (is_translation, mut own_until) = (shared.is_translation(&found), 0);
     let additions = text.by_sentence(found.here.clone()).filter_map(|sentence| {
+        let paragraph = text.paragraph_at(sentence.start);
+        if paragraph.start == sentence.start
+            && !is_translation
+            && paragraph.len() >= OWN_PARAGRAPH_WORDS
+            && (found.here.start < paragraph.start && paragraph.end < found.here.end)
+            && shared.share_held(paragraph.clone(), &found.there) <= OWN_PARAGRAPH_SHARE
+        {
+            own_until = paragraph.end;
+        }
+        if sentence.end <= own_until {
+            return Some(sentence);
+        }
         let next = links.partition_point(|link| link.here < sentence.start);
         if let (Some(before), Some(after)) = (links[..next].last(), links.get(next))
             && is_inserted(&sentence, before, after)
@@ -38,18 +51,17 @@ fn is_inserted(sentence: &Range<usize>, before: &Link, after: &Link) -> bool {
 }
 
 impl Submission {
-    /// The parts of a match that crosses paragraphs, where a part has enough evidence of its own.
-    pub fn by_paragraph(&self, found: &Match) -> Vec<Match> {
+    /// A match's part in each of its paragraphs, with the score that it has by itself.
+    pub(super) fn by_paragraph(&self, found: &Match) -> Vec<Match> {
         let next =
             |start: usize| (start < found.here.end).then(|| start..self.text.paragraph_at(start).end.max(start + 1));
         let paragraphs = std::iter::successors(next(found.here.start), |last| next(last.end));
         let cuts: Vec<Range<usize>> = paragraphs.skip(1).map(|paragraph| paragraph.start..paragraph.start).collect();
-        let parts = if cuts.is_empty() { Vec::new() } else { found.without(&cuts) };
         let alone = |part: Match| {
             let score = self.marks(&part).iter().map(|mark| mark.gain).sum();
-            (score >= COUNTING_SCORE).then(|| Match { score, earned: part.here.clone(), ..part })
+            Match { score, earned: part.here.clone(), ..part }
         };
-        parts.into_iter().filter_map(alone).collect()
+        found.without(&cuts).into_iter().map(alone).collect()
     }
 
     /// The pieces of a match whose sentences are mostly aligned. Answers between a form's questions are not.
@@ -65,6 +77,22 @@ impl Submission {
 }
 
 impl Match {
+    /// A scrap of a copy takes in the equal words around it, so that it can be read and none of its own is lost.
+    pub fn widen(&mut self, submission: &Submission, source: &Analysed) {
+        let (a, b, room) = (submission.text.terms(), source.terms(), submission.room_at(self.here.start));
+        let equal =
+            |here: usize, there: usize| room.contains(&here) && b.get(there).is_some_and(|t| t.word == a[here].word);
+        while self.here.len() < SHORTEST_PASSAGE {
+            if equal(self.here.start.wrapping_sub(1), self.there.start.wrapping_sub(1)) {
+                (self.here.start, self.there.start) = (self.here.start - 1, self.there.start - 1);
+            } else if equal(self.here.end, self.there.end) {
+                (self.here.end, self.there.end) = (self.here.end + 1, self.there.end + 1);
+            } else {
+                break;
+            }
+        }
+    }
+
     /// Each of its exact runs, as a match of its own.
     pub fn exact_parts(&self, submission: &Submission) -> impl Iterator<Item = Self> {
         self.runs.iter().map(|(run, there)| Self {
@@ -74,7 +102,7 @@ impl Match {
             score: submission.score_of_copy(run.clone()),
             runs: vec![(run.clone(), *there)],
             links: Vec::new(),
-            enough: self.enough,
+            ..*self
         })
     }
 

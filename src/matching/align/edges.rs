@@ -8,7 +8,7 @@ use super::ranges::{extent, within};
 use super::shared::{Shared, Side};
 use super::translations::finish_sentences;
 use super::tuning::*;
-use crate::matching::text::same_words;
+use crate::text::same_words;
 
 pub fn settle(shared: &Shared, matches: &mut Vec<Match>) {
     grow_each(shared, matches, |found| found.enough, |_| true);
@@ -95,7 +95,11 @@ pub fn trim(shared: &Shared, found: &mut Match) {
     let Some(core) = (0..pieces.len()).max_by(|&a, &b| pieces[a].linked.total_cmp(&pieces[b].linked)) else { return };
     let (first, last) =
         (strays(&mut pieces[..=core].iter()), pieces.len() - 1 - strays(&mut pieces[core..].iter().rev()));
-    found.keep(pieces[first].words.start..pieces[last].words.end);
+    let kept = pieces[first].words.start..pieces[last].words.end;
+    // Where a run has no word to spare, a line break must not make one of them a stray.
+    if found.exact_words() == 0 || kept.len() >= shared.submission.settings.guaranteed_run as usize {
+        found.keep(kept);
+    }
 }
 
 /// The part of a sentence that lies in a match.

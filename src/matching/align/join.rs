@@ -29,7 +29,7 @@ fn partner(shared: &Shared, passages: &[Match]) -> Option<usize> {
         if can_join(shared, passage, last, JOIN_GAP_HERE, JOIN_GAP_THERE) {
             return Some(at);
         }
-        if passage.enough || passage.score >= COUNTING_SCORE {
+        if passage.enough || passage.score >= FIRM_SCORE {
             break;
         }
     }

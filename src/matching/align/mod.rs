@@ -1,15 +1,19 @@
 //! The matcher: two analysed texts in, their shared passages out. It knows no store and no index.
 //!
 //! `runs` finds exact runs, and `chains` finds rewrites among the `hits`; both give fragments. `join` gathers fragments
-//! into passages, `weigh` sums their evidence, `edges` and `cuts` settle their extent, and `pairs` grades
+//! into passages, `edges` and `cuts` settle their extent, `likeness` describes them for the judge, and `pairs` grades
 //! their sentences.
 
 mod chains;
+mod close;
 mod cuts;
 mod edges;
+mod following;
 mod formulaic;
 mod hits;
 mod join;
+mod likeness;
+mod meanings;
 mod pairs;
 mod postings;
 mod ranges;
@@ -18,25 +22,30 @@ mod run_table;
 mod runs;
 mod shared;
 mod summaries;
+mod tables;
 mod trace;
 mod translations;
 mod tuning;
-mod weigh;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+pub use following::in_order;
+pub use likeness::Likeness;
+use meanings::{Meanings, Sentences};
 pub use pairs::{Grade, Pair};
 use postings::Postings;
 use rows::Rows;
 use run_table::RunTable;
 use shared::Shared;
+pub use tables::SHORT_CELL;
+use tables::Tables;
 pub use trace::{Mark, Trace};
 use tuning::*;
-pub use tuning::{CERTAIN_RUN, COUNTING_SCORE, FRAGMENT_SCORE, PLACE_COST, RAREST, STRONG_SCORE, WEAK_SCORE};
+pub use tuning::{CERTAIN_RUN, FIRM_SCORE, FRAGMENT_SCORE, PLACE_COST, RAREST, SECOND_LOOK_SCORE, SHORTEST_PASSAGE};
 
-use crate::config::MatchSettings;
-use crate::matching::text::{Analysed, run_hashes};
+use crate::MatchSettings;
+use crate::text::{Analysed, Language, run_hashes, same_words};
 
 /// A submission, made ready to be aligned with many sources.
 #[derive(Clone)]
@@ -51,8 +60,10 @@ pub struct Submission {
     rows: Vec<Rows>,
     /// For each word, whether any writer would have put it there, as in a numbered list.
     formulaic: Vec<bool>,
+    tables: Tables,
     /// The words that no passage runs across to from the word before, in order.
     walls: Vec<usize>,
+    meanings: Arc<OnceLock<Meanings>>,
 }
 
 /// A word of the submission, and its counterpart in the source.
@@ -77,8 +88,10 @@ pub struct Match {
     runs: Vec<(Range<usize>, usize)>,
     /// The other aligned words, in the submission's order.
     links: Vec<Link>,
-    /// Whether the evidence would be enough if these two texts were the only ones.
+    /// Whether it is firm: two texts on different subjects do not share this much by chance.
     pub enough: bool,
+    /// It is short cells of a table that was copied.
+    pub is_table: bool,
 }
 
 /// What one source has in common with the submission.
@@ -86,6 +99,8 @@ pub struct Match {
 pub struct Alignment {
     /// The shared passages, in order and without overlaps in the submission, weak ones included.
     pub matches: Vec<Match>,
+    /// The same passages, described for the judge by [`Submission::describe`].
+    pub likenesses: Vec<Likeness>,
     /// Every likeness, however faint, for weighing other sources' passages against it.
     pub traces: Vec<Trace>,
     /// The roots that both have, each with the number of times that the source has it outside its passages.
@@ -102,7 +117,9 @@ impl Submission {
             runs: RunTable::new(run_hashes(terms, settings.guaranteed_run as usize)),
             rows: Rows::of(terms),
             formulaic: formulaic::formulaic(&text),
+            tables: Tables::of(&text),
             walls: Vec::new(),
+            meanings: Arc::default(),
             settings,
             text,
         }
@@ -129,17 +146,43 @@ impl Submission {
         fragments.extend(runs);
         fragments.sort_unstable_by_key(|fragment| fragment.here.start);
         let mut matches = join::gather(&shared, fragments);
-        let traces = matches.iter().map(|found| Trace::of(&shared, found)).collect();
+        let tables = self.copied_tables(source);
+        let traces = matches.iter().chain(&tables).map(|found| Trace::of(&shared, found)).collect();
         for found in &mut matches {
-            weigh::weigh(&shared, found);
+            self.weigh(source, found);
             edges::trim(&shared, found);
         }
         summaries::gather(&shared, &mut matches);
-        matches.retain(|found| found.enough || (found.score >= WEAK_SCORE && weigh::is_long_enough(self, found)));
+        matches.retain(|found| found.enough || (found.score >= WEAK_SCORE && self.is_long_enough(found)));
         edges::settle(&shared, &mut matches);
         let cut = |found: Match| if found.enough { cuts::without_additions(&shared, found) } else { vec![found] };
-        let matches: Vec<Match> = matches.into_iter().flat_map(cut).collect();
-        Alignment { usage: trace::usage(&shared, &matches), matches, traces }
+        let mut matches: Vec<Match> = matches.into_iter().flat_map(cut).collect();
+        tables::merge(tables, &mut matches);
+        Alignment { usage: trace::usage(&shared, &matches), matches, traces, likenesses: Vec::new() }
+    }
+
+    fn weigh(&self, source: &Analysed, found: &mut Match) {
+        if found.enough || !self.is_long_enough(found) {
+            return;
+        }
+        let terms = &self.text.terms()[found.here.clone()];
+        if terms[terms.len() / 2].language == Language::OTHER {
+            // Nothing says which words of such a language are common, so only a close edit is evidence.
+            found.score *= f32::from(found.all_links().count() as f32 >= EDITED_SHARE * terms.len() as f32);
+        } else if same_words(terms, &source.terms()[found.there.clone()]) {
+            found.score = found.score.max(self.score_of_copy(found.here.clone()));
+        }
+        found.enough = found.score >= FIRM_SCORE || self.is_close(source, found);
+    }
+
+    /// Whether the match, with the equal words beside it, is more than a run too short to count.
+    fn is_long_enough(&self, found: &Match) -> bool {
+        self.length_as_run(found.here.clone()) >= self.settings.shortest_run as usize
+    }
+
+    fn sentences(&self) -> Sentences<'_> {
+        let meanings = self.meanings.get_or_init(|| Meanings::new(&self.text));
+        Sentences { text: &self.text, roots: &self.roots, meanings }
     }
 
     /// The cosine of the two texts' bags of stems, in time linear in the source.
@@ -157,6 +200,13 @@ impl Submission {
 }
 
 impl Match {
+    /// The passage that these pieces were cut from, without what was cut.
+    fn of_pieces(pieces: &[Self]) -> Self {
+        let mut whole = pieces[0].clone();
+        pieces[1..].iter().for_each(|piece| whole.absorb(piece.clone()));
+        Self { score: pieces[0].score, ..whole }
+    }
+
     pub fn exact_words(&self) -> usize {
         self.runs.iter().map(|(run, _)| run.len()).sum()
     }

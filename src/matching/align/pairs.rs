@@ -9,7 +9,7 @@ use super::ranges::extent;
 use super::translations::is_translation;
 use super::tuning::*;
 use super::{Link, Match, Submission};
-use crate::matching::text::{Analysed, Term, cosine, same_words, sentence_similarity};
+use crate::text::{Analysed, Term, Vector, cosine, same_words, sentence_similarity};
 
 /// Text without stops is graded in pieces of this many words, since grading takes quadratic time.
 const LONGEST_PIECE: usize = 120;
@@ -28,6 +28,8 @@ pub struct Pair {
     pub there: Range<usize>,
     pub grade: Grade,
     pub score: f32,
+    /// Whether the two say the same. If not, only the passage around them links them.
+    pub has_counterpart: bool,
     /// The words that both have, or that translate each other: their places here and there. Empty for a verbatim pair.
     pub common: Vec<(usize, usize)>,
 }
@@ -80,7 +82,7 @@ impl Submission {
         let paired = links.iter().filter(|link| there.contains(&link.there) && is_content(&link.here));
         let common: Vec<_> = paired.map(|link| (link.here, link.there)).collect();
         let score = (common.len() as f32 / here.clone().filter(is_content).count().max(1) as f32).min(0.99);
-        Pair { here, there, grade: Grade::Translated, score, common }
+        Pair { here, there, grade: Grade::Translated, score, has_counterpart: true, common }
     }
 
     /// The source's words, if `sentence` is a copy of them.
@@ -91,7 +93,8 @@ impl Submission {
         same_words(&self.text.terms()[sentence.clone()], source.terms().get(there.clone())?).then_some(there)
     }
 
-    /// The source's sentence that most of the links lead to, and its neighbours if many lead there too.
+    /// The source's sentence that most of the links lead to, and its neighbours if many lead there too. With few
+    /// links, the nearest in meaning of those that follow `after` or lie just before it.
     fn counterpart(
         &self,
         source: &Analysed,
@@ -100,24 +103,35 @@ impl Submission {
         links: &[Link],
         after: usize,
     ) -> Range<usize> {
-        let clip = |words: Range<usize>| words.start.max(found.there.start)..words.end.min(found.there.end);
-        let mut theres: Vec<usize> = links.iter().map(|link| link.there).collect();
-        if theres.is_empty() {
-            let words = &self.text.terms()[here.clone()];
-            let near = clip(after.saturating_sub(4 * LONGEST_PIECE)..after + 4 * LONGEST_PIECE);
-            let held =
-                |there: &usize| words.iter().any(|term| term.content && term.root == source.terms()[*there].root);
-            theres = near.filter(held).collect();
-        }
-        theres.retain(|there| found.there.contains(there));
+        // Only a part of a sentence is set beside a part of one.
+        let is_part = self.text.sentence_at(here.start) != *here;
+        let clip = |words: Range<usize>| {
+            let part = words.start.max(found.there.start)..words.end.min(found.there.end);
+            if !part.is_empty() && (is_part || 2 * part.len() > here.len()) { part } else { words }
+        };
+        let content = links.iter().filter(|link| self.text.terms()[link.here].content || links.len() == here.len());
+        let mut theres: Vec<usize> =
+            content.map(|link| link.there).filter(|there| found.there.contains(there)).collect();
         theres.sort_unstable();
         let votes: Vec<&[usize]> = theres.chunk_by(|a, b| source.sentence_at(*a).contains(b)).collect();
-        let Some(best) = votes.iter().max_by_key(|vote| vote.len()) else {
-            let next = after.clamp(found.there.start, found.there.end - 1);
-            return clip(next..source.sentence_at(next).end.min(next + LONGEST_PIECE));
+        let is_fragment = |words: &Range<usize>| words.len() < SHORTEST_PASSAGE && 3 * words.len() <= here.len();
+        let whole = votes.iter().filter(|vote| !is_fragment(&source.sentence_at(vote[0])));
+        let Some(best) = whole.max_by_key(|vote| vote.len()).filter(|vote| vote.len() > 1 || is_part) else {
+            let after = after.clamp(found.there.start, found.there.end - 1);
+            let start = source.sentence_at(after.saturating_sub(LONGEST_PIECE).max(found.there.start)).start;
+            let near = start.max(after.saturating_sub(2 * LONGEST_PIECE))..found.there.end.min(after + LONGEST_PIECE);
+            let meaning = meaning_of(&self.text.terms()[here.clone()]);
+            let near = source
+                .by_sentence(near)
+                .map(|words| words.start..source.sentence_at(words.start).end.min(words.start + LONGEST_PIECE));
+            let scored = near.map(|words| {
+                let cosine = meaning.cosine(&meaning_of(&source.terms()[words.clone()]));
+                (cosine - f32::from(is_fragment(&words)), words)
+            });
+            return scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(after..after + 1, |(_, words)| clip(words));
         };
         let mut there = source.sentence_at(best[0]);
-        for vote in votes.iter().filter(|vote| !links.is_empty() && vote.len() >= 3 && 3 * vote.len() >= best.len()) {
+        for vote in votes.iter().filter(|vote| vote.len() >= 3 && 3 * vote.len() >= best.len()) {
             let sentence = source.sentence_at(vote[0]);
             if sentence.end == there.start || sentence.start == there.end {
                 there = there.start.min(sentence.start)..there.end.max(sentence.end);
@@ -136,12 +150,12 @@ impl Submission {
     ) -> Pair {
         let (a, b) = (&self.text.terms()[here.clone()], &source.terms()[there.clone()]);
         if same_words(a, b) {
-            return Pair { here, there, grade: Grade::Verbatim, score: 1.0, common: Vec::new() };
+            return Pair { here, there, grade: Grade::Verbatim, score: 1.0, has_counterpart: true, common: Vec::new() };
         }
         let common: Vec<_> = common_words(a, b).into_iter().map(|(i, j)| (here.start + i, there.start + j)).collect();
         let kept = common.len() as f32 / a.len().max(b.len()) as f32;
         if kept >= EDITED_SHARE {
-            return Pair { here, there, grade: Grade::Edited, score: kept, common };
+            return Pair { here, there, grade: Grade::Edited, score: kept, has_counterpart: true, common };
         }
         // The same words in another order are not the same sentence.
         let cosine = weights().cosine(a, b).min(0.99);
@@ -152,8 +166,13 @@ impl Submission {
             _ if grey => GREY_COSINE,
             _ => cosine,
         };
-        Pair { here, there, grade: Grade::Paraphrased, score, common }
+        let has_counterpart = score > GREY_COSINE || meaning_of(a).cosine(&meaning_of(b)) >= COUNTERPART_COSINE;
+        Pair { here, there, grade: Grade::Paraphrased, score, has_counterpart, common }
     }
+}
+
+fn meaning_of(terms: &[Term]) -> Vector {
+    Vector::sum(terms.iter().filter(|term| term.content).map(|term| (Vector::of(term), term.rarity().min(RAREST))))
 }
 
 /// The longest common subsequence.

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::matching::text::Term;
+use crate::text::Term;
 
 /// The number of a distinct root.
 pub type Class = u32;

@@ -1,6 +1,6 @@
 //! The set of a text's words that the tables of neighbours know.
 
-use crate::matching::text::{Language, Row, Term};
+use crate::text::{Language, Row, Term};
 
 /// Which rows of one language's table a submission has, as bits: nearly every neighbour is absent.
 #[derive(Clone)]

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use super::tuning::*;
 use super::{Match, Submission};
-use crate::matching::text::{Analysed, run_hashes};
+use crate::model::ByteSpan;
+use crate::text::{Analysed, run_hashes};
 
 /// Where the source has a run more than once, the longest match of this many places is taken.
 const MOST_PLACES: usize = 4;
@@ -39,7 +40,8 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
             continue;
         };
         let mut start = here.max(reached);
-        let guaranteed = submission.length_as_run(here..here + same) >= length;
+        let guaranteed = submission.length_as_run(here..here + same) >= length
+            || submission.text.as_written(here..here + same) >= length && is_running_text(source, there..there + same);
         let uncovered = here + same - start.min(here + same);
         while same >= length && start < here + same {
             let piece = start..submission.room_at(start).end.min(here + same);
@@ -53,11 +55,21 @@ pub fn find(submission: &Submission, source: &Analysed) -> Vec<Match> {
                 links: Vec::new(),
                 here: piece.clone(),
                 earned: piece.clone(),
+                is_table: false,
             });
             (start, reached) = (piece.end, piece.end);
         }
     }
     found
+}
+
+/// Whether the source has these words as prose, whatever list the submission has made of them.
+fn is_running_text(source: &Analysed, words: Range<usize>) -> bool {
+    let (text, spans) = (source.text(), &source.words.spans()[words]);
+    let goes_on = |[word, next]: &&[ByteSpan; 2]| {
+        ByteSpan { start: word.end, end: next.start }.of(text) == " " && next.of(text).starts_with(char::is_lowercase)
+    };
+    3 * spans.array_windows().filter(goes_on).count() >= 2 * spans.len()
 }
 
 impl Submission {

@@ -9,7 +9,7 @@ use super::postings::{Class, Postings};
 use super::ranges::within;
 use super::rows::Rows;
 use super::tuning::*;
-use crate::matching::text::{Analysed, Term};
+use crate::text::{Analysed, Term};
 
 /// Up to this many words in focus get postings of their own. A long submission's do not fit the processor's cache.
 const NARROW_FOCUS: usize = 4_000;

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::shared::Shared;
-use super::translations::has_english;
 use super::tuning::*;
 use super::{Match, Submission};
-use crate::matching::text::run_hashes;
+use crate::text::run_hashes;
 
 /// What one word of the submission adds to a match's score.
 #[derive(Clone, Copy)]
@@ -22,8 +21,6 @@ pub struct Trace {
     marks: Vec<Mark>,
     /// Hashes of the source's long runs of words at that place. Two sources that share one are copies there.
     pub wording: Vec<u64>,
-    /// Whether either side is English.
-    pub has_english: bool,
 }
 
 impl Trace {
@@ -37,7 +34,6 @@ impl Trace {
             marks: shared.submission.marks(found),
             // Copies agree on which hashes they keep, and a few are enough.
             wording: hashes.filter(|hash| hash % 4 == 0).collect(),
-            has_english: has_english(shared, found),
         }
     }
 

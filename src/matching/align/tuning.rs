@@ -18,8 +18,6 @@ pub const BESIDE_GAIN: f32 = 0.8;
 pub const NEIGHBOUR_COST: f32 = 1.1;
 /// Further neighbours add as much chance as evidence.
 pub const MOST_NEIGHBOURS: usize = 24;
-/// A translation counts only if the words that are neither names nor numbers reach this score by themselves.
-pub const TRANSLATED_WORDS_SCORE: f32 = 30.0;
 
 /// This many words of a list or a table of ticks are as one word of a run: two honest lists of the world's
 /// countries stay apart, and two copies of a long register do not.
@@ -55,26 +53,26 @@ pub const JOIN_GAP_THERE: usize = 60;
 pub const MOST_STRAYS: usize = 3;
 /// A whole sentence of this many words between two copies is the writer's own.
 pub const OWN_SENTENCE: usize = 5;
-/// A passage counts from this score.
-pub const COUNTING_SCORE: f32 = 39.0;
+/// Two texts on different subjects do not reach this score by chance.
+pub const FIRM_SCORE: f32 = 39.0;
+/// A match from this score is worth aligning the source with more of the submission.
+pub const SECOND_LOOK_SCORE: f32 = 25.0;
+/// A lower score is not put to the judge.
+pub const WEAK_SCORE: f32 = 21.0;
 /// Two sources that share a run of this many words are copies of each other at that place.
 pub const COPIED_RUN: usize = 40;
-/// What a match gains when two whole sentences have nearly the same content words.
-pub const SAME_SENTENCE_GAIN: f32 = 20.0;
-/// How nearly, as Dice's coefficient.
-pub const SAME_SENTENCE_SHARE: f32 = 0.85;
-/// And how many at least.
-pub const SAME_SENTENCE_WORDS: usize = 6;
-/// What it gains each time that both texts move on by one sentence.
-pub const PARALLEL_GAIN: f32 = 1.5;
-/// A run with a few changed words counts when it keeps this many more than the guaranteed number.
-pub const BROKEN_RUN_WORDS: usize = 2;
-/// Such a run of common words only just counts, so any rival outweighs it.
-pub const BROKEN_RUN_SCORE: f32 = COUNTING_SCORE + 2.0;
-/// It is listed as weak evidence from this one.
-pub const WEAK_SCORE: f32 = 25.0;
-/// About twice the highest score that chance reaches in a large archive.
-pub const STRONG_SCORE: f32 = 90.0;
+/// A close edit keeps this many of its source's words in place, and they are this share of its own.
+pub const CLOSE_EDIT_WORDS: usize = 40;
+pub const CLOSE_EDIT_SHARE: f32 = 0.8;
+/// A reshuffled passage and its source hold this share of each other's content, with this score beside names.
+pub const RESHUFFLED_SHARE: f32 = 0.9;
+pub const RESHUFFLED_SCORE: f32 = 24.0;
+/// Names and numbers are the same in any language, so a translation needs this score from its other words.
+pub const TRANSLATED_SCORE: f32 = 12.0;
+/// Nobody quotes more words than this at once, so two texts cannot hide a copy in quotation marks.
+pub const LONGEST_QUOTATION: usize = 300;
+/// Fewer words say nothing to a reviewer.
+pub const SHORTEST_PASSAGE: usize = 5;
 /// A run this long is longer than any stock phrase.
 pub const CERTAIN_RUN: usize = 26;
 /// A passage with this share of its words in exact runs is a copy, and its edges are the runs' edges.
@@ -111,12 +109,26 @@ pub const MERGE_GAP_HERE: usize = 10;
 /// How near.
 pub const MERGE_GAP_THERE: usize = 120;
 
+// Passages that follow a source.
+
+/// Within a passage, a sentence has a counterpart from this cosine of their meanings.
+pub const COUNTERPART_COSINE: f32 = 0.5;
+/// Outside one, the writer's own abstract sentences reach that too, and this is needed.
+pub const GAP_COSINE: f32 = 0.55;
+/// Such a counterpart lies within this many sentences of where it should be.
+pub const GAP_SENTENCES: usize = 6;
+/// A submission of which this share follows a source gets a second look before the first passage and after the last too.
+pub const FOLLOWED_SHARE: f32 = 0.4;
+
 // The writer's additions.
 
 /// An inserted sentence has this many words; a shorter one may be a rewrite that kept no word.
 pub const INSERTED_WORDS: usize = 6;
 /// An inserted sentence shares at most this much with the passage's source.
 pub const INSERTED_SHARE: f32 = 0.2;
+/// So much of a whole paragraph within a rewrite is chance, if it has this many words.
+pub const OWN_PARAGRAPH_SHARE: f32 = 0.17;
+pub const OWN_PARAGRAPH_WORDS: usize = 25;
 /// A piece with fewer aligned words was only a chance neighbour.
 pub const FEWEST_LINKS: usize = 4;
 

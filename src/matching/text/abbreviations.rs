@@ -27,9 +27,9 @@ pub fn abbreviation(word: &str) -> Option<Abbreviation> {
         {
             Abbreviation::Leading
         }
-        "no" | "nos" | "n°" | "nr" | "p" | "pp" | "fig" | "figs" | "vol" | "vols" | "ch" | "chap" | "sec" | "art"
-        | "eq" | "para" | "tab" | "ex" | "ref" | "jan" | "feb" | "mar" | "apr" | "jun" | "jul" | "aug" | "sep"
-        | "sept" | "oct" | "nov" | "dec" | "ca" | "approx" | "est" | "ext" | "tel"
+        "no" | "nos" | "nr" | "p" | "pp" | "fig" | "figs" | "vol" | "vols" | "ch" | "chap" | "sec" | "art" | "eq"
+        | "para" | "tab" | "ex" | "ref" | "jan" | "feb" | "mar" | "apr" | "jun" | "jul" | "aug" | "sep" | "sept"
+        | "oct" | "nov" | "dec" | "ca" | "approx" | "est" | "ext" | "tel"
             if word != "P" =>
         {
             Abbreviation::BeforeNumber

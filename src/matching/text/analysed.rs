@@ -1,22 +1,25 @@
-//! A text together with its words, and its sentences and quotations once they are needed.
+//! A text together with its words, and its sentences, quotations and citations once they are needed.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::citations::is_citation_at;
+use super::citations::{Bibliography, is_citation_at};
 use super::quotations::quotations;
 use super::sentences::{Sentence, sentences};
 use super::visible::Visible;
-use super::{Term, Words};
-use crate::model::{ByteSpan, Extracted, RegionKind};
+use super::{Term, Whole, Words};
+use crate::model::{ByteSpan, Extracted};
 
 #[derive(Clone)]
 pub struct Analysed {
     pub extracted: Arc<Extracted>,
     pub words: Words,
+    /// Set if this is only some pieces of a text.
+    pub whole: Option<Arc<Whole>>,
     visible: OnceLock<String>,
     outline: OnceLock<Outline>,
     quotations: OnceLock<Vec<ByteSpan>>,
+    bibliography: OnceLock<Bibliography>,
 }
 
 /// Which words form sentences and paragraphs.
@@ -37,13 +40,18 @@ struct Start {
 
 impl Analysed {
     pub fn new(extracted: impl Into<Arc<Extracted>>) -> Self {
-        let extracted = extracted.into();
+        Self::within(extracted.into(), None)
+    }
+
+    pub fn within(extracted: Arc<Extracted>, whole: Option<Arc<Whole>>) -> Self {
         Self {
             words: Words::of(&extracted),
             extracted,
+            whole,
             visible: OnceLock::new(),
             outline: OnceLock::new(),
             quotations: OnceLock::new(),
+            bibliography: OnceLock::new(),
         }
     }
 
@@ -61,6 +69,10 @@ impl Analysed {
 
     pub fn quotations(&self) -> &[ByteSpan] {
         self.quotations.get_or_init(|| quotations(&self.extracted, self.sentences()))
+    }
+
+    pub fn bibliography(&self) -> &Bibliography {
+        self.bibliography.get_or_init(|| Bibliography::of(&self.extracted))
     }
 
     /// The text with its hidden parts as spaces.
@@ -92,14 +104,6 @@ impl Analysed {
         let bracket = sentence.ends_with([')', ']']).then(|| sentence.rfind(['(', '['])).flatten()?;
         let first = self.words.within(ByteSpan { start: span.start + bracket as u32, end: span.end }).start;
         (first > words.start && first < words.end && is_citation_at(sentence, bracket)).then_some(first..words.end)
-    }
-
-    /// Whether the mark of a note that cites a work stands in `span` or right after it.
-    pub fn points_to_citing_note(&self, span: ByteSpan) -> bool {
-        let regions = &self.extracted.layout.regions;
-        let from = regions.partition_point(|region| region.span.start < span.start);
-        let mut near = regions[from..].iter().take_while(|region| region.span.start <= span.end + 1);
-        near.any(|region| region.kind == RegionKind::NoteMark)
     }
 
     /// How many of `words` stand in a quotation.

@@ -10,6 +10,8 @@ pub struct CodePoints<'a> {
     bytes: &'a [u8],
     /// The code points before each block; empty for ASCII, where bytes are code points.
     before_block: Vec<u32>,
+    /// If the text is pieces of a longer one: each piece's first byte here, and its first code point there.
+    pieces: &'a [(u32, u32)],
 }
 
 impl<'a> CodePoints<'a> {
@@ -23,10 +25,19 @@ impl<'a> CodePoints<'a> {
                 total
             }));
         }
-        Self { bytes: text.as_bytes(), before_block }
+        Self { bytes: text.as_bytes(), before_block, pieces: &[] }
+    }
+
+    pub(super) fn in_pieces(self, pieces: &'a [(u32, u32)]) -> Self {
+        Self { pieces, ..self }
     }
 
     pub fn offset(&self, byte: u32) -> u32 {
+        let piece = self.pieces[..self.pieces.partition_point(|piece| piece.0 <= byte)].last();
+        piece.map_or_else(|| self.before(byte), |&(start, first)| first + self.before(byte) - self.before(start))
+    }
+
+    fn before(&self, byte: u32) -> u32 {
         let byte = (byte as usize).min(self.bytes.len());
         match self.before_block.get(byte / BLOCK) {
             Some(before) => before + count(&self.bytes[byte - byte % BLOCK..byte]),

@@ -4,7 +4,7 @@
 
 use std::cmp::Ordering;
 
-static TABLE: &[u8] = include_bytes!("lexicon.bin");
+static TABLE: &[u8] = include_bytes!("../tables/lexicon.bin");
 const HEADER_BYTES: usize = 8;
 
 fn number(at: usize) -> u32 {
@@ -91,7 +91,6 @@ impl Sense {
     }
 }
 
-#[cfg(test)]
 pub fn all_words() -> impl Iterator<Item = &'static str> {
     (0..word_count()).filter_map(Entry::nth).filter_map(|entry| str::from_utf8(entry.fields().0).ok())
 }

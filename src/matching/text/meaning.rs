@@ -89,7 +89,7 @@ fn entries(word: &Word, sentence: &[Word]) -> (f32, f32) {
 #[cfg(test)]
 mod tests {
     use super::sentence_similarity;
-    use crate::matching::text::Words;
+    use crate::text::Words;
 
     fn similarity(a: &str, b: &str) -> f64 {
         sentence_similarity(Words::of_text(a).terms(), Words::of_text(b).terms()).into()

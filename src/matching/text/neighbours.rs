@@ -9,8 +9,10 @@ use rust_stemmers::Algorithm;
 use whatlang::Lang;
 
 static ENGLISH: LazyLock<Table> =
-    LazyLock::new(|| Table::read(Lang::Eng, Algorithm::English, include_bytes!("tables/english.bin")));
-static OTHERS: LazyLock<Vec<Table>> = LazyLock::new(|| read_all(include_bytes!("tables/languages.bin")));
+    LazyLock::new(|| Table::read(Lang::Eng, Algorithm::English, include_bytes!("../tables/english.bin")));
+static OTHERS: LazyLock<Vec<Table>> = LazyLock::new(|| {
+    [corpusd_tables_1::LANGUAGES, corpusd_tables_2::LANGUAGES].into_iter().flat_map(read_all).collect()
+});
 
 /// Which table a word belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

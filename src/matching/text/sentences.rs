@@ -10,7 +10,7 @@ use crate::model::{ByteSpan, Extracted};
 const WIDEST_WRAP: usize = 135;
 /// How many bytes on each side of a stop can bear on it. It keeps a line without spaces linear.
 const LOOK_AROUND: usize = 80;
-const BULLETS: [char; 8] = ['•', '⁃', '‣', '◦', '▪', '●', '■', '\u{f0b7}'];
+const BULLETS: [char; 7] = ['•', '‣', '◦', '▪', '●', '■', '\u{f0b7}'];
 const CLOSERS: [char; 11] = ['"', '\'', '”', '’', '»', ')', ']', '_', '*', '」', '\u{1d}'];
 const OPENERS: [char; 12] = ['"', '\'', '“', '‘', '«', '„', '(', '[', '_', '*', '¿', '\u{1c}'];
 
@@ -170,38 +170,27 @@ impl Paragraph<'_> {
             false
         } else if dots == 3 {
             // An ellipsis inside brackets or between spaces marks an omission.
-            !word.is_empty() && !next.starts_with("I ") && !next.starts_with('(')
+            !word.is_empty() && !next.starts_with('(')
         } else if stops == "." && end == at + 1 {
-            self.full_stop_ends(word, next, at)
+            full_stop_ends(word, next)
         } else {
             !(next.starts_with('(')
                 && next[1..next.floor_char_boundary(LOOK_AROUND)].split(')').next().is_some_and(is_citation))
         };
-        match ends {
-            // A full stop and then a spaced ellipsis: the omission opens the next sentence.
-            true if stops == ". . . ." && !word.is_empty() && !next.is_empty() && end == at + stops.len() => {
-                self.close(at + 1);
-                end
-            }
-            true => self.close(end),
-            false => end,
-        }
+        if ends { self.close(end) } else { end }
     }
+}
 
-    fn full_stop_ends(&self, word: &str, next: &str, at: usize) -> bool {
-        let opened = next.trim_start_matches(OPENERS);
-        let next_word = opened.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        match abbreviation(word) {
-            None => true,
-            Some(Abbreviation::Leading) => false,
-            Some(Abbreviation::BeforeNumber) => !next.starts_with(|c: char| c.is_ascii_digit()) && word != "pp",
-            Some(Abbreviation::Either) => {
-                let titled = abbreviation(next_word) == Some(Abbreviation::Leading);
-                let initial = next_word.len() == 1 && opened[1..].starts_with('.');
-                // "At 5 a.m." is too short to be a sentence.
-                let long_enough = self.text[self.start.min(at)..at].split_whitespace().nth(3).is_some();
-                long_enough && !initial && (titled || is_function_word(&next_word.to_lowercase()))
-            }
+fn full_stop_ends(word: &str, next: &str) -> bool {
+    let opened = next.trim_start_matches(OPENERS);
+    let next_word = opened.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    match abbreviation(word) {
+        None => true,
+        Some(Abbreviation::Leading) => false,
+        Some(Abbreviation::BeforeNumber) => !next.starts_with(|c: char| c.is_ascii_digit()) && word != "pp",
+        Some(Abbreviation::Either) => {
+            let initial = next_word.len() == 1 && opened[1..].starts_with('.');
+            !initial && is_function_word(&next_word.to_lowercase())
         }
     }
 }

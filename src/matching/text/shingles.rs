@@ -6,6 +6,7 @@ use super::{Term, Words};
 
 /// The words in a shingle. With five, one changed word in fifty gives a similarity of about 0.8.
 const SHINGLE_WORDS: usize = 5;
+pub const SKETCH_SHINGLES: usize = 256;
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The hash of each run of `length` words, in order. The same on every run and machine.
@@ -28,6 +29,11 @@ pub fn shingles(words: &Words) -> Vec<u64> {
     hashes.sort_unstable();
     hashes.dedup();
     hashes
+}
+
+/// The least of a text's shingles, which tell near copies to within about 0.03.
+pub fn least_shingles(all: &[u64]) -> &[u64] {
+    &all[..all.len().min(SKETCH_SHINGLES)]
 }
 
 /// The Jaccard similarity of two results of [`shingles`].

@@ -131,7 +131,7 @@ fn hash(text: &str) -> u32 {
     xxh3_64(text.as_bytes()) as u32
 }
 
-pub(super) fn is_function_word(lower_case: &str) -> bool {
+pub fn is_function_word(lower_case: &str) -> bool {
     FUNCTION_SET.contains(lower_case)
 }
 

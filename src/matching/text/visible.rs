@@ -22,7 +22,12 @@ impl<'a> Visible<'a> {
                 furniture.push(span);
             }
         }
-        Self { all: blank(text, extracted.layout.hidden.iter().map(|hidden| hidden.span)), furniture }
+        Self { all: ByteSpan::blanked(text, extracted.layout.hidden.iter().map(|hidden| hidden.span)), furniture }
+    }
+
+    /// Also without page furniture.
+    pub fn without_furniture(&self) -> Cow<'_, str> {
+        ByteSpan::blanked(&self.all, self.furniture.iter().copied())
     }
 
     /// Also without page furniture and the line breaks around it, so that a sentence runs across a page break.
@@ -31,26 +36,14 @@ impl<'a> Visible<'a> {
         let widened = self.furniture.iter().map(|span| {
             let before = self.all.get(reached..span.start as usize).unwrap_or_default();
             let after = self.all.get(span.end as usize..).unwrap_or_default();
+            // A raised number at the end of a paragraph does not join it to the next.
+            let is_in_line =
+                before.trim_end_matches(' ').ends_with(|c: char| c != '\n') && !span.of(&self.all).contains('\n');
+            let after = if is_in_line { after } else { after.trim_start() };
             let start = (span.start as usize).saturating_sub(before.len() - before.trim_end().len());
-            reached = self.all.len() - after.trim_start().len();
+            reached = self.all.len() - after.len();
             ByteSpan::new(start, reached)
         });
-        blank(&self.all, widened)
+        ByteSpan::blanked(&self.all, widened)
     }
-}
-
-fn blank(text: &str, spans: impl Iterator<Item = ByteSpan>) -> Cow<'_, str> {
-    let mut out = String::new();
-    for span in spans {
-        let start = (span.start as usize).max(out.len());
-        if let (Some(kept), Some(dropped)) = (text.get(out.len()..start), text.get(start..span.end as usize)) {
-            out.push_str(kept);
-            out.extend(std::iter::repeat_n(' ', dropped.len()));
-        }
-    }
-    if out.is_empty() {
-        return text.into();
-    }
-    out.push_str(&text[out.len()..]);
-    out.into()
 }

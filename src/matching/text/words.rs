@@ -68,6 +68,7 @@ impl Words {
         words
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
     pub fn len(&self) -> usize {
         self.terms.len()
     }
@@ -81,7 +82,7 @@ impl Words {
     }
 
     /// The terms with every word read as English, so that a word has the same one wherever it stands.
-    pub fn plain_terms(&self) -> &[Term] {
+    fn plain_terms(&self) -> &[Term] {
         if self.foreign.is_empty() { &self.terms } else { &self.plain_terms }
     }
 

@@ -48,10 +48,8 @@ impl Erasure<'_> {
     }
 
     fn report(self, report: api::Report) -> api::Report {
+        let source_deleted = report.documents().any(|document| self.sources.contains(&document.id));
         let mut flags: Vec<_> = report.flags.into_iter().map(|flag| self.flag(flag)).collect();
-        let counted = report.sources.iter().map(|source| &source.document);
-        let source_deleted =
-            counted.chain(report.set_aside.iter().map(|aside| &aside.document)).any(|document| self.deletes(document));
         for (applies, explanation) in [(source_deleted, SOURCE_DELETED), (self.submission, SUBMISSION_DELETED)] {
             if applies && !flags.iter().any(|flag| flag.explanation == explanation) {
                 let kind = FlagKind::TextDeleted.into();
@@ -67,6 +65,7 @@ impl Erasure<'_> {
             cosine: source.cosine,
             same_author: source.same_author,
             same_order: source.same_order,
+            same_customer: source.same_customer,
             primary: source.primary,
             duplicate_group: source.duplicate_group,
         });
@@ -76,7 +75,10 @@ impl Erasure<'_> {
             passages: self.passages(aside.passages, &aside.document),
             document: self.document(aside.document),
         });
+        let leads = report.leads.into_iter().map(|lead| self.lead(lead));
         api::Report {
+            leads: leads.collect(),
+            summary: unless(source_deleted || self.names, report.summary),
             outcome: report.outcome,
             complete: report.complete,
             similarity: report.similarity,
@@ -88,6 +90,7 @@ impl Erasure<'_> {
             error: report.error.map(|failure| api::Failure {
                 reason: failure.reason,
                 message: if self.names { DETAILS_REMOVED.to_owned() } else { failure.message },
+                operator_hint: unless(self.names, failure.operator_hint),
             }),
             similarity_unattributed: report.similarity_unattributed,
             breakdown: report.breakdown,
@@ -99,10 +102,26 @@ impl Erasure<'_> {
             basis: report.basis.map(|basis| api::Basis {
                 order_id: unless(self.names, basis.order_id),
                 author_id: unless(self.names, basis.author_id),
+                customer_id: unless(self.names, basis.customer_id),
+                linked_order_ids: unless(self.names, basis.linked_order_ids),
                 ..basis
             }),
+            draft_changes: report.draft_changes,
             web: report.web,
             languages: report.languages,
+        }
+    }
+
+    /// The two sides of a shared work or picture are alike, so both go when either is deleted.
+    fn lead(self, lead: api::Lead) -> api::Lead {
+        let erased = self.submission || self.deletes(&lead.document);
+        api::Lead {
+            kind: lead.kind,
+            explanation: if erased { DETAILS_REMOVED.to_owned() } else { lead.explanation },
+            references: unless(erased, lead.references),
+            figures: unless(erased, lead.figures),
+            passages: self.passages(lead.passages, &lead.document),
+            document: self.document(lead.document),
         }
     }
 

@@ -81,8 +81,7 @@ fn fit_report(report: &mut api::Report, max_bytes: usize) {
     for (name, cut) in PASSAGE_CUTS {
         let mut excess = report.encoded_len().saturating_sub(room);
         left_out.extend((excess > 0).then_some(name));
-        let counting = report.sources.iter_mut().flat_map(|source| &mut source.passages);
-        for passage in counting.chain(report.set_aside.iter_mut().flat_map(|aside| &mut aside.passages)).rev() {
+        for passage in report.passage_lists().flatten().rev() {
             if excess == 0 {
                 break;
             }
@@ -99,8 +98,11 @@ fn fit_report(report: &mut api::Report, max_bytes: usize) {
         report.flags.iter_mut().for_each(|flag| flag.spans.truncate(most));
         report.set_aside.truncate(most);
         report.sources.truncate(most);
-        let lists = report.sources.iter_mut().map(|source| &mut source.passages);
-        lists.chain(report.set_aside.iter_mut().map(|aside| &mut aside.passages)).for_each(|list| list.truncate(most));
+        for lead in &mut report.leads {
+            lead.references.truncate(most - 1);
+            lead.figures.truncate(most - 1);
+        }
+        report.passage_lists().for_each(|list| list.truncate(most));
     }
     let explanation =
         format!("To fit one message, this report leaves out some of: {}. The score is whole.", left_out.join("; "));

@@ -13,12 +13,13 @@ pub const WITHHELD: &str = "(withheld) ";
 pub fn report(report: &api::Report) -> api::Report {
     let mut aliases = Aliases::default();
     let sources = report.sources.iter().map(|source| api::Source {
-        document: source.document.as_ref().map(|d| document(d, &mut aliases)),
+        document: source.document.as_ref().map(|d| with_own_order(document(d, &mut aliases), source)),
         passages: passages(&source.passages, source.document.as_ref()),
         matched_words: source.matched_words,
         submission_share: source.submission_share,
         same_author: source.same_author,
         same_order: source.same_order,
+        same_customer: source.same_customer,
         primary: source.primary,
         duplicate_group: aliases.of(&source.duplicate_group),
         ..Default::default()
@@ -53,17 +54,45 @@ pub fn report(report: &api::Report) -> api::Report {
                 count_anyway: options.count_anyway,
                 ..Default::default()
             }),
+            customer_id: String::new(),
+            linked_order_ids: Vec::new(),
             ..basis
         }),
+        draft_changes: report.draft_changes,
         web: report.web.clone(),
         languages: report.languages.clone(),
         unlisted_holders: report.unlisted_holders,
+        // A lead is no finding to put to the writer, and the summary names another order.
+        leads: Vec::new(),
+        summary: String::new(),
     }
 }
 
-/// A note is written for colleagues, and may name other orders.
+/// The internal note is written for colleagues, and may name other orders.
 pub fn review(review: &api::Review) -> api::Review {
-    api::Review { note: String::new(), reviewer: String::new(), caller: String::new(), ..review.clone() }
+    api::Review {
+        member: review.member,
+        verdict: review.verdict,
+        dismissed_passage_ids: review.dismissed_passage_ids.clone(),
+        dismissed_stretches: review.dismissed_stretches.clone(),
+        similarity: review.similarity,
+        update_time: review.update_time,
+        verdict_time: review.verdict_time,
+        writer_note: review.writer_note.clone(),
+        passage_notes: review.passage_notes.clone(),
+        ..Default::default()
+    }
+}
+
+/// A writer may know which of their own orders they repeat.
+fn with_own_order(mut redacted: api::Document, source: &api::Source) -> api::Document {
+    let known = source.document.as_ref().and_then(|document| document.metadata.as_ref());
+    if let (Some(shown), Some(known)) =
+        (&mut redacted.metadata, known.filter(|known| source.same_author && known.is_work()))
+    {
+        shown.order_id.clone_from(&known.order_id);
+    }
+    redacted
 }
 
 /// Stand-ins for ids, which keep copies grouped.
@@ -81,7 +110,7 @@ impl Aliases {
 }
 
 fn is_public(document: &api::Document) -> bool {
-    document.origin() == api::Origin::Web
+    matches!(document.origin(), api::Origin::Web | api::Origin::Library)
 }
 
 fn document(document: &api::Document, aliases: &mut Aliases) -> api::Document {
@@ -96,6 +125,8 @@ fn document(document: &api::Document, aliases: &mut Aliases) -> api::Document {
         origin: document.origin,
         metadata,
         url: if public { document.url.clone() } else { String::new() },
+        title: if public { document.title.clone() } else { String::new() },
+        library: document.library.clone(),
         fetch_time: document.fetch_time.filter(|_| public),
         ..Default::default()
     }

@@ -13,7 +13,7 @@ use crate::server::sites::{UNKNOWN_HOST, is_own_host, is_same_origin};
 const HEADERS: [(&str, &str); 7] = [
     (
         "content-security-policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
          form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     ),
     ("x-content-type-options", "nosniff"),
@@ -27,11 +27,13 @@ const HEADERS: [(&str, &str); 7] = [
 ];
 
 pub async fn protect(State(console): State<Arc<Console>>, request: Request, next: Next) -> Response {
-    let mut response = if !is_own_host(&request, &console.service.corpus.config().server) {
+    let settings = &console.service.corpus.config().server;
+    let mut response = if !is_own_host(&request, settings) {
         (StatusCode::MISDIRECTED_REQUEST, UNKNOWN_HOST).into_response()
-    } else if !request.method().is_safe() && !is_same_origin(&request) {
-        (StatusCode::FORBIDDEN, "Another site sent this request. Open the console and try again there.\n")
-            .into_response()
+    } else if !request.method().is_safe() && !is_same_origin(&request, settings) {
+        let message = "Another site sent this request. Open the console and try again there. If this is the console, \
+                       behind a proxy, its operator must add the host name in your address bar to server.allowed_hosts.\n";
+        (StatusCode::FORBIDDEN, message).into_response()
     } else {
         next.run(request).await
     };

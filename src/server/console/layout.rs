@@ -7,10 +7,11 @@ use crate::check::report::{visible, wording};
 use crate::error::{Class, Error};
 use crate::model::time::Timestamp;
 
-const SECTIONS: [(&str, &str); 7] = [
+const SECTIONS: [(&str, &str); 8] = [
     ("/", "Check"),
     ("/reports", "Reports"),
     ("/queue", "Queue"),
+    ("/week", "Week"),
     ("/archive", "Archive"),
     ("/why", "Why not found?"),
     ("/history", "History"),
@@ -73,7 +74,7 @@ pub fn failure(frame: &Frame, error: &Error) -> Markup {
         div.card.empty {
             h1 { (title) }
             p data-error {
-                @if class != Class::Unauthenticated { (wording::plain(&error.message)) }
+                @if class != Class::Unauthenticated { (wording::plain(error)) }
                 @else if error.message.contains("has no tokens") { (sentence(&error.message)) }
                 @else { "Sign in, and then try again." }
             }

@@ -1,5 +1,6 @@
 //! The reviewers' web console: pages rendered on the server, over the same calls as gRPC.
 
+mod days;
 mod guard;
 mod layout;
 mod links;
@@ -13,15 +14,21 @@ use std::sync::Arc;
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{MethodRouter, get};
-use pages::archive::{document, duplicates, failed, order, search, writers};
-use pages::{check, history, index, queue, report, reports, sign_in, why};
+use pages::archive::{compare, document, duplicates, failed, ignored, order, reuse, search, ties, writers};
+use pages::{accepting, check, history, index, naming, queue, report, reports, sign_in, week, why};
 use route::{Cost, action, open, view};
 
 use crate::check::report::{BASE_STYLE, SCRIPT, STYLE};
 use crate::server::service::{Method, Service};
 
-const CONSOLE_SCRIPT: &str =
-    concat!(include_str!("assets/forms.js"), include_str!("assets/intake.js"), include_str!("assets/console.js"));
+const CONSOLE_SCRIPT: &str = concat!(
+    include_str!("assets/forms.js"),
+    include_str!("assets/intake.js"),
+    include_str!("assets/reviewing.js"),
+    include_str!("assets/finding.js"),
+    include_str!("assets/routine.js"),
+    include_str!("assets/console.js")
+);
 
 struct Console {
     service: Arc<Service>,
@@ -35,9 +42,11 @@ pub fn router(service: Arc<Service>) -> Router {
     const JS: &str = "text/javascript; charset=utf-8";
     let console = Arc::new(Console { service });
     Router::new()
-        .route("/", view(ListJobs, Light, check::form))
+        .route("/", view(SubmitJob, Light, check::form))
         .route("/checks/text", action(SubmitJob, Upload, check::text))
         .route("/checks/file", action(SubmitJob, Upload, check::file))
+        .route("/revisable", view(ListJobs, Light, check::revisable))
+        .route("/suggestions", view(ListDocuments, Light, naming::suggest))
         .route("/reports", view(ListJobs, Light, reports::list))
         .route("/batch", view(GetJob, Light, reports::batch))
         .route("/reports/{id}/next", view(ListJobs, Light, report::next))
@@ -46,18 +55,29 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/reports/{id}/file", view(RenderReport, Heavy, report::files::download))
         .route("/reports/{id}/verdict", action(ReviewJob, Light, report::review::record_verdict))
         .route("/reports/{id}/dismissed", action(ReviewJob, Light, report::review::dismiss))
+        .route("/reports/{id}/note", action(ReviewJob, Light, report::review::note))
         .route("/reports/{id}/recheck", action(RecheckJob, Light, report::recheck))
         .route("/reports/{id}/cancel", action(CancelJob, Light, queue::cancel))
+        .route("/reports/{id}/link", action(LinkOrder, Light, report::teaching::link_order))
+        .route("/reports/{id}/ignore", action(IgnoreText, Heavy, report::teaching::ignore))
+        .route("/accept", action(ReviewJob, Heavy, accepting::accept))
+        .route("/week", view(GetActivity, Heavy, week::show))
+        .route("/week/file", view(GetActivity, Heavy, week::file))
         .route("/queue", view(ListJobs, Light, queue::show))
         .route("/archive", view(SearchDocuments, Heavy, search::show))
         .route("/archive/document", view(GetDocument, Heavy, document::show))
         .route("/archive/order", view(ListDocuments, Heavy, order::show))
-        .route("/archive/order", action(UpdateDocument, Light, order::set_role))
+        .route("/archive/order", action(UpdateDocument, Light, order::set_roles))
         .route("/archive/writer", view(ListWriters, Heavy, writers::show))
         .route("/archive/writers", view(ListWriters, Heavy, writers::ranking))
-        .route("/archive/writers", action(UpdateWriters, Heavy, writers::update))
+        .route("/archive/writers", action(UpdateWriters, Light, writers::update))
+        .route("/archive/check", action(SubmitJob, Light, reuse::check))
+        .route("/archive/parent", action(LinkOrder, Light, ties::set_parent))
+        .route("/archive/ignored", view(ListIgnoredTexts, Heavy, ignored::show))
+        .route("/archive/ignored", action(IgnoreText, Heavy, ignored::add))
+        .route("/archive/ignored/undo", action(UnignoreText, Light, ignored::undo))
         .route("/archive/duplicates", view(ListDuplicates, Heavy, duplicates::show))
-        .route("/archive/compare", view(GetDocument, Heavy, duplicates::compare))
+        .route("/archive/compare", view(GetDocument, Heavy, compare::show))
         .route("/archive/failed", view(ListFailedFiles, Light, failed::show))
         .route("/archive/failed", action(RetryFailedFiles, Heavy, failed::retry))
         .route("/history", view(ListHistory, Light, history::show))

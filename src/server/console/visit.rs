@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use axum::extract::Request;
 use axum::http::Method;
-use axum::http::header::{COOKIE, ORIGIN, SET_COOKIE};
+use axum::http::header::{CONTENT_TYPE, COOKIE, ORIGIN, SET_COOKIE};
 use axum::response::{Html, IntoResponse, Response};
 use url::form_urlencoded;
 
 use super::links::redirect;
 use super::{Console, layout, sessions};
 use crate::api;
+use crate::background::figures::FigureKeeper;
 use crate::background::jobs::Jobs;
 use crate::config::Token;
 use crate::corpus::Corpus;
@@ -72,12 +73,25 @@ impl Visit {
         self.fields.extend(form_urlencoded::parse(form).into_owned());
     }
 
+    pub fn set_field(&mut self, name: &str, value: String) {
+        self.fields.insert(name.to_owned(), value);
+    }
+
+    /// The rest of the name of each field whose name starts like this.
+    pub fn fields_after<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        self.fields.keys().filter_map(move |name| name.strip_prefix(prefix))
+    }
+
     pub fn corpus(&self) -> &Corpus {
         &self.console.service.corpus
     }
 
     pub fn jobs(&self) -> Result<&Arc<Jobs>> {
         self.console.service.jobs()
+    }
+
+    pub fn figures(&self) -> Result<&FigureKeeper> {
+        self.console.service.figures()
     }
 
     pub fn status(&self) -> Result<api::GetStatusResponse> {
@@ -101,9 +115,23 @@ impl Visit {
         self.console.service.explain_match(request, &self.task)
     }
 
+    pub fn cancel_job(&self, request: api::CancelJobRequest) -> Result<api::CancelJobResponse> {
+        self.console.service.cancel_job(&self.caller.clone()?, request, &self.task)
+    }
+
+    /// The page that the signed link in the address stands for.
+    pub fn open_link(&self) -> Result<Vec<u8>> {
+        self.jobs()?.open_link(&self.job_id(), &self.console.service.callers.link_makers(), &self.task)
+    }
+
     /// A field without the white space around it; empty if it was not sent.
     pub fn field(&self, name: &str) -> &str {
         self.fields.get(name).map_or("", |value| value.trim())
+    }
+
+    /// The values of the fields whose names start alike.
+    pub fn fields_starting(&self, start: &str) -> Vec<&str> {
+        self.fields.iter().filter(|(name, _)| name.starts_with(start)).map(|(_, value)| value.as_str()).collect()
     }
 
     /// A field that holds a number; 0 if it was not sent.
@@ -152,4 +180,9 @@ impl Visit {
         let secure = if self.secure { "; Secure" } else { "" };
         format!("{}={id}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", self.cookie_name)
     }
+}
+
+/// An answer for the console's scripts.
+pub fn json(value: serde_json::Value) -> Response {
+    ([(CONTENT_TYPE, "application/json")], value.to_string()).into_response()
 }

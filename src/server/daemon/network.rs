@@ -20,7 +20,7 @@ use crate::config::ServerSettings;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 use crate::server::service::{Credentials, Lane, Method, Peer, Service};
-use crate::server::{console, grpc, json};
+use crate::server::{console, grpc, json, sites};
 
 /// Finds peers that vanished, whose calls would otherwise keep their places.
 const PING_EVERY: Duration = Duration::from_secs(60);
@@ -72,8 +72,12 @@ impl Network {
         let pages = json::router(service)?
             .route("/metrics", axum::routing::get(metrics).with_state(Arc::clone(service)))
             .fallback_service(console::router(Arc::clone(service)));
+        let corpus = Arc::clone(&service.corpus);
         let routes = tower::service_fn(move |mut request: Request<tonic::body::Body>| {
-            if let Some(peer) = peer(request.extensions()) {
+            // Who holds the other end says nothing of who sent a request that a proxy passes on.
+            if let Some(peer) =
+                peer(request.extensions()).filter(|_| !sites::may_be_relayed(&request, &corpus.config().server))
+            {
                 request.extensions_mut().insert(peer);
             }
             if is_grpc(&request) { &grpc } else { &pages }.clone().oneshot(request)

@@ -108,6 +108,10 @@ impl api::admin_service_server::AdminService for Handlers {
         at_once(request, |call, request| call.service.corpus.acknowledge_loss(request, &call.task)).await
     }
 
+    async fn expect_library(&self, request: Request<api::ExpectLibraryRequest>) -> Reply<api::ExpectLibraryResponse> {
+        at_once(request, |call, request| call.service.corpus.expect_library(request, &call.task)).await
+    }
+
     type AuditStream = Stream<api::AuditResponse>;
 
     async fn audit(&self, request: Request<api::AuditRequest>) -> Reply<Self::AuditStream> {

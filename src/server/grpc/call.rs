@@ -50,7 +50,9 @@ pub(super) async fn compute<Q: Message + 'static, A: Send + 'static>(
 ) -> Reply<A> {
     let (call, message) = Call::receive(request)?;
     let (permit, task) = (call.permit.clone(), call.task.clone());
-    Ok(Response::new(permit.run(task, move |_| work(&call, message)).await.inspect_err(log)?))
+    Ok(Response::new(
+        permit.run(task, move |task| work(&Call { task: task.clone(), ..call }, message)).await.inspect_err(log)?,
+    ))
 }
 
 /// Work that is short or mostly waits, and so starts at once.

@@ -131,6 +131,51 @@ impl api::corpus_service_server::CorpusService for Handlers {
         .await
     }
 
+    async fn list_reuse(&self, request: Request<api::ListReuseRequest>) -> Reply<api::ListReuseResponse> {
+        compute(request, |call, request| {
+            let list = |page_size| {
+                call.service.corpus.list_reuse(api::ListReuseRequest { page_size, ..request.clone() }, &call.task)
+            };
+            fit::page(call.response_bytes, request.page_size, list, |page| page.texts.len())
+        })
+        .await
+    }
+
+    async fn get_activity(&self, request: Request<api::GetActivityRequest>) -> Reply<api::GetActivityResponse> {
+        compute(request, |call, request| call.service.corpus.get_activity(request, &call.task)).await
+    }
+
+    async fn get_order(&self, request: Request<api::GetOrderRequest>) -> Reply<api::GetOrderResponse> {
+        at_once(request, |call, request| call.service.corpus.get_order(request, &call.task)).await
+    }
+
+    async fn link_order(&self, request: Request<api::LinkOrderRequest>) -> Reply<api::LinkOrderResponse> {
+        at_once(request, |call, request| call.service.corpus.link_order(request, &call.task)).await
+    }
+
+    async fn ignore_text(&self, request: Request<api::IgnoreTextRequest>) -> Reply<api::IgnoreTextResponse> {
+        compute(request, |call, request| call.service.corpus.ignore_text(request, &call.task)).await
+    }
+
+    async fn unignore_text(&self, request: Request<api::UnignoreTextRequest>) -> Reply<api::UnignoreTextResponse> {
+        at_once(request, |call, request| call.service.corpus.unignore_text(request, &call.task)).await
+    }
+
+    async fn list_ignored_texts(
+        &self,
+        request: Request<api::ListIgnoredTextsRequest>,
+    ) -> Reply<api::ListIgnoredTextsResponse> {
+        compute(request, |call, request| {
+            let list = |page_size| {
+                call.service
+                    .corpus
+                    .list_ignored_texts(api::ListIgnoredTextsRequest { page_size, ..request.clone() }, &call.task)
+            };
+            fit::page(call.response_bytes, request.page_size, list, |page| page.texts.len())
+        })
+        .await
+    }
+
     async fn get_status(&self, request: Request<api::GetStatusRequest>) -> Reply<api::GetStatusResponse> {
         at_once(request, |call, _| call.service.status()).await
     }

@@ -38,10 +38,12 @@ pub(super) fn batch(batch: &mut api::CheckBatchResponse, max_bytes: usize) {
 
 pub(super) fn job(response: &mut api::GetJobResponse, max_bytes: usize) {
     keep_within(&mut response.earlier_reviews, max_bytes / 8, Message::encoded_len);
-    let reviews: usize = response.earlier_reviews.iter().map(|review| review.encoded_len() + FRAMING).sum();
-    let taken = response.job.as_ref().map_or(0, Message::encoded_len) + reviews + 2 * FRAMING;
-    if let Some(result) = &mut response.result {
-        check::fit(result, max_bytes.saturating_sub(taken));
+    keep_within(&mut response.rounds, max_bytes / 8, Message::encoded_len);
+    keep_within(&mut response.follow_ups, max_bytes / 4, Message::encoded_len);
+    keep_within(&mut response.new_passages, max_bytes / 8, Message::encoded_len);
+    if let Some(mut result) = response.result.take() {
+        check::fit(&mut result, max_bytes.saturating_sub(response.encoded_len() + 2 * FRAMING));
+        response.result = Some(result);
     }
 }
 

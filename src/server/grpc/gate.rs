@@ -12,8 +12,9 @@ use tokio_stream::StreamExt;
 use tonic::Status;
 
 use super::call::Call;
-use super::status::{self, REASON_TRAILER};
+use super::status;
 use crate::check;
+use crate::error::status::REASON_TRAILER;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
 use crate::server::service::{Caller, Credentials, Door, Lane, Method, Permit, Record, Service};

@@ -47,7 +47,7 @@ impl api::job_service_server::JobService for Handlers {
     }
 
     async fn cancel_job(&self, request: Request<api::CancelJobRequest>) -> Reply<api::CancelJobResponse> {
-        at_once(request, |call, request| call.service.jobs()?.cancel_job(request, &call.task)).await
+        at_once(request, |call, request| call.service.cancel_job(&call.caller, request, &call.task)).await
     }
 
     async fn recheck_job(&self, request: Request<api::RecheckJobRequest>) -> Reply<api::RecheckJobResponse> {
@@ -62,7 +62,10 @@ impl api::job_service_server::JobService for Handlers {
         &self,
         request: Request<api::CreateReportLinkRequest>,
     ) -> Reply<api::CreateReportLinkResponse> {
-        compute(request, |call, request| call.service.jobs()?.create_report_link(request, &call.task)).await
+        compute(request, |call, request| {
+            call.service.jobs()?.create_report_link(request, call.caller.token, &call.task)
+        })
+        .await
     }
 
     async fn store_submission(

@@ -17,10 +17,8 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::{any, get, post};
-use prost_reflect::DescriptorPool;
 use serde_json::json;
 
-use self::operations::Operations;
 use self::relay::Relay;
 use crate::api;
 use crate::error::{Error, Reason, Result};
@@ -36,20 +34,19 @@ const HEADERS: [(&str, &str); 3] = [
 ];
 
 pub fn router(service: &Arc<Service>) -> Result<Router> {
-    let api = DescriptorPool::decode(api::DESCRIPTORS)
-        .map_err(|cause| Error::new(Reason::Internal, format!("the API's descriptors cannot be read: {cause}")))?;
-    let (handlers, operations) = (grpc::handlers(usize::MAX), Operations::new(service));
+    let api = &*api::DEFINITION;
+    let handlers = grpc::handlers(usize::MAX);
     let gate = Gate { service: Arc::clone(service), door: Door::Network, refuse: wire::failure };
     let mut routes = Router::new();
-    for method in shape::methods(&api) {
+    for method in shape::methods(api) {
         let path = shape::path(&method);
-        let relay = Relay { method, handlers: handlers.clone(), operations: Arc::clone(&operations) };
+        let relay = Relay { method, handlers: handlers.clone() };
         let route = post(relay::call).route_layer(from_fn_with_state(gate.clone(), grpc::pass));
         routes = routes.route(&path, route.with_state(relay));
     }
-    let description = axum::body::Bytes::from(openapi::describe(&api).to_string());
+    let description = axum::body::Bytes::from(openapi::describe(api).to_string());
     Ok(routes
-        .route("/operations/{id}", get(operations::poll).delete(operations::cancel).with_state(operations))
+        .route("/operations/{id}", get(operations::poll).delete(operations::cancel).with_state(Arc::clone(service)))
         .route(
             "/corpusd.v1.{service}/{method}",
             any(async || (StatusCode::NOT_FOUND, wire::failure(status::no_such_method()))),
@@ -60,7 +57,7 @@ pub fn router(service: &Arc<Service>) -> Result<Router> {
 }
 
 async fn keep_other_sites_out(State(service): State<Arc<Service>>, request: Request, next: Next) -> Response {
-    let refusal = if !sites::is_same_origin(&request) {
+    let refusal = if !sites::is_same_origin(&request, &service.corpus.config().server) {
         Some("a page on another site cannot call corpusd; call it from that site's server")
     } else {
         // A site that points its own name at this machine gains nothing where it needs a token as well.

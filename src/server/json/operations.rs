@@ -1,159 +1,144 @@
-//! Keeps the messages of a streaming call for a caller who polls for them. They live in memory, as a stream does.
+//! Turns a streaming call into an operation, whose messages wait in the store for a caller who polls for them.
 
-use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::http::header::LOCATION;
 use axum::response::{IntoResponse, Response};
-use parking_lot::Mutex;
 use prost_reflect::MessageDescriptor;
-use serde_json::json;
-use tokio::sync::Notify;
+use serde_json::{Value, json};
+use tokio::task::block_in_place;
+use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 use tonic::{Status, Streaming};
 
-use super::wire::{self, Printed};
+use super::wire;
+use crate::archive::store::{Operation, OperationMessage, Store};
 use crate::error::{Error, Reason, Result};
-use crate::model::random_id;
+use crate::model::{Task, random_id};
 use crate::server::grpc::Call;
 use crate::server::service::{Credentials, Method, Service};
 
 /// A call that is refused at once, as for a path outside the allowed folders, fails within this as any other call does.
 const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// How often the work stores its new messages, and looks whether it has been polled or cancelled.
+const TICK: Duration = Duration::from_millis(200);
 /// With this many messages unread, the work waits for its caller.
 const MAX_UNREAD: usize = 1000;
-/// How long work waits for its caller, and how long its end is kept.
+/// How long work waits for its caller.
 const PATIENCE: Duration = Duration::from_secs(3600);
-/// With this many ended operations kept, a new one takes the oldest one's place. Running ones count as calls.
-const MAX_ENDED: usize = 256;
 
-pub struct Operations {
-    service: Arc<Service>,
-    all: Mutex<HashMap<String, Arc<Operation>>>,
-}
-
-struct Operation {
+/// The work's side of an operation.
+struct Running {
+    store: Arc<Store>,
     id: String,
-    caller: String,
-    method: Method,
-    progress: Mutex<Progress>,
-    polled: Notify,
-    cancelled: Notify,
-}
-
-#[derive(Default)]
-struct Progress {
-    /// Each message with its number, from 1.
-    unread: VecDeque<(u64, Printed)>,
+    kind: MessageDescriptor,
+    /// The messages that the store does not have yet.
+    fresh: Vec<OperationMessage>,
     latest: u64,
-    end: Option<(Instant, Result<()>)>,
 }
 
-impl Operations {
-    pub fn new(service: &Arc<Service>) -> Arc<Self> {
-        Arc::new(Self { service: Arc::clone(service), all: Mutex::default() })
+pub async fn start(call: &Call, kind: MessageDescriptor, mut stream: Streaming<Bytes>) -> Result<Response> {
+    let (store, id) = (Arc::clone(&call.service.corpus.store), random_id()?);
+    let mut running = Running { store: Arc::clone(&store), id: id.clone(), kind, fresh: Vec::new(), latest: 0 };
+    if let Some(first) = timeout(FIRST_WAIT, stream.message()).await.unwrap_or(Ok::<_, Status>(None))? {
+        running.push(&first)?;
     }
-
-    pub async fn start(&self, call: &Call, kind: MessageDescriptor, mut stream: Streaming<Bytes>) -> Result<Response> {
-        let (progress, polled, cancelled) = Default::default();
-        let (id, caller, method) = (random_id()?, call.caller.name.clone(), call.record.method);
-        let operation = Arc::new(Operation { id: id.clone(), caller, method, progress, polled, cancelled });
-        if let Some(first) =
-            tokio::time::timeout(FIRST_WAIT, stream.message()).await.unwrap_or(Ok::<_, Status>(None))?
-        {
-            operation.progress.lock().push(Printed::decode(kind.clone(), &first)?);
+    let state = block_in_place(|| {
+        store.begin_operation(&id, &call.caller.name, call.record.method.name())?;
+        running.save(None).and_then(|_| show(&store, &id, 0, None))
+    })?;
+    tokio::spawn(async move {
+        // Dropping the stream stops its work.
+        let end = running.follow(stream).await;
+        while block_in_place(|| running.save(Some(&end))).is_err() {
+            sleep(TICK * 5).await;
         }
-        self.forget_old();
-        self.all.lock().insert(id.clone(), Arc::clone(&operation));
-        let answer = (StatusCode::ACCEPTED, [(LOCATION, format!("/operations/{id}"))], operation.show());
-        tokio::spawn(async move {
-            // Dropping the stream stops its work.
-            let outcome = tokio::select! {
-                outcome = operation.follow(kind, stream) => outcome,
-                () = operation.cancelled.notified() => Err(Error::new(Reason::Cancelled, "its caller cancelled it")),
-            };
-            operation.progress.lock().end = Some((Instant::now(), outcome));
-        });
-        Ok(answer.into_response())
-    }
-
-    fn forget_old(&self) {
-        let mut all = self.all.lock();
-        let mut ended: Vec<_> =
-            all.values().filter_map(|one| Some((one.progress.lock().end.as_ref()?.0, one.id.clone()))).collect();
-        ended.sort_unstable();
-        for (newer, (end, id)) in ended.iter().rev().enumerate() {
-            if newer >= MAX_ENDED || end.elapsed() > PATIENCE {
-                all.remove(id);
-            }
-        }
-    }
-
-    /// The operation in the request's path, if it is the sender's own.
-    fn find(&self, request: &Request) -> Result<Arc<Operation>> {
-        let caller = self.service.callers.identify(Credentials::of(request))?;
-        self.forget_old();
-        let id = request.uri().path().rsplit('/').next().unwrap_or_default();
-        let found = self.all.lock().get(id).filter(|operation| operation.caller == caller.name).cloned();
-        let message = "this caller has no such operation; one is forgotten an hour after its end, and at a restart";
-        let operation = found.ok_or_else(|| Error::new(Reason::NotFound, message))?;
-        caller.needs(operation.method.scope()).map(|()| operation)
-    }
+    });
+    Ok((StatusCode::ACCEPTED, [(LOCATION, format!("/operations/{id}"))], state).into_response())
 }
 
-impl Operation {
-    async fn follow(&self, kind: MessageDescriptor, mut stream: Streaming<Bytes>) -> Result<()> {
-        while let Some(message) = stream.message().await? {
-            self.progress.lock().push(Printed::decode(kind.clone(), &message)?);
-            while self.progress.lock().unread.len() >= MAX_UNREAD {
-                let abandoned = |_| Error::new(Reason::Cancelled, "nobody polled it for an hour; start it again");
-                tokio::time::timeout(PATIENCE, self.polled.notified()).await.map_err(abandoned)?;
-            }
-        }
+impl Running {
+    /// A message that only says how far the work has come is outdated by the next, so an ingest needs no polling.
+    fn push(&mut self, message: &[u8]) -> Result<()> {
+        let message = wire::decode(self.kind.clone(), message)?;
+        let fleeting = message.0.fields().all(|(field, _)| field.name() == "progress");
+        self.fresh.pop_if(|last| last.fleeting);
+        self.latest += 1;
+        self.fresh.push(OperationMessage { number: self.latest, fleeting, json: json!(message).to_string() });
         Ok(())
     }
 
-    fn show(&self) -> Response {
-        let Progress { unread, latest, end } = &*self.progress.lock();
-        let messages: Vec<_> = unread.iter().map(|(_, message)| message).collect();
-        let mut state = json!({"id": self.id, "done": end.is_some(), "messages": messages, "next": latest});
-        if let Some((_, Err(error))) = end {
-            state["error"] = wire::error_body(error.clone());
+    fn save(&mut self, end: Option<&Result<()>>) -> Result<Option<usize>> {
+        self.store.advance_operation(&self.id, &self.fresh, end).inspect(|_| self.fresh.clear())
+    }
+
+    async fn follow(&mut self, mut stream: Streaming<Bytes>) -> Result<()> {
+        let (mut unread, mut had_room) = (self.latest as usize, Instant::now());
+        while had_room.elapsed() < PATIENCE {
+            let until = Instant::now() + TICK;
+            while unread + self.fresh.len() < MAX_UNREAD && Instant::now() < until {
+                had_room = Instant::now();
+                let Ok(message) = timeout_at(until, stream.message()).await else { break };
+                let Some(message) = message? else { return Ok(()) };
+                self.push(&message)?;
+            }
+            sleep_until(until).await;
+            // While the store is out of reach, the messages wait here.
+            if let Ok(saved) = block_in_place(|| self.save(None)) {
+                unread = saved.ok_or_else(|| Error::new(Reason::Cancelled, "its caller cancelled it"))?;
+            }
         }
-        wire::answer(&state)
+        Err(Error::new(Reason::Cancelled, "nobody polled it for an hour; start it again"))
     }
 }
 
-impl Progress {
-    /// A message that only says how far the work has come is outdated by the next, so an ingest needs no polling.
-    fn push(&mut self, message: Printed) {
-        self.unread.pop_back_if(|(_, last)| last.0.fields().all(|(field, _)| field.name() == "progress"));
-        self.latest += 1;
-        self.unread.push_back((self.latest, message));
+/// The end must have been read before the messages, or the last of them could be missed.
+fn show(store: &Store, id: &str, after: u64, end: Option<Result<()>>) -> Result<Response> {
+    let unread = store.operation_messages(id, after)?;
+    let next = unread.last().map_or(after, |(number, _)| *number);
+    let messages = unread.iter().map(|(_, json)| serde_json::from_str(json)).collect::<Result<Vec<Value>, _>>();
+    let messages = messages.map_err(|cause| Error::new(Reason::Internal, cause.to_string()))?;
+    let mut state = json!({"id": id, "done": end.is_some(), "messages": messages, "next": next});
+    if let Some(Err(error)) = end {
+        state["error"] = wire::error_body(error);
     }
+    Ok(wire::answer(&state))
+}
+
+/// Runs `work` on the operation in the request's path, if it is the sender's own.
+async fn with_operation(
+    service: Arc<Service>,
+    request: Request,
+    work: impl FnOnce(&Store, &str, Operation) -> Result<Response> + Send + 'static,
+) -> Result<Response> {
+    let caller = service.callers.identify(Credentials::of(&request))?;
+    let id = request.uri().path().rsplit('/').next().unwrap_or_default().to_owned();
+    let store = Arc::clone(&service.corpus.store);
+    let find = move |_: &Task| {
+        let message = "this caller has no such operation; one is forgotten an hour after its end, and by a single \
+                       daemon at its restart";
+        let operation = store.operation(&id, &caller.name)?;
+        let found = operation.and_then(|operation| Some((Method::named(&operation.method)?, operation)));
+        let (method, operation) = found.ok_or_else(|| Error::new(Reason::NotFound, message))?;
+        caller.needs(method.scope()).and_then(|()| work(&store, &id, operation))
+    };
+    service.admit_stranger()?.run_now(Task::default(), find).await
 }
 
 /// Gives the messages after the number in `after`, and forgets the others. So a lost answer can be asked for again.
-pub async fn poll(State(operations): State<Arc<Operations>>, request: Request) -> Response {
-    let poll = || {
-        let operation = operations.find(&request)?;
-        let mut query = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-        let after = query.find(|(name, _)| name == "after").map_or(Ok(0), |(_, number)| number.parse::<u64>());
-        let after = after.map_err(|_| Error::invalid("after must be the next of an earlier answer"))?;
-        operation.progress.lock().unread.retain(|(number, _)| *number > after);
-        operation.polled.notify_one();
-        Ok(operation.show())
-    };
-    poll().unwrap_or_else(wire::failure)
+pub async fn poll(State(service): State<Arc<Service>>, request: Request) -> Response {
+    let mut query = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+    let after = query.find(|(name, _)| name == "after").map_or(Ok(0), |(_, number)| number.parse::<u64>());
+    let after = after.map_err(|_| Error::invalid("after must be the next of an earlier answer"));
+    let polled = with_operation(service, request, |store, id, operation| show(store, id, after?, operation.end));
+    polled.await.unwrap_or_else(wire::failure)
 }
 
-pub async fn cancel(State(operations): State<Arc<Operations>>, request: Request) -> Response {
-    let cancel = |operation: Arc<Operation>| {
-        operation.cancelled.notify_one();
-        StatusCode::NO_CONTENT.into_response()
-    };
-    operations.find(&request).map_or_else(wire::failure, cancel)
+pub async fn cancel(State(service): State<Arc<Service>>, request: Request) -> Response {
+    let cancel =
+        |store: &Store, id: &str, _| store.cancel_operation(id).map(|()| StatusCode::NO_CONTENT.into_response());
+    with_operation(service, request, cancel).await.unwrap_or_else(wire::failure)
 }

@@ -1,7 +1,6 @@
 //! Hands one admitted HTTP request to its gRPC handler, and the handler's answer back.
 
 use std::io::Read;
-use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
@@ -18,9 +17,9 @@ use tonic::{Status, Streaming};
 use tower::ServiceExt;
 
 use super::form;
-use super::operations::Operations;
+use super::operations;
 use super::shape::{self, Shape};
-use super::wire::{self, BYTES, FORM, JSON, PROTO, Printed};
+use super::wire::{self, BYTES, FORM, JSON, PROTO};
 use crate::api;
 use crate::error::{Error, Reason, Result};
 use crate::server::grpc::{Call, status};
@@ -29,7 +28,6 @@ use crate::server::grpc::{Call, status};
 pub struct Relay {
     pub method: MethodDescriptor,
     pub handlers: Router,
-    pub operations: Arc<Operations>,
 }
 
 pub async fn call(State(relay): State<Relay>, Extension(call): Extension<Call>, request: Request) -> Response {
@@ -68,7 +66,7 @@ impl Relay {
                     return Ok(([(CONTENT_TYPE, PROTO)], answer).into_response());
                 }
                 // Without the call's deadline: a change that was made must not be reported as failed.
-                let print = move |_: &_| Ok(wire::answer(&Printed::decode(kind, &answer)?));
+                let print = move |_: &_| Ok(wire::answer(&wire::decode(kind, &answer)?));
                 call.permit.run_now(Default::default(), print).await
             }
             Shape::Download => {
@@ -76,7 +74,7 @@ impl Relay {
                 let file = answers.map(move |piece| Ok::<_, axum::BoxError>(chunk(piece?)?));
                 Ok(([(CONTENT_TYPE, BYTES)], Body::from_stream(file)).into_response())
             }
-            Shape::Operation => self.operations.start(&call, kind, answers).await,
+            Shape::Operation => operations::start(&call, kind, answers).await,
         }
     }
 

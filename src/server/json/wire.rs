@@ -5,33 +5,23 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use prost::Message;
-use prost_reflect::{DynamicMessage, MessageDescriptor, SerializeOptions};
-use serde::{Serialize, Serializer};
+use prost_reflect::{DynamicMessage, MessageDescriptor};
+use serde::Serialize;
 use serde_json::{Value, json};
 use tonic::Status;
 
+use crate::api::Printed;
+use crate::error::status::{DOMAIN, REASON_TRAILER};
 use crate::error::{Class, Error, Reason, Result};
-use crate::server::grpc::status::{DOMAIN, REASON_TRAILER};
 
 pub const JSON: &str = "application/json";
 pub const PROTO: &str = "application/proto";
 pub const FORM: &str = "multipart/form-data";
 pub const BYTES: &str = "application/octet-stream";
 
-/// A message in its JSON form, with the fields that are zero or false too, as the command line prints it.
-pub struct Printed(pub DynamicMessage);
-
-impl Printed {
-    pub fn decode(kind: MessageDescriptor, bytes: &[u8]) -> Result<Self> {
-        let unreadable = |cause| Error::new(Reason::Internal, format!("the answer cannot be decoded: {cause}"));
-        DynamicMessage::decode(kind, bytes).map(Self).map_err(unreadable)
-    }
-}
-
-impl Serialize for Printed {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize_with_options(serializer, &SerializeOptions::new().skip_default_fields(false))
-    }
+pub fn decode(kind: MessageDescriptor, bytes: &[u8]) -> Result<Printed> {
+    let unreadable = |cause| Error::new(Reason::Internal, format!("the answer cannot be decoded: {cause}"));
+    DynamicMessage::decode(kind, bytes).map(Printed).map_err(unreadable)
 }
 
 /// The binary form of a request. An unknown field is refused, since a misspelt option would change a result in silence.

@@ -3,12 +3,15 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::api;
-use crate::config::{Config, OPERATOR, Scope};
+use crate::config::{Config, OPERATOR, Scope, TokenDigest};
 use crate::error::{Error, Reason, Result};
 use crate::model::Actor;
 
 /// What is kept of the name of the person whom a caller acts for.
 const LONGEST_NAME: usize = 200;
+
+/// Stands for the operator's token, which is never withdrawn. No token has this digest.
+pub(super) const NO_TOKEN: TokenDigest = [0; 32];
 
 /// How a caller came in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,12 +27,13 @@ pub struct Caller {
     pub name: String,
     pub scope: Scope,
     pub door: Door,
+    pub token: TokenDigest,
 }
 
 impl Caller {
     /// The daemon's own user, or root.
     pub fn operator(door: Door) -> Self {
-        Self { name: OPERATOR.to_owned(), scope: Scope::Admin, door }
+        Self { name: OPERATOR.to_owned(), scope: Scope::Admin, door, token: NO_TOKEN }
     }
 
     /// Who the history will name.

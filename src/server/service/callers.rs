@@ -5,7 +5,7 @@ use axum::http::header::AUTHORIZATION;
 use parking_lot::RwLock;
 use subtle::ConstantTimeEq;
 
-use super::access::{Caller, Door};
+use super::access::{Caller, Door, NO_TOKEN};
 use super::peer::Peer;
 use crate::config::{ServerSettings, Token, TokenDigest};
 use crate::error::{Error, Reason, Result};
@@ -28,12 +28,15 @@ impl Credentials {
 
 /// The callers now in force.
 #[derive(Default)]
-pub struct Callers(RwLock<Vec<(TokenDigest, Caller)>>);
+pub struct Callers(RwLock<Vec<Caller>>);
 
 impl Callers {
     pub(super) fn replace(&self, settings: &ServerSettings) {
-        let callers = settings.all_callers().into_iter().map(|caller| {
-            (caller.token.digest(), Caller { name: caller.name, scope: caller.scope, door: Door::Network })
+        let callers = settings.all_callers().into_iter().map(|caller| Caller {
+            token: caller.token.digest(),
+            name: caller.name,
+            scope: caller.scope,
+            door: Door::Network,
         });
         *self.0.write() = callers.collect();
     }
@@ -43,19 +46,26 @@ impl Callers {
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.0.read().iter().map(|(_, caller)| caller.name.clone()).collect()
+        self.0.read().iter().map(|caller| caller.name.clone()).collect()
+    }
+
+    /// The tokens whose links work.
+    pub fn link_makers(&self) -> Vec<TokenDigest> {
+        self.0.read().iter().map(|caller| caller.token).chain([NO_TOKEN]).collect()
     }
 
     pub fn identify(&self, credentials: Credentials) -> Result<Caller> {
         let callers = self.0.read();
         let known =
-            callers.iter().find(|(token, _)| credentials.token.is_some_and(|offered| token.ct_eq(&offered).into()));
+            callers.iter().find(|caller| credentials.token.is_some_and(|offered| caller.token.ct_eq(&offered).into()));
         let problem = match (known, credentials.token) {
-            (Some((_, caller)), _) => return Ok(caller.clone()),
+            (Some(caller), _) => return Ok(caller.clone()),
             _ if callers.is_empty() && credentials.peer.is_some_and(Peer::is_own_user_or_root) => {
                 return Ok(Caller::operator(Door::Network));
             }
-            _ if callers.is_empty() => "this daemon has no tokens, and so serves only its own user and root",
+            _ if callers.is_empty() => {
+                "this daemon has no tokens, and so serves only its own user and root, and nobody through a proxy"
+            }
             (None, Some(_)) => "this daemon does not know that token",
             (None, None) => "this daemon needs a token",
         };

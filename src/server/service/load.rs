@@ -2,15 +2,24 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
+use parking_lot::Mutex;
+use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::config::ServerSettings;
 use crate::error::{Error, Reason, Result};
-use crate::model::{Task, cores};
+use crate::model::{Task, Weight, cores};
 
-/// More than one, so that a long check or a wait for the disk does not hold up the short ones.
-const RUNNING_PER_CORE: usize = 4;
+/// More than one, so that a wait for the disk leaves no core idle.
+const SHORT_PER_CORE: usize = 4;
+/// The turns for reading large files, and as many for long texts.
+const LONG_PER_CORE: usize = 2;
+/// About 20,000 words, or a third of a second's work.
+const LONG_TEXT_BYTES: usize = 128 << 10;
+/// How soon a call that waits for another turn notices that nobody waits for it.
+const TICK: Duration = Duration::from_millis(50);
 /// The places of [`Lane::Follow`]. Each costs an idle thread.
 const FOLLOWERS: usize = 256;
 /// The places of [`Lane::Monitor`]: enough for a few Prometheus servers.
@@ -36,20 +45,26 @@ pub(super) struct Load {
 
 /// What all calls draw on: the turns at the cores, and the memory for requests.
 struct Budget {
-    running: Arc<Semaphore>,
+    /// Every call begins with one of these turns, and trades it for one of the next two if it proves heavy.
+    short: Arc<Semaphore>,
+    large_files: Arc<Semaphore>,
+    long: Arc<Semaphore>,
     buffered: AtomicU64,
     max_buffered: u64,
 }
 
 impl Load {
-    pub fn new(settings: &ServerSettings) -> Self {
-        let cores = cores();
+    /// A running check holds a connection to the store, and some of `connections` are left for everything else.
+    pub fn new(settings: &ServerSettings, connections: usize) -> Self {
+        let turns = |per_core: usize, most: usize| Arc::new(Semaphore::new(most.min(cores() * per_core)));
         Self {
             calls: Arc::new(Semaphore::new(settings.max_calls as usize)),
             followers: Arc::new(Semaphore::new(FOLLOWERS)),
             monitors: Arc::new(Semaphore::new(MONITORS)),
             budget: Arc::new(Budget {
-                running: Arc::new(Semaphore::new(cores * RUNNING_PER_CORE)),
+                short: turns(SHORT_PER_CORE, connections / 2),
+                large_files: turns(LONG_PER_CORE, usize::MAX),
+                long: turns(LONG_PER_CORE, connections / 4),
                 buffered: AtomicU64::new(0),
                 max_buffered: settings.max_buffered_bytes,
             }),
@@ -117,12 +132,44 @@ impl Permit {
         task: Task,
         work: impl FnOnce(&Task) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let turn = Arc::clone(&self.0.budget.running).acquire_owned().await;
-        self.run_now(task, move |task| {
+        let turn = Arc::new(Mutex::new(Arc::clone(&self.0.budget.short).acquire_owned().await.ok()));
+        let (permit, waiting, held) = (self.clone(), task.clone(), Arc::downgrade(&turn));
+        let scales =
+            move |weight| held.upgrade().map_or(Ok(()), |turn| permit.trade(&mut turn.lock(), weight, &waiting));
+        self.run_now(task.weighed(scales), move |task| {
             let _turn = turn;
             work(task)
         })
         .await
+    }
+
+    /// Gives a turn up, and waits for one that fits the weight. A call that has been long stays so.
+    fn trade(&self, turn: &mut Option<OwnedSemaphorePermit>, weight: Weight, task: &Task) -> Result<()> {
+        let budget = &self.0.budget;
+        let (wanted, text) = match weight {
+            Weight::LargeFile => (&budget.large_files, 0),
+            Weight::Text(bytes) if bytes < LONG_TEXT_BYTES => (&budget.short, bytes),
+            Weight::Text(bytes) => (&budget.long, bytes),
+            Weight::Corpus => (&budget.long, 0),
+        };
+        if turn.as_ref().is_some_and(|turn| [wanted, &budget.long].iter().any(|own| Arc::ptr_eq(own, turn.semaphore())))
+        {
+            return Ok(());
+        }
+        *turn = Arc::clone(wanted).try_acquire_owned().ok();
+        if turn.is_some() {
+            return Ok(());
+        }
+        // A small file can hold much text, which now lies in memory for as long as the call waits.
+        self.charge_up_to(text)?;
+        let mut next = std::pin::pin!(Arc::clone(wanted).acquire_owned());
+        loop {
+            task.proceed()?;
+            if let Ok(next) = Handle::current().block_on(async { tokio::time::timeout(TICK, &mut next).await }) {
+                *turn = next.ok();
+                return Ok(());
+            }
+        }
     }
 
     /// Runs blocking work without waiting for a turn: for look-ups, and for work that mostly waits.

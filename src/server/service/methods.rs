@@ -25,11 +25,11 @@ macro_rules! methods {
 methods! {
     Check: CheckSubmission CheckBatch UploadFile GetDocument ListDocuments SearchDocuments ListDuplicates ExplainMatch
         GetStatus SubmitJob GetJob WatchJob ListJobs CancelJob RecheckJob ReviewJob RenderReport
-        ListWriters CreateReportLink,
-    Write: AddDocument UpdateDocument StoreSubmission,
+        ListWriters ListReuse GetActivity GetOrder ListIgnoredTexts CreateReportLink,
+    Write: AddDocument UpdateDocument StoreSubmission LinkOrder IgnoreText UnignoreText,
     Admin: DeleteDocuments Ingest ListFailedFiles RetryFailedFiles Reextract PruneMissing
         StartReindex CancelReindex RollBackIndex Verify Backup Audit ReloadSettings UpdateWriters ListHistory
-        AcknowledgeLoss,
+        AcknowledgeLoss ExpectLibrary,
 }
 
 impl Method {

@@ -23,10 +23,12 @@ pub use record::Record;
 use tokio::sync::watch;
 
 use crate::api;
+use crate::background::figures::FigureKeeper;
 use crate::background::jobs::Jobs;
+use crate::background::libraries::Librarian;
 use crate::background::schedule::Scheduler;
 use crate::background::watch::Watcher;
-use crate::config::ServerSettings;
+use crate::config::{Scope, ServerSettings};
 use crate::corpus::Corpus;
 use crate::error::{Error, Reason, Result};
 use crate::model::Task;
@@ -48,6 +50,8 @@ struct Background {
     jobs: Arc<Jobs>,
     watcher: Watcher,
     scheduler: Scheduler,
+    librarian: Librarian,
+    figures: FigureKeeper,
     reload: Reload,
     /// Why the last reload failed. The lock also keeps two reloads apart.
     reload_problem: Mutex<Option<Error>>,
@@ -63,12 +67,17 @@ impl Service {
     pub fn for_daemon(corpus: Arc<Corpus>, reload: Reload) -> Result<Arc<Self>> {
         let watcher = Watcher::start(Arc::clone(&corpus), corpus.config().watch.roots.clone())?;
         let scheduler = Scheduler::start(Arc::clone(&corpus))?;
+        let librarian = Librarian::start(Arc::clone(&corpus))?;
+        let figures = FigureKeeper::start(Arc::clone(&corpus))?;
         let jobs = Jobs::start(Arc::clone(&corpus))?;
-        Ok(Self::new(corpus, Some(Background { jobs, watcher, scheduler, reload, reload_problem: Mutex::default() })))
+        Ok(Self::new(
+            corpus,
+            Some(Background { jobs, watcher, scheduler, librarian, figures, reload, reload_problem: Mutex::default() }),
+        ))
     }
 
     fn new(corpus: Arc<Corpus>, background: Option<Background>) -> Arc<Self> {
-        let load = Load::new(&corpus.config().server);
+        let load = Load::new(&corpus.config().server, corpus.store.most_readers() as usize);
         let callers = Callers::default();
         callers.replace(&corpus.config().server);
         Arc::new(Self {
@@ -90,6 +99,10 @@ impl Service {
         Ok(&self.background()?.jobs)
     }
 
+    pub fn figures(&self) -> Result<&FigureKeeper> {
+        Ok(&self.background()?.figures)
+    }
+
     pub fn status(&self) -> Result<api::GetStatusResponse> {
         let mut status = self.corpus.get_status(api::GetStatusRequest {}, &Task::default())?;
         if let Some(background) = &self.background {
@@ -108,6 +121,17 @@ impl Service {
         } else {
             self.jobs()?.explain_match(request, task)
         }
+    }
+
+    /// Cancelling a job that would store its submission changes the corpus as much as storing it does.
+    pub fn cancel_job(
+        &self,
+        caller: &Caller,
+        request: api::CancelJobRequest,
+        task: &Task,
+    ) -> Result<api::CancelJobResponse> {
+        caller.needs(if self.jobs()?.will_store(&request.id)? { Scope::Write } else { Scope::Check })?;
+        self.jobs()?.cancel_job(request, task)
     }
 
     /// The metrics in the OpenMetrics text format.
@@ -160,6 +184,8 @@ impl Service {
     pub fn close(&self) {
         if let Some(background) = &self.background {
             background.scheduler.stop();
+            background.librarian.stop();
+            background.figures.stop();
             background.watcher.stop();
             background.jobs.stop();
         }

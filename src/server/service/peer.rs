@@ -1,22 +1,13 @@
 //! Which user of this machine holds the other end of a TCP connection. Linux tells, as sock_diag(7) describes.
 
-use std::io::{self, Read};
-use std::net::{IpAddr, SocketAddr};
+use std::io;
+use std::net::SocketAddr;
 
-use socket2::{Domain, Socket, Type};
-
-const AF_NETLINK: i32 = 16;
-const NETLINK_SOCK_DIAG: i32 = 4;
-const SOCK_DIAG_BY_FAMILY: u16 = 20;
-const NLM_F_REQUEST: u16 = 1;
-const IPPROTO_TCP: u8 = 6;
-/// A netlink header and an `inet_diag_req_v2`.
-const QUESTION_BYTES: u32 = 72;
-/// Places in the answer, which is a netlink header and an `inet_diag_msg`.
-const KIND_AT: usize = 4;
-const PORTS_AT: usize = 20;
-const USER_AT: usize = 80;
-const INODE_AT: usize = 84;
+use netlink_packet_core::{NLM_F_REQUEST, NetlinkMessage, NetlinkPayload};
+use netlink_packet_sock_diag::inet::{ExtensionFlags, InetRequest, SocketId, StateFlags};
+use netlink_packet_sock_diag::{AF_INET, AF_INET6, IPPROTO_TCP, SockDiagMessage};
+use netlink_sys::Socket;
+use netlink_sys::protocols::NETLINK_SOCK_DIAG;
 
 /// The two ends of a connection.
 #[derive(Clone, Copy)]
@@ -29,45 +20,46 @@ impl Peer {
     /// False wherever the system cannot tell.
     pub fn is_own_user_or_root(self) -> bool {
         let user = self.user().inspect_err(|cause| tracing::warn!(%cause, "the system does not say who is calling"));
-        matches!(user, Ok(Some(user)) if user == 0 || user == rustix::process::geteuid().as_raw())
+        matches!(user, Ok(Some(user)) if user == 0 || user == own_user())
     }
 
     fn user(self) -> io::Result<Option<u32>> {
-        let [theirs, ours] = [self.theirs, self.ours].map(|end| end.ip().to_canonical());
-        let family = i32::from(if theirs.is_ipv4() { Domain::IPV4 } else { Domain::IPV6 }) as u8;
-        let ports = [self.theirs.port().to_be_bytes(), self.ours.port().to_be_bytes()].concat();
-        let question: [&[u8]; 11] = [
-            &QUESTION_BYTES.to_ne_bytes(),
-            &SOCK_DIAG_BY_FAMILY.to_ne_bytes(),
-            &NLM_F_REQUEST.to_ne_bytes(),
-            &[0; 8], // No sequence number or port id.
-            &[family, IPPROTO_TCP, 0, 0],
-            &[0xff; 4], // In any state.
-            &ports,
-            &padded(theirs),
-            &padded(ours),
-            &[0; 4],    // On any interface.
-            &[0xff; 8], // With any cookie.
-        ];
-        let mut kernel = Socket::new(AF_NETLINK.into(), Type::DGRAM, Some(NETLINK_SOCK_DIAG.into()))?;
+        let ports = (self.theirs.port(), self.ours.port());
+        let socket_id = SocketId {
+            source_port: ports.0,
+            destination_port: ports.1,
+            source_address: self.theirs.ip().to_canonical(),
+            destination_address: self.ours.ip().to_canonical(),
+            interface_id: 0,
+            // With any cookie.
+            cookie: [0xff; 8],
+        };
+        let family = if socket_id.source_address.is_ipv4() { AF_INET } else { AF_INET6 };
+        let (extensions, states) = (ExtensionFlags::empty(), StateFlags::all());
+        let request = InetRequest { family, protocol: IPPROTO_TCP, extensions, states, socket_id };
+        let mut question = NetlinkMessage::from(SockDiagMessage::InetRequest(request));
+        question.header.flags = NLM_F_REQUEST;
+        question.finalize();
+        let mut bytes = vec![0; question.buffer_len()];
+        question.serialize(&mut bytes);
+        let kernel = Socket::new(NETLINK_SOCK_DIAG)?;
         // The kernel answers within the send, so the read has nothing to wait for.
-        kernel.set_nonblocking(true)?;
-        kernel.send(&question.concat())?;
-        let mut answer = [0; 512];
-        let length = kernel.read(&mut answer)?;
-        let number = |at: usize| u32::from_ne_bytes(std::array::from_fn(|byte| answer[at + byte]));
-        let found = length > INODE_AT && answer[KIND_AT..].starts_with(&SOCK_DIAG_BY_FAMILY.to_ne_bytes());
+        kernel.set_non_blocking(true)?;
+        kernel.send(&bytes, 0)?;
+        let answer = NetlinkMessage::deserialize(&kernel.recv_from_full()?.0).map_err(io::Error::other)?;
+        let NetlinkPayload::InnerMessage(SockDiagMessage::InetResponse(found)) = answer.payload else {
+            return Ok(None);
+        };
         // Without the connection, the kernel describes a listener on its port. And a socket that its process has
         // closed has no inode, and reads as root's.
-        Ok((found && answer[PORTS_AT..].starts_with(&ports) && number(INODE_AT) != 0).then(|| number(USER_AT)))
+        let (socket, id) = (&found.header, &found.header.socket_id);
+        Ok(((id.source_port, id.destination_port) == ports && socket.inode != 0).then_some(socket.uid))
     }
 }
 
-fn padded(address: IpAddr) -> [u8; 16] {
-    match address {
-        IpAddr::V4(address) => (u128::from(address.to_bits()) << 96).to_be_bytes(),
-        IpAddr::V6(address) => address.octets(),
-    }
+fn own_user() -> u32 {
+    fail::fail_point!("another-users-daemon", |_| u32::MAX);
+    rustix::process::geteuid().as_raw()
 }
 
 #[cfg(all(test, target_os = "linux"))]

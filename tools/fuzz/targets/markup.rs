@@ -1,5 +1,5 @@
-//! Runs `corpusd::fuzz::markup` under libFuzzer.
+//! Runs `corpusd_extract::fuzz::markup` under libFuzzer.
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| corpusd::fuzz::markup(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| corpusd_extract::fuzz::markup(bytes));

@@ -1,5 +1,5 @@
-//! Runs `corpusd::fuzz::pdf_content` under libFuzzer.
+//! Runs `corpusd_extract::fuzz::pdf_content` under libFuzzer.
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| corpusd::fuzz::pdf_content(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| corpusd_extract::fuzz::pdf_content(bytes));

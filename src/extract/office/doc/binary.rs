@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use encoding_rs::WINDOWS_1252;
 
-use crate::extract::bytes::{u16_at, u32_at};
+use crate::bytes::{u16_at, u32_at};
 
 /// Where the file header holds the offset and length of each table.
 pub const STYLE_SHEET: usize = 0xa2;

@@ -1,8 +1,8 @@
 //! Resolves a Word 97 file's styles and property changes into looks and labels.
 
 use super::binary::changes;
-use crate::extract::bytes::u16_at;
-use crate::extract::look::{LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
+use crate::bytes::u16_at;
+use crate::look::{LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
 use crate::model::RegionKind;
 
 const DELETED: usize = 0x0800;
@@ -15,6 +15,10 @@ const COLOUR: usize = 0x6870;
 const PAGE_BREAK_BEFORE: usize = 0x2407;
 const IN_TABLE: usize = 0x2416;
 const ROW_END: usize = 0x2417;
+const RAISING: usize = 0x2a48;
+/// Of a paragraph and of its first line, in the newer and the older form.
+const INDENT: [usize; 2] = [0x845e, 0x840f];
+const FIRST_INDENT: [usize; 2] = [0x8460, 0x8411];
 /// The properties of a row too large for their page, which are not followed.
 const STORED_ELSEWHERE: [usize; 2] = [0x6646, 0x646b];
 /// Of characters, paragraphs and cells, in the newer and the older form.
@@ -31,6 +35,7 @@ pub struct Formatting {
     pub starts_page: bool,
     pub in_table: bool,
     pub ends_row: bool,
+    pub is_hanging: bool,
 }
 
 pub struct Styles(Vec<Formatting>);
@@ -82,6 +87,13 @@ impl Styles {
                 PAGE_BREAK_BEFORE => formatting.starts_page = first != 0,
                 IN_TABLE => formatting.in_table = first != 0,
                 ROW_END => formatting.ends_row = first != 0,
+                RAISING => look.raised = Some(first == 1),
+                _ if INDENT.contains(&code) => {
+                    look.indent = u16_at(operand, 0).map(|twips| f32::from(twips as i16) / 20.0)
+                }
+                _ if FIRST_INDENT.contains(&code) => {
+                    formatting.is_hanging = u16_at(operand, 0).is_some_and(|twips| (twips as i16) < 0)
+                }
                 _ if is_shaded(code, operand) => look.background = Some(Paint::Unknown),
                 _ => {}
             }

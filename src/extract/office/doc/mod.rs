@@ -16,14 +16,14 @@ use office_oxide::cfb::CfbReader;
 use office_oxide::doc::{DocDocument, DocError};
 
 use super::fields;
+use crate::builder::Builder;
+use crate::bytes::{u16_at, u32_at};
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::bytes::{u16_at, u32_at};
-use crate::extract::look::{Look, Paint};
-use crate::extract::ocr::{Tools, read_pictures};
-use crate::extract::refusal;
-use crate::extract::structure::cites_a_work;
+use crate::look::{Look, Paint};
 use crate::model::RegionKind;
+use crate::ocr::{Seat, Tools, read_pictures};
+use crate::refusal;
+use crate::structure::cites_a_work;
 
 /// In the file header: the version, the flags, and the lengths of the stories.
 const VERSION: usize = 2;
@@ -115,7 +115,9 @@ fn stories(streams: &Streams, data: &[u8], tools: &mut Tools) -> Option<Builder>
     }
     let mut out = formats.story(body, None);
     out.append(formats.story(text_boxes, Some(Paint::Unknown)), None);
-    read_pictures(&mut out, pictures::all(streams, data, body), pictures::image, tools);
+    let shown =
+        [(body, Seat::Body), (headers, Seat::Margin)].map(|(story, seat)| pictures::all(streams, data, story, seat));
+    read_pictures(&mut out, shown.into_iter().flatten().collect(), pictures::image, tools);
     notes.into_iter().for_each(|note| out.append(note, Some(RegionKind::Note)));
     for header in headers.split(|unit| unit.value == PARAGRAPH_END) {
         out.append_furniture(formats.story(header, None));
@@ -142,8 +144,9 @@ impl Formats<'_> {
         for (_, paragraph) in paragraphs.iter_mut().rev() {
             row = if paragraph.ends_row { paragraph.look.background } else { row };
             paragraph.look = paragraph.look.over(Look::on(row.filter(|_| paragraph.in_table).or(ground)));
+            paragraph.look.indent.take_if(|_| paragraph.is_hanging);
         }
-        let (mut out, mut fields, mut cell_start) = (Builder::default(), Vec::new(), 0);
+        let (mut out, mut fields, mut cell_start, mut row_start) = (Builder::default(), Vec::new(), 0, 0);
         for (units, paragraph) in paragraphs {
             if paragraph.starts_page {
                 out.page_break();
@@ -154,6 +157,12 @@ impl Formats<'_> {
             let ends_cell = units.last().is_some_and(|unit| unit.value == CELL_END);
             if ends_cell {
                 out.label(RegionKind::TableCell, cell_start);
+            }
+            if paragraph.ends_row {
+                out.end_row(row_start);
+            }
+            if paragraph.ends_row || !paragraph.in_table {
+                row_start = out.mark();
             }
             if ends_cell || !paragraph.in_table {
                 cell_start = out.mark();

@@ -1,4 +1,4 @@
-//! Finds the pictures in the body of a Word 97 file, and the size at which each is shown.
+//! Finds the pictures in the body and the headers of a Word 97 file, and the size at which each is shown.
 
 use std::io::Read;
 use std::iter;
@@ -7,9 +7,9 @@ use flate2::read::ZlibDecoder;
 use foldhash::HashMap;
 
 use super::binary::{CHARACTER_PAGES, Streams, Unit, changes, find};
-use crate::extract::bytes::{u16_at, u32_at};
-use crate::extract::length::TWIPS_PER_CM;
-use crate::extract::ocr::Picture;
+use crate::bytes::{u16_at, u32_at};
+use crate::length::TWIPS_PER_CM;
+use crate::ocr::{Picture, Seat};
 
 /// The character that stands for a picture in a line, and its property that points into the data stream.
 const PICTURE: u16 = 0x01;
@@ -18,8 +18,10 @@ const LOCATION: usize = 0x6a03;
 const SIZE: usize = 28;
 const SCALE: usize = 32;
 
-/// Where the file header holds the tables of floating shapes: their places in the body, and their drawings.
+/// Where the file header holds the tables of floating shapes: their places in the body and in the headers,
+/// and their drawings.
 const ANCHORS: usize = 0x1da;
+const HEADER_ANCHORS: usize = 0x1e2;
 const DRAWINGS: usize = 0x22a;
 const ANCHOR_BYTES: usize = 26;
 /// The records of a drawing, as [MS-ODRAW] lays them out.
@@ -34,11 +36,11 @@ const OFFSET: usize = 28;
 const LARGEST_METAFILE: u64 = 256 << 20;
 
 /// Each picture's source is the record that holds it.
-pub fn all<'a>(streams: &'a Streams, data: &'a [u8], body: &[Unit]) -> Vec<Picture<&'a [u8]>> {
+pub fn all<'a>(streams: &'a Streams, data: &'a [u8], story: &[Unit], seat: Seat) -> Vec<Picture<&'a [u8]>> {
     let runs = streams.runs(CHARACTER_PAGES);
-    let marks = body.iter().filter(|unit| unit.value == PICTURE);
-    let mut pictures: Vec<_> = marks.filter_map(|mark| inline(find(&runs, mark.offset), data)).collect();
-    pictures.extend(floating(streams).unwrap_or_default());
+    let marks = story.iter().filter(|unit| unit.value == PICTURE);
+    let mut pictures: Vec<_> = marks.filter_map(|mark| inline(find(&runs, mark.offset), data, seat)).collect();
+    pictures.extend(floating(streams, seat).unwrap_or_default());
     pictures
 }
 
@@ -54,23 +56,24 @@ pub fn image(record: &[u8]) -> Option<Vec<u8>> {
     })
 }
 
-fn inline<'a>(properties: &[u8], data: &'a [u8]) -> Option<Picture<&'a [u8]>> {
+fn inline<'a>(properties: &[u8], data: &'a [u8], seat: Seat) -> Option<Picture<&'a [u8]>> {
     let (_, location) = changes(properties).find(|(code, _)| *code == LOCATION)?;
     let rest = data.get(u32_at(location, 0)?..)?;
     let record = rest.get(..u32_at(rest, 0)?)?;
     let side = |at| Some((u16_at(record, SIZE + at)? * u16_at(record, SCALE + at)?) as f32 / 1000.0 / TWIPS_PER_CM);
-    Some(Picture { width_cm: side(0)?, height_cm: side(2)?, source: record })
+    Some(Picture { width_cm: side(0)?, height_cm: side(2)?, seat, source: record })
 }
 
-fn floating(streams: &Streams) -> Option<Vec<Picture<&[u8]>>> {
-    let (by_shape, table) = (pictures_by_shape(streams)?, streams.table_at(ANCHORS)?);
+fn floating(streams: &Streams, seat: Seat) -> Option<Vec<Picture<&[u8]>>> {
+    let anchors = if seat == Seat::Margin { HEADER_ANCHORS } else { ANCHORS };
+    let (by_shape, table) = (pictures_by_shape(streams)?, streams.table_at(anchors)?);
     let count = table.len().checked_sub(4)? / (4 + ANCHOR_BYTES);
     let anchors = table.get((count + 1) * 4..)?.chunks_exact(ANCHOR_BYTES);
     // An anchor is a shape's id, then its left, top, right and bottom edges.
     let picture = |anchor| {
         let edge = |at| Some(u32_at(anchor, at)? as i32 as f32 / TWIPS_PER_CM);
         let source = *by_shape.get(&u32_at(anchor, 0)?)?;
-        Some(Picture { width_cm: edge(12)? - edge(4)?, height_cm: edge(16)? - edge(8)?, source })
+        Some(Picture { width_cm: edge(12)? - edge(4)?, height_cm: edge(16)? - edge(8)?, seat, source })
     };
     Some(anchors.filter_map(picture).collect())
 }

@@ -13,14 +13,14 @@ use theme::Theme;
 use super::package::{Package, part_by_id, part_of_kind};
 use super::xml::{Node, Tree};
 use super::{pptx, rtf};
-use crate::config::Limits;
+use crate::Limits;
+use crate::builder::Builder;
 use crate::error::{Error, Result};
-use crate::extract::builder::Builder;
-use crate::extract::look::{Look, Paint};
-use crate::extract::ocr::{Tools, read_pictures};
-use crate::extract::sniff::{self, FileType, Kind};
-use crate::extract::{encoding, html, refusal};
+use crate::look::{Look, Paint};
 use crate::model::RegionKind;
+use crate::ocr::{Picture, Seat, Tools, read_pictures};
+use crate::sniff::{self, FileType, Kind};
+use crate::{encoding, html, refusal};
 
 pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<Builder> {
     read_nested(bytes, limits, tools, 1)
@@ -62,9 +62,17 @@ fn read_nested(bytes: &[u8], limits: &Limits, tools: &mut Tools, depth: u32) -> 
         read_pictures(&mut out, story.take_pictures(), |id| package.bytes(part_by_id(&links, &id)?).ok(), tools);
         package.enclose_objects(notes.top(), &links, &mut out);
     }
+    let (mut margins, mut pictures) = (Vec::new(), Vec::new());
     for relation in relations.iter().filter(|relation| matches!(&*relation.kind, "header" | "footer")) {
-        out.append_furniture(story.read(Tree::parse(&package.xml(&relation.part)?)?.top(), page));
+        margins.push(story.read(Tree::parse(&package.xml(&relation.part)?)?.top(), page));
+        let links = package.relations(&relation.part)?;
+        for Picture { width_cm, height_cm, source, .. } in story.take_pictures() {
+            let source = part_by_id(&links, &source).map(str::to_owned);
+            pictures.push(Picture { width_cm, height_cm, seat: Seat::Margin, source });
+        }
     }
+    read_pictures(&mut out, pictures, |part| package.bytes(&part?).ok(), tools);
+    margins.into_iter().for_each(|margin| out.append_furniture(margin));
     package.note_damage(&mut out);
     out.properties = package.properties();
     Ok(out)

@@ -4,16 +4,16 @@ use std::mem;
 
 use foldhash::HashSet;
 
-use super::styles::{Styles, is_set};
-use crate::extract::builder::Builder;
-use crate::extract::length::{self, EMUS_PER_CM};
-use crate::extract::look::{Look, Paint};
-use crate::extract::ocr::Picture;
-use crate::extract::office::alternatives::shown_branch;
-use crate::extract::office::xml::Node;
-use crate::extract::office::{fields, objects};
-use crate::extract::structure::cites_a_work;
+use super::styles::{Styles, indent, is_set};
+use crate::builder::Builder;
+use crate::length::{self, EMUS_PER_CM};
+use crate::look::{Look, Paint};
 use crate::model::RegionKind;
+use crate::ocr::{Picture, Seat};
+use crate::office::alternatives::shown_branch;
+use crate::office::xml::Node;
+use crate::office::{fields, objects};
+use crate::structure::cites_a_work;
 
 /// No page is this many centimetres wide or high, so a text box placed further out is off it.
 const OFF_PAGE_CM: f32 = 60.0;
@@ -117,6 +117,11 @@ impl<'a> Story<'a> {
                 let background = self.styles.shading(properties).or(by_style.map(|_| Paint::Unknown));
                 self.children(node, Look::on(background).over(look), out);
             }
+            "tr" => {
+                let start = out.mark();
+                self.children(node, look, out);
+                out.end_row(start);
+            }
             "tc" => {
                 let start = out.mark();
                 self.children(node, Look::on(self.styles.shading(node.child("tcPr"))).over(look), out);
@@ -147,7 +152,8 @@ impl<'a> Story<'a> {
         if property("pageBreakBefore").is_some_and(is_set) {
             out.page_break();
         }
-        self.children(node, Look::on(self.styles.shading(properties)).over(style.look).over(look), out);
+        let own = Look { indent: properties.and_then(indent), ..Look::on(self.styles.shading(properties)) };
+        self.children(node, own.over(style.look).over(look), out);
         // A field's code ends with its paragraph, so one left open cannot swallow the document.
         self.fields.fill(false);
         // Deleting the mark at the end of a paragraph joins it to the next.
@@ -168,8 +174,8 @@ impl<'a> Story<'a> {
         if let Some((width, height)) = extent {
             // Each picture of a group is taken to be as large as the group.
             let (width_cm, height_cm) = (width / EMUS_PER_CM, height / EMUS_PER_CM);
-            let links = node.all("blip").filter_map(|blip| blip.attribute("embed"));
-            self.pictures.extend(links.map(|id| Picture { width_cm, height_cm, source: id.into() }));
+            let links = node.all("blip").filter_map(|blip| blip.attribute("embed").or(blip.attribute("link")));
+            self.pictures.extend(links.map(|id| Picture { width_cm, height_cm, seat: out.seat(), source: id.into() }));
         }
         // The picture of an embedded object shows what is read from the object itself.
         let class = node
@@ -177,7 +183,7 @@ impl<'a> Story<'a> {
             .filter(|object| object.has("Type", "Embed"))
             .and_then(|object| object.attribute("ProgID"));
         if class.is_none_or(|class| objects::holds_no_prose(&class)) {
-            self.pictures.extend(node.all("shape").filter_map(legacy_picture));
+            self.pictures.extend(node.all("shape").filter_map(|shape| legacy_picture(shape, out.seat())));
         }
         // WordArt keeps its words in an attribute.
         for words in node.all("textpath").filter_map(|path| path.attribute("string")) {
@@ -210,13 +216,13 @@ fn plain_text(note: Node) -> String {
 }
 
 /// Word keeps pictures as VML shapes in a document that began as a DOC.
-fn legacy_picture(shape: Node) -> Option<Picture<String>> {
+fn legacy_picture(shape: Node, seat: Seat) -> Option<Picture<String>> {
     let (image, style) = (shape.child("imagedata")?, shape.attribute("style")?);
-    let id = image.attribute("id").or(image.attribute("src"))?;
+    let id = image.attribute("id").or(image.attribute("src")).or(image.attribute("href"))?;
     let side = |name: &str| {
         let mut declarations = style.split(';').filter_map(|declaration| declaration.split_once(':'));
         let (_, value) = declarations.find(|(property, _)| property.trim() == name)?;
         length::centimetres(value.trim())
     };
-    Some(Picture { width_cm: side("width")?, height_cm: side("height")?, source: id.into() })
+    Some(Picture { width_cm: side("width")?, height_cm: side("height")?, seat, source: id.into() })
 }

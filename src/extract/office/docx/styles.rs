@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use super::theme::Theme;
-use crate::extract::length::BASE_POINTS;
-use crate::extract::look::{LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
-use crate::extract::office::NARROWEST_PERCENT;
-use crate::extract::office::xml::Node;
+use crate::length::BASE_POINTS;
+use crate::look::{LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
 use crate::model::RegionKind;
+use crate::office::NARROWEST_PERCENT;
+use crate::office::xml::Node;
 
 #[derive(Clone, Copy, Default)]
 pub struct Style {
@@ -40,6 +40,7 @@ impl Styles {
             for link in std::iter::successors(Some(node), parent).take(LONGEST_STYLE_CHAIN) {
                 let own = link.child("rPr").map(run_look).unwrap_or_default();
                 style.look = style.look.over(own).over(Look::on(link.child("pPr").and_then(shading)));
+                style.look.indent = style.look.indent.or(link.child("pPr").and_then(indent));
                 style.kind = style.kind.or_else(|| kind_of_style(&link.child("name")?.attribute("val")?));
                 style.shades_cells |= link.descendants().filter_map(shading).any(|paint| paint != Paint::WHITE);
             }
@@ -74,12 +75,23 @@ pub fn is_set(toggle: Node) -> bool {
     toggle.attribute("val").is_none_or(|value| is_on(&value))
 }
 
+/// From a paragraph's properties, in points.
+pub fn indent(properties: Node) -> Option<f32> {
+    if properties.child("numPr").is_some() {
+        return Some(0.0);
+    }
+    let indent = properties.child("ind")?;
+    let twips = indent.number("left").or(indent.number("start"))?;
+    Some(if indent.number("hanging").is_some_and(|twips| twips > 0.0) { 0.0 } else { twips / 20.0 })
+}
+
 fn run_look(properties: Node, theme: &Theme) -> Look {
     let mut look = Look::on(shading(properties, theme));
     for property in properties.children() {
         let value = || property.attribute("val").unwrap_or_default();
         match property.name() {
             "vanish" => look.marked = Some(is_set(property)),
+            "vertAlign" => look.raised = Some(value() == "superscript"),
             "sz" => look.points = property.number("val").map(|half_points| half_points / 2.0),
             "color" => look.colour = Some(theme.text_colour(property).unwrap_or(Paint::Unknown)),
             "highlight" if value() == "white" => look.background = Some(Paint::WHITE),

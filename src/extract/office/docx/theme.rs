@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::extract::look::Paint;
-use crate::extract::office::xml::Node;
+use crate::look::Paint;
+use crate::office::xml::Node;
 
 #[derive(Default)]
 pub struct Theme(HashMap<String, Paint>);

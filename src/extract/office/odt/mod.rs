@@ -9,13 +9,13 @@ use styles::Styles;
 use super::objects;
 use super::package::{Package, resolve};
 use super::xml::{Node, Tree};
-use crate::config::Limits;
+use crate::Limits;
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::look::{Look, Paint};
-use crate::extract::ocr::{Picture, Tools, read_pictures};
-use crate::extract::{dates, encoding, length, refusal};
+use crate::look::{Look, Paint};
 use crate::model::{Format, Properties, RegionKind};
+use crate::ocr::{Picture, Seat, Tools, read_pictures};
+use crate::{dates, encoding, length, refusal};
 
 pub fn read(bytes: &[u8], limits: &Limits, tools: &mut Tools) -> Result<(Format, Builder)> {
     let mut package = Package::open(bytes, limits)?;
@@ -85,7 +85,7 @@ fn properties(meta: Node) -> Properties {
     }
 }
 
-/// The text, and the pictures of the body with their `image` elements.
+/// The text, and the pictures with their `image` elements.
 fn document<'a>(content: Node<'a>, common: Node<'a>) -> Result<(Builder, Vec<Picture<Node<'a>>>)> {
     let body = content.find("body").ok_or_else(|| refusal::corrupt("it has no body"))?;
     let mut walk = Walk {
@@ -93,6 +93,7 @@ fn document<'a>(content: Node<'a>, common: Node<'a>) -> Result<(Builder, Vec<Pic
         notes: Vec::new(),
         pictures: Vec::new(),
         format: format(content),
+        lists: 0,
     };
     let mut colours = common.all("page-layout-properties").filter_map(|page| styles::look(page).background);
     let page = Look::on(colours.any(|paint| paint != Paint::WHITE).then_some(Paint::Unknown));
@@ -100,12 +101,13 @@ fn document<'a>(content: Node<'a>, common: Node<'a>) -> Result<(Builder, Vec<Pic
     for note in mem::take(&mut walk.notes) {
         out.append(note, Some(RegionKind::Note));
     }
-    let pictures = mem::take(&mut walk.pictures);
+    let in_body = walk.pictures.len();
     // A presentation's master pages hold only prompts, such as "Click to edit".
     for furniture in common.all("master-page").filter(|_| format(content) != Format::Odp).flat_map(Node::children) {
         out.append_furniture(walk.story(furniture, page));
     }
-    Ok((out, pictures))
+    walk.pictures[in_body..].iter_mut().for_each(|picture| picture.seat = Seat::Margin);
+    Ok((out, walk.pictures))
 }
 
 struct Walk<'a> {
@@ -113,6 +115,8 @@ struct Walk<'a> {
     notes: Vec<Builder>,
     pictures: Vec<Picture<Node<'a>>>,
     format: Format,
+    /// How many lists are open.
+    lists: usize,
 }
 
 impl<'a> Walk<'a> {
@@ -131,7 +135,7 @@ impl<'a> Walk<'a> {
             return out.push(&text, &around);
         }
         let (style, start) = (self.styles.of(node), out.mark());
-        let look = style.look.over(around);
+        let look = Look { indent: style.look.indent.filter(|_| self.lists == 0), ..style.look }.over(around);
         match node.name() {
             "p" | "h" => {
                 if style.starts_page {
@@ -143,9 +147,18 @@ impl<'a> Walk<'a> {
                     out.page_break();
                 }
             }
+            "list" => {
+                self.lists += 1;
+                self.children(node, look, out);
+                self.lists -= 1;
+            }
             "s" => out.push(" ", &look),
             "tab" | "tab-stop" => out.push("\t", &look),
             "line-break" => out.line(),
+            "table-row" => {
+                self.children(node, look, out);
+                out.end_row(start);
+            }
             "table-cell" => {
                 self.children(node, look, out);
                 out.label(RegionKind::TableCell, start);
@@ -175,8 +188,9 @@ impl<'a> Walk<'a> {
                 if style.is_behind {
                     out.backdrop();
                 }
-                self.pictures
-                    .extend(picture(node).filter(|_| node.child("object").or(node.child("object-ole")).is_none()));
+                // The picture beside an object or a table is only its preview.
+                let is_preview = node.children().any(|child| matches!(child.name(), "object" | "object-ole" | "table"));
+                self.pictures.extend(picture(node, out.seat()).filter(|_| !is_preview));
                 let inside = Look { marked: around.marked, ..Look::on(Some(Paint::Unknown)) };
                 let mut text_box = Builder::default();
                 for child in node.children().filter(|child| !matches!(child.name(), "title" | "desc")) {
@@ -197,9 +211,9 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn picture(frame: Node) -> Option<Picture<Node>> {
+fn picture(frame: Node, seat: Seat) -> Option<Picture<Node>> {
     let centimetres = |name| length::centimetres(&frame.attribute(name)?);
     // A vector picture is followed by a bitmap of it.
     let image = frame.children().filter(|child| child.name() == "image").last()?;
-    Some(Picture { width_cm: centimetres("width")?, height_cm: centimetres("height")?, source: image })
+    Some(Picture { width_cm: centimetres("width")?, height_cm: centimetres("height")?, seat, source: image })
 }

@@ -2,10 +2,11 @@
 
 use foldhash::HashMap;
 
-use crate::extract::look::{FAINT_OPACITY, LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
-use crate::extract::office::NARROWEST_PERCENT;
-use crate::extract::office::xml::Node;
+use crate::length;
+use crate::look::{FAINT_OPACITY, LONGEST_STYLE_CHAIN, Look, Paint, kind_of_style};
 use crate::model::RegionKind;
+use crate::office::NARROWEST_PERCENT;
+use crate::office::xml::Node;
 
 #[derive(Clone, Copy, Default)]
 pub struct Style {
@@ -72,7 +73,10 @@ pub fn look(properties: Node) -> Look {
         is_filled.then(|| paint("fill-color").filter(|_| properties.has("fill", "solid")).unwrap_or(Paint::Unknown));
     let background = Look::on(paint("background-color").or(fill));
     if properties.name() != "text-properties" {
-        return background;
+        let points = |name| length::points(&properties.attribute(name)?);
+        let is_hanging = points("text-indent").is_some_and(|points| points < 0.0);
+        let indent = points("margin-left").filter(|_| properties.name() == "paragraph-properties");
+        return Look { indent: indent.map(|points| if is_hanging { 0.0 } else { points }), ..background };
     }
     let percent = |name| properties.attribute(name)?.strip_suffix('%')?.parse::<f32>().ok();
     let squeezed = percent("text-scale").filter(|width| *width <= NARROWEST_PERCENT).map(|_| 0.0);
@@ -80,6 +84,9 @@ pub fn look(properties: Node) -> Look {
         colour: if properties.has("use-window-font-color", "true") { Some(Paint::Unknown) } else { paint("color") },
         points: squeezed.or_else(|| properties.attribute("font-size")?.strip_suffix("pt")?.parse().ok()),
         marked: properties.attribute("display").map(|display| display == "none"),
+        raised: properties
+            .attribute("text-position")
+            .map(|place| !place.starts_with('0') && !place.starts_with('-') && !place.starts_with("sub")),
         // LibreOffice gives the automatic colour an opacity of 0%.
         transparent: paint("color").and(percent("opacity")).map(|percent| percent < FAINT_OPACITY * 100.0),
         ..background

@@ -9,13 +9,13 @@ use tables::{Table, Tables, code_page};
 use tokens::{Token, Tokens};
 
 use super::{NARROWEST_PERCENT, fields, objects};
+use crate::builder::Builder;
 use crate::error::Result;
-use crate::extract::builder::Builder;
-use crate::extract::length::TWIPS_PER_CM;
-use crate::extract::look::{Look, Paint};
-use crate::extract::ocr::{Picture, Tools, read_pictures};
-use crate::extract::refusal;
+use crate::length::TWIPS_PER_CM;
+use crate::look::{Look, Paint};
 use crate::model::RegionKind;
+use crate::ocr::{Picture, Seat, Tools, read_pictures};
+use crate::refusal;
 
 /// Real files nest some tens deep.
 const DEEPEST: usize = 2000;
@@ -79,6 +79,9 @@ struct Group {
     kind: Option<RegionKind>,
     shading: Option<Paint>,
     in_table: bool,
+    in_margin: bool,
+    /// That of the paragraph and that of its first line, in twips.
+    indent: [i32; 2],
     /// The ground of the story, which no reset of formatting changes.
     ground: Option<Paint>,
     /// Set only in the group that opened the story.
@@ -108,6 +111,7 @@ struct Parser {
     next_cell: Option<Paint>,
     cell: usize,
     cell_start: Option<usize>,
+    row_start: Option<usize>,
     page: Option<Paint>,
     default_font: i32,
 }
@@ -204,10 +208,12 @@ impl Parser {
                 let cell = self.cells.get(self.cell).copied().flatten().filter(|_| group.in_table);
                 if group.in_table && self.waiting.is_empty() {
                     self.cell_start.get_or_insert(self.out.mark());
+                    self.row_start.get_or_insert(self.out.mark());
                 }
                 let ground = group.shading.or(cell).or(group.ground).or(self.page);
                 let points = if group.is_squeezed { Some(0.0) } else { group.look.points };
-                self.out.push(text, &Look { points, ..group.look }.over(Look::on(ground)));
+                let indent = (group.indent[1] >= 0).then_some(group.indent[0] as f32 / 20.0);
+                self.out.push(text, &Look { points, indent, ..group.look }.over(Look::on(ground)));
             }
             _ => {}
         }
@@ -223,6 +229,7 @@ impl Parser {
             Target::Instruction => {
                 let instruction = mem::take(&mut self.instruction);
                 self.write(fields::shown_text(&instruction).unwrap_or_default());
+                fields::linked_picture(&instruction).into_iter().for_each(|address| self.out.picture_at(address));
             }
             Target::Object => objects::enclose_wrapped(&mem::take(&mut self.object), &mut self.out),
             _ => {}
@@ -293,7 +300,10 @@ impl Parser {
             "fs" => group.look.points = number.filter(|size| *size > 0).map(|half_points| half_points as f32 / 2.0),
             "cf" => group.look.colour = self.tables.colour(value),
             "highlight" | "cb" | "chcbpat" => group.look.background = self.tables.colour(value).filter(|_| is_on),
-            "pard" => (group.kind, group.shading, group.in_table) = (None, None, false),
+            "pard" => (group.kind, group.shading, group.in_table, group.indent) = (None, None, false, [0; 2]),
+            "li" => group.indent[0] = value,
+            "fi" => group.indent[1] = value,
+            "super" | "sub" | "nosupersub" => group.look.raised = Some(word == "super"),
             "s" => group.kind = self.tables.style(value),
             "cbpat" => group.shading = self.tables.colour(value).or(group.shading),
             "shading" if is_on => group.shading = Some(Paint::Unknown),
@@ -302,7 +312,10 @@ impl Parser {
             "clcbpat" => self.next_cell = self.next_cell.or(self.tables.colour(value)),
             "clshdng" if is_on => self.next_cell = Some(Paint::Unknown),
             "cellx" => self.cells.push(self.next_cell.take()),
-            "row" | "nestrow" => self.cell = 0,
+            "row" | "nestrow" => {
+                self.cell = 0;
+                self.row_start.take().into_iter().for_each(|start| self.out.end_row(start));
+            }
             "par" if group.is_deleted => {}
             "par" => self.out.end_paragraph(group.kind),
             "cell" | "nestcell" => {
@@ -321,10 +334,10 @@ impl Parser {
             "shpfblwtxt" if is_on => self.out.backdrop(),
             "pict" => {
                 group.target = Target::Picture;
-                self.pictures.push(Picture { width_cm: 1.0, height_cm: 1.0, source: Vec::new() });
+                let seat = if group.in_margin { Seat::Margin } else { self.out.seat() };
+                self.pictures.push(Picture { width_cm: 1.0, height_cm: 1.0, seat, source: Vec::new() });
             }
-            // A picture that floats in a header is a letterhead, and no page.
-            "sp" => group.target = if self.waiting.is_empty() { Target::Shape } else { Target::Nowhere },
+            "sp" => group.target = Target::Shape,
             "footnote" => self.open(Aside::Note),
             "shptxt" | "dptxbxtext" => self.open(Aside::TextBox),
             "header" | "headerl" | "headerr" | "headerf" | "footer" | "footerl" | "footerr" | "footerf" => {
@@ -338,7 +351,8 @@ impl Parser {
         if self.group.opened.is_none() && !self.outer.is_empty() {
             self.waiting.push(mem::take(&mut self.out));
             let ground = matches!(aside, Aside::TextBox).then_some(Paint::Unknown);
-            self.group = Group { opened: Some(aside), ground, kind: None, in_table: false, ..self.group };
+            let in_margin = self.group.in_margin || matches!(aside, Aside::Furniture);
+            self.group = Group { opened: Some(aside), ground, in_margin, kind: None, in_table: false, ..self.group };
         }
     }
 }

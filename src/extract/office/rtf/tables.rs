@@ -5,8 +5,8 @@ use std::mem;
 use encoding_rs::{Encoding, WINDOWS_1252};
 use foldhash::HashMap;
 
-use crate::extract::dates;
-use crate::extract::look::{Paint, kind_of_style};
+use crate::dates;
+use crate::look::{Paint, kind_of_style};
 use crate::model::{Properties, RegionKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,9 +4,9 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::Stored;
-use crate::matching::text::Term;
-use crate::matching::text::chars::is_latin;
-use crate::matching::text::vocabulary::Vocabulary;
+use crate::text::Term;
+use crate::text::chars::is_latin;
+use crate::text::vocabulary::Vocabulary;
 
 /// Accented words further apart than this are judged apart.
 const REACH: usize = 12;

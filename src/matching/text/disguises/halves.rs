@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{Disguise, Respelling, Stored};
-use crate::matching::text::lexicon::Entry;
 use crate::model::ByteSpan;
+use crate::text::lexicon::Entry;
 
 /// This many words are judged together.
 const WINDOW: usize = 24;

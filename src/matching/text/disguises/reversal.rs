@@ -1,8 +1,8 @@
 //! Reads Latin text under a right-to-left override in the order in which it is shown.
 
 use super::{Disguise, Respelling, Stored, characters};
-use crate::matching::text::chars::is_latin;
 use crate::model::ByteSpan;
+use crate::text::chars::is_latin;
 
 const OVERRIDE: char = '\u{202e}';
 const ENDS: [char; 3] = ['\u{202c}', '\n', OVERRIDE];

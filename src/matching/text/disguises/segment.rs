@@ -1,7 +1,7 @@
 //! Cuts letters without spaces into the likeliest English words.
 
-use crate::matching::text::lexicon::Entry;
-use crate::matching::text::term::is_function_word;
+use crate::text::lexicon::Entry;
+use crate::text::term::is_function_word;
 
 const LONGEST_WORD: usize = 20;
 /// Costs are rarities, in tenths of a nat. This one favours "into" over "in" and "to".

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::segment::segment;
 use super::{Disguise, Respelling, Stored, characters};
-use crate::matching::text::chars::{Role, role};
-use crate::matching::text::lexicon::Entry;
 use crate::model::ByteSpan;
+use crate::text::chars::{Role, role};
+use crate::text::lexicon::Entry;
 
 /// Fewer single letters in a row are initials, variables or answers.
 const FEWEST_SPACED: usize = 12;

@@ -1,9 +1,9 @@
 //! Joins the pieces of a word that tiny or white letters split.
 
 use super::{Disguise, Respelling, Stored};
-use crate::matching::text::fold::fold;
-use crate::matching::text::lexicon::Entry;
 use crate::model::Hidden;
+use crate::text::fold::fold;
+use crate::text::lexicon::Entry;
 
 /// Hidden letters that split a word come a few at a time.
 const WEDGE_BYTES: usize = 8;

@@ -43,21 +43,6 @@ async function keepFresh(live) {
   }
 }
 
-function saveDismissals(root) {
-  let saving = Promise.resolve();
-  root.addEventListener("dismissed", ({ target, detail: { id, dismissed } }) => {
-    const body = new URLSearchParams({ [dismissed ? "dismiss" : "restore"]: id });
-    // One after another, so that a quick change of mind is stored last.
-    saving = saving
-      .then(async () => {
-        const ids = await (await post(root.dataset.reviewable, body, { keepalive: true })).text();
-        target.dispatchEvent(new CustomEvent("reviewed", { detail: ids.split(" ").map(Number) }));
-        toast("good", "Saved");
-      })
-      .catch((error) => toast("bad", "Not saved. ", ...explain(error)));
-  });
-}
-
 /** Takes the sentence that the reviewer has selected along. Pressing a button can clear the selection. */
 function askAboutSelection(form) {
   document.addEventListener("selectionchange", () => {
@@ -71,7 +56,11 @@ for (const live of document.querySelectorAll("#live")) keepFresh(live);
 for (const form of document.querySelectorAll("#check")) acceptFiles(form);
 for (const form of document.querySelectorAll("#verdict")) saveVerdicts(form);
 for (const form of document.querySelectorAll("#why-not")) askAboutSelection(form);
-for (const root of document.querySelectorAll("[data-reviewable]")) saveDismissals(root);
+for (const root of document.querySelectorAll("[data-reviewable]")) saveWorkOnPassages(root);
+for (const root of document.querySelectorAll("#differences")) stepThroughDifferences(root);
+document.querySelectorAll("[data-suggest]").forEach(suggestNames);
+// Whoever signs in next may be someone else.
+if (document.querySelector(".sign-in")) localStorage.removeItem("reviewer");
 for (const link of document.querySelectorAll("a[data-document]")) {
   const { document: id, version, place = "" } = link.dataset;
   link.href = `/archive/document?${new URLSearchParams({ id, version, place })}`;
@@ -81,10 +70,10 @@ for (const page of ["order", "writer"]) {
     link.href = `/archive/${page}?${new URLSearchParams({ id: link.dataset[page] })}`;
   }
 }
-for (const control of document.querySelectorAll(".narrowing :is(select, [type=checkbox])")) {
-  control.addEventListener("change", () => control.form.requestSubmit());
+document.querySelectorAll(".narrowing :is(select, [type=checkbox])").forEach(narrowOnChange);
+for (const text of document.querySelectorAll("[data-open-at-mark]")) {
+  text.querySelectorAll("mark")[text.dataset.openAtMark]?.scrollIntoView({ block: "center" });
 }
-document.querySelector("[data-open-at-mark] mark")?.scrollIntoView({ block: "center" });
 localiseTimes(document);
 
 document.addEventListener("submit", (event) => {

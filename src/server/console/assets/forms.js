@@ -42,27 +42,3 @@ async function whileSending(form, send) {
     for (const button of buttons) button.disabled = false;
   }
 }
-
-function saveVerdicts(form) {
-  const { note, reviewer, seen, verdict } = form.elements;
-  let saved = note.value;
-  reviewer.value ||= localStorage.getItem("reviewer") ?? "";
-  addEventListener("beforeunload", (event) => note.value !== saved && event.preventDefault());
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const fields = new URLSearchParams(new FormData(form, event.submitter));
-    whileSending(form, async () => {
-      try {
-        const response = await post(form.action, fields);
-        saved = note.value;
-        localStorage.setItem("reviewer", reviewer.value);
-        location.assign(response.headers.get("location"));
-      } catch (error) {
-        // After a conflict, the daemon sends the form as it would have to be sent next.
-        const again = error.page?.querySelector("form.alone")?.elements;
-        if (again) [seen.value, verdict.value] = [again.seen.value, again.verdict.value];
-        showProblem(form, ...explain(error));
-      }
-    });
-  });
-}

@@ -5,8 +5,11 @@ use axum::http::header::LOCATION;
 use axum::response::{IntoResponse, Response};
 use maud::html;
 
+use super::naming::Named as Typed;
 use super::rows;
 use crate::api::{self, check_submission_request::Content};
+use crate::archive::store::names::Kind;
+use crate::check::report::visible;
 use crate::check::{Comparison, Named};
 use crate::error::{Error, Result};
 use crate::extract;
@@ -14,11 +17,13 @@ use crate::model::numerals::count;
 use crate::model::time;
 use crate::server::console::layout;
 use crate::server::console::links::{self, redirect};
-use crate::server::console::visit::Visit;
+use crate::server::console::visit::{Visit, json};
 
 /// Someone is waiting at the screen, so the check goes ahead of work that is due later.
 const DUE_IN_MILLIS: i64 = 5 * 60_000;
 const RECENT: u32 = 5;
+/// How many of an order's newest checks are searched for its last verdict.
+const ROUNDS: u32 = 50;
 const SURELY_LONG_ENOUGH_BYTES: usize = 4096;
 
 pub fn form(visit: &mut Visit) -> Result<Response> {
@@ -32,8 +37,11 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
             format!("Compare it with the {} in the archive. It is not added to them.", count(held, "document"))
         }
     };
+    let revised = Some(visit.field("revision_of")).filter(|id| !id.is_empty());
+    let revised = revised.map(|id| visit.jobs()?.job(id)).transpose()?.unwrap_or_default();
+    let title = if revised.id.is_empty() { "Check a document" } else { "Check the revision" };
     let content = html! {
-        (layout::heading("Check a document", &purpose))
+        (layout::heading(title, &purpose))
         @if status.documents == 0 {
             p.notice.warn { strong { "The archive is empty," } " so nothing in it can match. Ask your operator to add the past orders." }
         }
@@ -46,10 +54,17 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
             }
             label.paste { span { "Or paste the text" } textarea name="text" rows="7" {} }
             ul #picked aria-label="Chosen files" {}
+            label #revision .inline.notice hidden[revised.id.is_empty()] data-asked[!revised.id.is_empty()] {
+                input type="checkbox" name="revision_of" value=(revised.id) checked[!revised.id.is_empty()];
+                span {
+                    "This is the revision of " strong { (visible(rows::title(&revised.name))) } ". "
+                    span.hint { "The report will say what became of each passage, and keep the dismissals." }
+                }
+            }
             (layout::problem())
             div.particulars {
-                label { span { "Order " span.hint { "optional" } } input name="order" maxlength="200"; span.hint { "Its own drafts will not count." } }
-                label { span { "Author " span.hint { "optional" } } input name="author" maxlength="200"; span.hint { "Their earlier work will be marked." } }
+                label { span { "Order " span.hint { "optional" } } input name="order" maxlength="200" value=(revised.order_id) data-suggest="order"; span.hint { "Its own drafts will not count." } }
+                label { span { "Author " span.hint { "optional" } } input name="author" maxlength="200" value=(revised.author_id) data-suggest="author"; span.hint { "Their earlier work will be marked." } }
                 @if visit.corpus().config().web.provider.is_some() {
                     label.inline { input type="checkbox" name="web"; span { "Also search the web" br; span.hint { "Sends phrases to the search provider." } } }
                 }
@@ -61,7 +76,22 @@ pub fn form(visit: &mut Visit) -> Result<Response> {
             (rows::table(&rows::of(&recent), ""))
         }
     };
-    visit.page("Check a document", content)
+    visit.page(title, content)
+}
+
+/// The check that a delivery for this order probably revises: its latest round, if the last verdict asked for that.
+pub fn revisable(visit: &mut Visit) -> Result<Response> {
+    let order_id = Typed::of(visit, Kind::Order, visit.field("order"))?.id;
+    let request = api::ListJobsRequest { order_id, page_size: ROUNDS, ..Default::default() };
+    let jobs =
+        if request.order_id.is_empty() { Vec::new() } else { visit.jobs()?.list_jobs(request, &visit.task)?.jobs };
+    let verdicts = jobs.iter().flat_map(|job| job.reviews.iter().map(move |review| (job, review)));
+    let last = verdicts
+        .filter(|(_, review)| review.verdict != 0)
+        .max_by_key(|(_, review)| review.verdict_time.as_ref().map(time::to_millis));
+    let asked = last.filter(|(_, review)| review.verdict() == api::Verdict::Revise).map(|(job, _)| job);
+    let latest = std::iter::successors(asked, |job| jobs.iter().find(|later| later.id == job.superseded_by)).last();
+    Ok(json(latest.map(|job| serde_json::json!({ "id": job.id, "name": rows::title(&job.name) })).into()))
 }
 
 pub fn text(visit: &mut Visit) -> Result<Response> {
@@ -92,12 +122,14 @@ pub fn file(visit: &mut Visit) -> Result<Response> {
 fn submit(visit: &Visit, content: Content) -> Result<String> {
     let check = api::CheckSubmissionRequest {
         content: Some(content),
-        order_id: visit.field("order").to_owned(),
-        author_id: visit.field("author").to_owned(),
-        options: Some(api::CheckOptions { web: !visit.field("web").is_empty(), ..Default::default() }),
+        order_id: Typed::of(visit, Kind::Order, visit.field("order"))?.id,
+        author_id: Typed::of(visit, Kind::Author, visit.field("author"))?.id,
+        // A revision that states no options takes those of the round before.
+        options: (!visit.field("web").is_empty()).then(|| api::CheckOptions { web: true, ..Default::default() }),
         ..Default::default()
     };
     let deadline = Some(time::from_millis(time::now_millis() + DUE_IN_MILLIS));
-    let request = api::SubmitJobRequest { check: Some(check), deadline, ..Default::default() };
+    let revision_of = visit.field("revision_of").to_owned();
+    let request = api::SubmitJobRequest { check: Some(check), deadline, revision_of, ..Default::default() };
     Ok(links::job(&visit.jobs()?.submit_job(request, &visit.task)?.job.unwrap_or_default().id))
 }

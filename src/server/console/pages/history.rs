@@ -1,10 +1,12 @@
 //! Who did what and when, newest first.
 
 use axum::response::Response;
-use maud::html;
+use maud::{Markup, html};
 
 use super::PAGE_SIZE;
+use super::naming::Named;
 use crate::api;
+use crate::archive::store::names::Kind;
 use crate::check::report::{visible, wording};
 use crate::error::Result;
 use crate::server::console::visit::Visit;
@@ -12,9 +14,10 @@ use crate::server::console::{layout, links};
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
     let [caller, order, page] = ["caller", "order", "page"].map(|name| visit.field(name));
+    let (who, which) = (Named::of(visit, Kind::Person, caller)?, Named::of(visit, Kind::Order, order)?);
     let request = api::ListHistoryRequest {
-        caller: caller.into(),
-        order_id: order.into(),
+        caller: who.id.clone(),
+        order_id: which.id.clone(),
         page_size: PAGE_SIZE,
         page_token: page.into(),
         ..Default::default()
@@ -22,12 +25,14 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let found = visit.corpus().list_history(request, &visit.task)?;
     let pager = layout::pager("/history", &[("caller", caller), ("order", order)], page, &found.next_page_token);
     let content = html! {
-        (layout::heading("History", "Who did what, newest first. It holds no text and no file names."))
+        (layout::heading("History", "Who did what, newest first. The record itself holds no text and no file names."))
         form.narrowing role="search" action="/history" {
-            label { "Signed in as" input name="caller" value=(caller); }
-            label { "Order" input name="order" value=(order); }
+            label { "Who" input name="caller" value=(caller) data-suggest="person"; }
+            label { "Order" input name="order" value=(order) data-suggest="order"; }
             button.primary { "Show" }
         }
+        (who.offer(|caller| links::address("/history", &[("caller", caller), ("order", order)])))
+        (which.offer(|order| links::address("/history", &[("caller", caller), ("order", order)])))
         (pager)
         @if found.entries.is_empty() {
             (layout::empty("Nothing is recorded", html! { "Verdicts, downloads, changes and erasures appear here." }))
@@ -38,11 +43,10 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
                     @for entry in &found.entries {
                         tr {
                             td.lead {
-                                strong { (wording::deed(entry.action())) }
-                                @if !entry.detail.is_empty() { ": " (visible(&entry.detail)) }
+                                (deed(entry))
                                 p.facts {
                                     (layout::parties(&entry.order_id, ""))
-                                    @if !entry.job_id.is_empty() { span { a href=(links::job(&entry.job_id)) { "Report" } } }
+                                    @if !entry.job_id.is_empty() { span { (report(visit, entry)) } }
                                     @if !entry.document_id.is_empty() { span { a href=(links::document(&entry.document_id)) { "Document " (entry.document_id) } } }
                                 }
                             }
@@ -56,4 +60,28 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
         (pager)
     };
     visit.page("History", content)
+}
+
+fn deed(entry: &api::HistoryEntry) -> Markup {
+    let verdict = api::Verdict::from_str_name(&format!("VERDICT_{}", entry.detail.to_uppercase()));
+    let (name, detail) = match (entry.action(), verdict) {
+        // Earlier releases recorded a note this way.
+        (api::Action::Verdict, Some(api::Verdict::Unspecified)) => (wording::deed(api::Action::Note), ""),
+        (api::Action::Verdict, Some(verdict)) => (wording::deed(entry.action()), wording::verdict(verdict)),
+        (api::Action::Verdict, None) => ("Took a verdict back", ""),
+        (action, _) => (wording::deed(action), entry.detail.as_str()),
+    };
+    html! { strong { (name) } @if !detail.is_empty() { ": " (visible(detail)) } }
+}
+
+/// A member of an archive is named for as long as its job is kept.
+fn report(visit: &Visit, entry: &api::HistoryEntry) -> Markup {
+    let Some(member) = entry.member else { return html! { a href=(links::job(&entry.job_id)) { "Report" } } };
+    let reports = visit.jobs().and_then(|jobs| jobs.job(&entry.job_id)).map(|job| job.reports).unwrap_or_default();
+    html! {
+        a href=(links::address(&links::job(&entry.job_id), &[("member", &member.to_string())])) {
+            "Report " (member + 1)
+            @if let Some(report) = reports.iter().find(|report| report.member == member) { ": " (visible(&report.name)) }
+        }
+    }
 }

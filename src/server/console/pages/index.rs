@@ -7,6 +7,7 @@ use crate::api;
 use crate::check::report::{visible, wording};
 use crate::error::Result;
 use crate::model::numerals::number;
+use crate::model::time;
 use crate::server::console::layout;
 use crate::server::console::links::{address, redirect};
 use crate::server::console::visit::Visit;
@@ -26,12 +27,14 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let content = html! {
         (layout::heading("Index", "The index is how corpusd finds matches quickly. It is made from the archive, and can be made again."))
         div #live data-live {
-            @for warning in &status.warnings { p.notice.warn { @if admin { (layout::sentence(warning)) } @else { (wording::plain(warning)) } } }
+            @for warning in &status.warnings { p.notice.warn { @if !admin { strong { "For your operator: " } } (layout::sentence(warning)) } }
             dl.card.figures { @for (id, label, value) in &figures { div { dt { (label) } dd id=(id) { (value) } } } }
             (ending(&index, visit.number("rebuild")?))
             (rebuilding(&index, admin))
             div.section { h2 { "Schedules" } }
             (schedules(&status.schedules))
+            div.section { h2 { "Libraries" } }
+            (libraries(&status.libraries))
             div.section { h2 { "Folders" } }
             (roots(&status.roots))
             p.hint.version { "corpusd " (status.version) }
@@ -67,14 +70,14 @@ fn rebuilding(index: &api::IndexStatus, admin: bool) -> Markup {
                     progress max=(rebuild.total.max(1)) value=(rebuild.done) aria-label="Texts indexed" {}
                     p.hint {
                         (number(rebuild.done)) " of " (number(rebuild.total)) " texts, since " (layout::moment(rebuild.start_time.as_ref()))
-                        ". " (wording::plain(&rebuild.reason)) " " (serving)
+                        ". " (wording::sentence(&rebuild.reason)) " " (serving)
                     }
                 } @else {
                     h2 { @if index.ready { "Ready for checks" } @else { "Not ready for checks" } }
                     p.hint { "New documents are indexed as they arrive, so a rebuild is rarely needed." @if index.ready { " Checks go on during one." } }
                 }
                 @if let Some(error) = &index.rebuild_error {
-                    p.notice.bad { strong { "The last rebuild failed." } " " (wording::plain(&error.message)) }
+                    p.notice.bad { strong { "The last rebuild failed." } " " (layout::sentence(&error.message)) }
                 }
             }
             @if !admin {
@@ -107,11 +110,41 @@ fn schedules(schedules: &[api::ScheduleStatus]) -> Markup {
                                     other => (other),
                                 }
                             }
-                            @if let Some(error) = &schedule.last_error { p { span.tag.bad { "Failed" } " " (wording::plain(&error.message)) } }
+                            @if let Some(error) = &schedule.last_error { p { span.tag.bad { "Failed" } " " (layout::sentence(&error.message)) } }
                         }
                         td { code { (schedule.cron) } " " span.hint { (schedule.time_zone) } }
                         td data-label="Last" { (layout::moment(schedule.last_run_time.as_ref())) }
                         td data-label="Next" { (layout::moment(schedule.next_run_time.as_ref())) }
+                    }
+                }
+            }
+        } }
+    }
+}
+
+fn libraries(libraries: &[api::Library]) -> Markup {
+    if libraries.is_empty() {
+        return html! { p.hint { "There is no library, so text from Wikipedia is found only by a check of the web." } };
+    }
+    html! {
+        div #libraries .card.table.rows { table {
+            thead { tr { th { "Library" } th { "Date" } th { "Texts" } th { "On disk" } th { "State" } } }
+            tbody {
+                @for library in libraries {
+                    tr {
+                        td.lead.name { strong { (visible(&library.title)) } }
+                        td { (library.date.as_ref().map(time::day).unwrap_or_default()) }
+                        td data-label="Texts" { (number(library.texts)) }
+                        td { (layout::size(library.disk_bytes)) }
+                        td {
+                            @match library.state() {
+                                api::LibraryState::Ready => span.tag.good { "Ready" },
+                                api::LibraryState::Missing => span.tag.bad { "Missing" },
+                                api::LibraryState::Verifying => span.tag.warn { "Verifying" },
+                                api::LibraryState::Outdated => span.tag.warn { "Being rebuilt" },
+                                _ => span.tag.bad { "Damaged" },
+                            }
+                        }
                     }
                 }
             }

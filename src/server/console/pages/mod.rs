@@ -1,15 +1,18 @@
 //! The pages, a section of the console to a file. Each calls what the matching RPC calls.
 
+pub mod accepting;
 pub mod archive;
 pub mod check;
 pub mod history;
 pub mod index;
+pub mod naming;
 pub mod queue;
 pub mod report;
 pub mod reports;
 mod rows;
 mod selection;
 pub mod sign_in;
+pub mod week;
 pub mod why;
 
 use axum::response::Response;

@@ -74,6 +74,6 @@ fn row(job: &api::Job) -> Markup {
 }
 
 pub fn cancel(visit: &mut Visit) -> Result<Response> {
-    visit.jobs()?.cancel_job(api::CancelJobRequest { id: visit.job_id() }, &visit.task)?;
+    visit.cancel_job(api::CancelJobRequest { id: visit.job_id() })?;
     Ok(redirect("/queue"))
 }

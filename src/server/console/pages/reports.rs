@@ -16,15 +16,18 @@ const BATCH: usize = 200;
 const LATEST: u32 = 10;
 
 pub fn list(visit: &mut Visit) -> Result<Response> {
-    let (jobs, selection, page) = (visit.jobs()?, Selection::parse(&visit.query), visit.field("page"));
+    let (jobs, page) = (visit.jobs()?, visit.field("page"));
+    let (selection, candidates) = Selection::parse(&visit.query).resolved(visit)?;
     let found = jobs.list_jobs(selection.request(PAGE_SIZE, page), &visit.task)?;
-    let total = |show| Ok(jobs.list_jobs(selection.showing(show).request(1, ""), &visit.task)?.total);
+    let total = |show| Ok(jobs.list_jobs(selection.showing(show).request(1, ""), &visit.task)?.total_reports);
     let totals = SHOW.iter().map(|(show, _)| total(show)).collect::<Result<Vec<_>>>()?;
     let (rows, (queued, running)) = (selection.rows(&found.jobs), jobs.counts());
     let pager = layout::pager("/reports", &selection.fields(), page, &found.next_page_token);
     let content = html! {
         (layout::heading("Reports", "Every check from this console or the order system’s queue."))
         (filters(&selection))
+        (candidates)
+        (super::accepting::form(visit, &selection, &rows)?)
         div #live data-live[queued + running > 0] {
             nav.tabs aria-label="Verdicts" {
                 @for ((show, name), total) in SHOW.iter().zip(&totals) {
@@ -36,7 +39,7 @@ pub fn list(visit: &mut Visit) -> Result<Response> {
             @if queued + running > 0 { p.notice { a href="/queue" { (count(queued + running, "check")) } " not finished yet." } }
             @if !rows.is_empty() {
                 div.listing { p.hint.tally { @if !found.next_page_token.is_empty() || !page.is_empty() { "On this page, " } @else if rows.len() != found.jobs.len() { "In " (count(found.total, "check")) ", " } (rows::tally(&rows)) } (pager) }
-                (rows::table(&rows, &selection.query()))
+                (rows::table_with(&rows, &selection.query(), super::accepting::tick))
             } @else {
                 (nothing(&selection, total("all")?))
             }
@@ -48,7 +51,7 @@ pub fn list(visit: &mut Visit) -> Result<Response> {
 
 fn nothing(selection: &Selection, among_all: u32) -> Markup {
     let all =
-        html! { a href=(selection.showing("all").address()) { "See " (count(among_all, "check")) " under All" } "." };
+        html! { a href=(selection.showing("all").address()) { "See " (count(among_all, "report")) " under All" } "." };
     match (selection.is_narrowed(), among_all) {
         (false, 0) => layout::empty(
             "No reports yet",
@@ -72,9 +75,13 @@ fn filters(selection: &Selection) -> Markup {
         form.narrowing role="search" action="/reports" {
             input type="hidden" name="show" value=(selection.get("show"));
             label.wide { "Search" input type="search" name="q" value=(selection.get("q")) placeholder="File name, order, author or note"; }
-            label { "Order" input name="order" value=(selection.get("order")); }
-            label { "Author" input name="author" value=(selection.get("author")); }
+            label { "Order" input name="order" value=(selection.get("order")) data-suggest="order"; }
+            label { "Author" input name="author" value=(selection.get("author")) data-suggest="author"; }
             (choose("Result", "outcome", OUTCOMES))
+            label { "Score from, %" input type="number" name="least" min="0" max="100" step="any" value=(selection.get("least")); }
+            label { "Score to, %" input type="number" name="most" min="0" max="100" step="any" value=(selection.get("most")); }
+            label { "Sent from" input type="date" name="from" value=(selection.get("from")); }
+            label { "Sent until" input type="date" name="to" value=(selection.get("to")); }
             (choose("Sort", "sort", SORTS))
             label.inline { input type="checkbox" name="warned" checked[!selection.get("warned").is_empty()]; "With a warning" }
             button.primary { "Show" }

@@ -37,7 +37,7 @@ impl Row<'_> {
     }
 
     pub fn awaits_verdict(&self) -> bool {
-        self.report.is_some() && self.verdict() == Verdict::Unspecified
+        self.report.is_some() && self.verdict() == Verdict::Unspecified && self.job.superseded_by.is_empty()
     }
 
     pub fn is_warned(&self) -> bool {
@@ -51,22 +51,25 @@ impl Row<'_> {
 
     /// Its report's address. `list` is the query of the work list that it was opened from.
     pub fn address(&self, list: &str) -> String {
-        let is_member = |report: &&api::ReportSummary| {
-            self.job.reports.len() > 1 || self.name() != title(&self.job.name) || report.member > 0
-        };
-        let member = self.report.filter(is_member).map(|report| report.member.to_string()).unwrap_or_default();
+        let member =
+            self.report.filter(|_| self.job.is_archive()).map(|report| report.member.to_string()).unwrap_or_default();
         address(&links::job(&self.job.id), &[("member", &member), ("list", list)])
     }
 }
 
 pub fn table(rows: &[Row], list: &str) -> Markup {
+    table_with(rows, list, |_| html! {})
+}
+
+/// `lead` gives what stands before a row's name.
+pub fn table_with(rows: &[Row], list: &str, lead: fn(&Row) -> Markup) -> Markup {
     html! {
         div.card.table.rows { table {
             thead { tr { th { "Document" } th { "Result" } th { "Review" } th.figure { "Sent" } } }
             tbody {
                 @for row in rows {
                     tr {
-                        td.lead { (name(row, list)) }
+                        td.lead { (lead(row)) (name(row, list)) }
                         td { (result(row)) }
                         td { (review(row)) }
                         td.figure.hint { (layout::moment(row.job.create_time.as_ref())) }
@@ -89,6 +92,7 @@ pub fn name(row: &Row, list: &str) -> Markup {
         p.facts {
             (layout::parties(&job.order_id, &job.author_id))
             @if !job.recheck_of.is_empty() { span { "Checked again" } }
+            @if !job.revision_of.is_empty() { span { "Revision" } }
         }
     }
 }
@@ -113,17 +117,20 @@ pub fn result(row: &Row) -> Markup {
                 JobState::Cancelled => span.tag { "Cancelled" },
                 _ => span.tag { (stage(row.job)) "…" },
             }
+            @if let Some(error) = &row.job.error { p.hint.reason { (wording::problem(&row.job.name, error)) } }
         };
     };
     let warnings = report.warnings().filter(|kind| *kind != api::FlagKind::PagesNotChecked);
     html! {
         @match report.outcome() {
             Outcome::Matches => (gauge(row.similarity())),
-            Outcome::NoMatches => span.tag.good[!row.is_warned()] { "No matches" },
+            Outcome::NoMatches => span.tag.good[!row.is_warned() && report.leads == 0] { "No matches" },
             Outcome::Incomplete | Outcome::Unspecified => {},
         }
         @if !report.complete { " " span.tag.bad { @if report.outcome() == Outcome::Matches || !report.warnings.is_empty() { "Not all checked" } @else { "Not checked" } } }
         @for kind in warnings { " " span.tag.warn { (wording::flag(kind)) } }
+        @if report.leads > 0 { " " span.tag.warn { (count(report.leads, "lead")) } }
+        @if let Some(error) = &report.error { p.hint.reason { (wording::problem(&report.name, error)) } }
         @if row.similarity() < report.similarity { p.hint { (wording::percent(report.similarity)) " before dismissals" } }
     }
 }
@@ -145,20 +152,21 @@ pub fn review(row: &Row) -> Markup {
                 (wording::verdict(verdict))
             }
             p.hint { (visible(&wording::reviewer(review))) }
-        } @else if row.report.is_some() {
+        } @else if row.awaits_verdict() {
             span.hint { (wording::verdict(verdict)) }
         }
+        @if !row.job.superseded_by.is_empty() { p.hint { a href=(links::job(&row.job.superseded_by)) { "Superseded" } } }
     }
 }
 
 /// "3 documents: 1 with matches, 2 with nothing to look at."
 pub fn tally(rows: &[Row]) -> String {
     const KINDS: [&str; 5] =
-        ["with matches", "with a warning only", "with nothing to look at", "not checked", "still to check"];
+        ["with matches", "with a warning or a lead only", "with nothing to look at", "not checked", "still to check"];
     let kind = |row: &Row| match row.report {
         Some(report) if report.outcome() == Outcome::Matches => 0,
         Some(report) if !report.complete && report.warnings.is_empty() => 3,
-        Some(_) if row.is_warned() => 1,
+        Some(report) if row.is_warned() || report.leads > 0 => 1,
         Some(_) => 2,
         None if row.job.end_time.is_some() => 3,
         None => 4,

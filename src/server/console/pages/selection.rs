@@ -2,9 +2,17 @@
 
 use std::collections::HashMap;
 
+use maud::{Markup, html};
+
+use super::naming::Named;
 use super::rows::{self, Row};
 use crate::api::{self, JobState, Outcome, Verdict};
+use crate::archive::store::names::{Kind, bare};
+use crate::archive::store::search_text;
+use crate::error::Result;
+use crate::server::console::days;
 use crate::server::console::links::address;
+use crate::server::console::visit::Visit;
 
 pub type Choices = &'static [(&'static str, &'static str)];
 
@@ -20,7 +28,7 @@ pub const OUTCOMES: Choices =
     &[("", "Any"), ("matches", "Matches"), ("none", "No matches"), ("incomplete", "Incomplete")];
 pub const SORTS: Choices =
     &[("", "Newest first"), ("oldest", "Oldest first"), ("highest", "Highest score"), ("lowest", "Lowest score")];
-const FIELDS: [&str; 7] = ["show", "q", "outcome", "warned", "order", "author", "sort"];
+const FIELDS: [&str; 11] = ["show", "q", "least", "most", "from", "to", "outcome", "warned", "order", "author", "sort"];
 
 pub struct Selection(HashMap<String, String>);
 
@@ -34,18 +42,35 @@ impl Selection {
         selection
     }
 
+    /// With the order and the author as they are stored. Where several may be meant, it also gives the choice.
+    pub fn resolved(mut self, visit: &Visit) -> Result<(Self, Markup)> {
+        let mut offers = Vec::new();
+        for (field, kind) in [("order", Kind::Order), ("author", Kind::Author)] {
+            let named = Named::of(visit, kind, self.get(field))?;
+            offers.push(named.offer(|id| self.with(field, id).address()));
+            self = self.with(field, &named.id);
+        }
+        Ok((self, html! { @for offer in offers { (offer) } }))
+    }
+
     pub fn get(&self, name: &str) -> &str {
         self.0.get(name).map_or("", |value| value.trim())
     }
 
     pub fn showing(&self, show: &str) -> Self {
+        self.with("show", show)
+    }
+
+    fn with(&self, name: &str, value: &str) -> Self {
         let mut fields = self.0.clone();
-        fields.insert("show".to_owned(), show.to_owned());
+        fields.insert(name.to_owned(), value.to_owned());
         Self(fields)
     }
 
     pub fn is_narrowed(&self) -> bool {
-        ["q", "outcome", "warned", "order", "author"].iter().any(|name| !self.get(name).is_empty())
+        ["q", "least", "most", "from", "to", "outcome", "warned", "order", "author"]
+            .iter()
+            .any(|name| !self.get(name).is_empty())
     }
 
     pub fn fields(&self) -> [(&str, &str); FIELDS.len()] {
@@ -60,10 +85,9 @@ impl Selection {
         address("", &self.fields()).trim_start_matches('?').to_owned()
     }
 
-    /// The words to look for. A row says "Order 1042" where the job holds "1042".
-    fn words(&self) -> String {
-        let typed = self.get("q").to_lowercase();
-        typed.strip_prefix("order ").or(typed.strip_prefix("author ")).unwrap_or(&typed).to_owned()
+    /// A field that holds a percentage.
+    fn share(&self, name: &str) -> Option<f64> {
+        self.get(name).parse::<f64>().ok().map(|percent| percent / 100.0)
     }
 
     pub fn request(&self, page_size: u32, page: &str) -> api::ListJobsRequest {
@@ -85,12 +109,12 @@ impl Selection {
             "lowest" => "similarity",
             _ => "",
         };
-        let (words, failed) = (self.words(), [JobState::Failed as i32, JobState::Cancelled as i32]);
+        let failed = [JobState::Failed as i32, JobState::Cancelled as i32];
         api::ListJobsRequest {
             states: if self.get("show") == "failed" { failed.into() } else { Vec::new() },
             order_id: self.get("order").to_owned(),
             author_id: self.get("author").to_owned(),
-            query: if ["pasted", "pasted text"].contains(&words.as_str()) { "text".to_owned() } else { words },
+            query: self.get("q").to_owned(),
             page_size,
             page_token: page.to_owned(),
             awaiting_verdict: self.get("show") == "awaiting",
@@ -98,19 +122,23 @@ impl Selection {
             verdict: verdict.into(),
             outcome: outcome.into(),
             warned: !self.get("warned").is_empty(),
+            min_similarity: self.share("least"),
+            max_similarity: self.share("most"),
+            since: self.get("from").parse().ok().and_then(days::start),
+            before: self.get("to").parse().ok().and_then(days::end),
             count: true,
         }
     }
 
     /// A zip is selected if any member is, so its other members are left out here.
     pub fn rows<'a>(&self, jobs: &'a [api::Job]) -> Vec<Row<'a>> {
-        let (asked, words) = (self.request(0, ""), self.words());
+        let (asked, words) = (self.request(0, ""), bare(self.get("q")));
         let mut rows = rows::of(jobs);
         rows.retain(|row| {
-            let note = row.review.map_or("", |review| &review.note);
-            let shown = [row.name(), &row.job.name, &row.job.order_id, &row.job.author_id, note];
-            shown.iter().any(|text| text.to_lowercase().contains(&words))
+            (words.is_empty() || search_text(row.job, row.report).contains(&words))
                 && (!asked.awaiting_verdict || row.awaits_verdict())
+                && asked.min_similarity.is_none_or(|least| row.similarity() + 1e-6 > least)
+                && asked.max_similarity.is_none_or(|most| row.similarity() - 1e-6 < most)
                 && (!asked.warned || row.is_warned())
                 && (asked.verdict == 0 || row.verdict() == asked.verdict())
                 && (asked.outcome == 0 || row.report.is_some_and(|report| report.outcome == asked.outcome))

@@ -3,8 +3,10 @@
 use axum::response::Response;
 use maud::{Markup, html};
 
+use super::naming::Named;
 use super::{archive, rows};
 use crate::api::{self, Diagnosis};
+use crate::archive::store::names::Kind;
 use crate::check::report::{visible, wording};
 use crate::error::Result;
 use crate::server::console::layout;
@@ -24,15 +26,15 @@ pub fn explain(visit: &mut Visit) -> Result<Response> {
     let request = api::ExplainMatchRequest {
         text: visit.field("text").into(),
         document: document.into(),
-        order_id: visit.field("order").into(),
+        order_id: Named::of(visit, Kind::Order, visit.field("order"))?.id,
         job_id: visit.field("job").into(),
         member: visit.number("member")?,
     };
     let answer = match visit.explain_match(request) {
-        Ok(found) if !found.choices.is_empty() => choices(&found.choices),
-        Ok(found) => answer(&found),
+        Ok(found) if found.diagnosis() == Diagnosis::SeveralDocuments => choices(&found),
+        Ok(found) => answer(&found, visit.field("job")),
         // The form stays, so that what was typed can be mended.
-        Err(error) => html! { p.notice.bad role="alert" { (wording::plain(&error.message)) } },
+        Err(error) => html! { p.notice.bad role="alert" { (wording::plain(&error)) } },
     };
     page(visit, answer)
 }
@@ -55,11 +57,11 @@ fn page(visit: &Visit, answer: Markup) -> Result<Response> {
                 label { "The sentence" textarea name="text" rows="4" required { (visit.field("text")) } }
                 label {
                     "The document it should match"
-                    input name="document" required value=(visit.field("document"));
+                    input name="document" required value=(visit.field("document")) data-suggest="order";
                     span.hint { "Its path in the archive, such as 1042/final.docx, or its order, key or id." }
                 }
                 @if job.is_none() {
-                    label { span { "The submission’s order " span.hint { "optional" } } input name="order" value=(visit.field("order")); }
+                    label { span { "The submission’s order " span.hint { "optional" } } input name="order" value=(visit.field("order")) data-suggest="order"; }
                     p.hint { "The sentence is judged on its own. To judge it in its place, select it in the report and press “Why not found?” there." }
                 }
                 div.buttons { button.primary { "Explain" } }
@@ -70,11 +72,14 @@ fn page(visit: &Visit, answer: Markup) -> Result<Response> {
     visit.page(TITLE, content)
 }
 
-fn choices(documents: &[api::Document]) -> Markup {
+fn choices(found: &api::ExplainMatchResponse) -> Markup {
     html! {
         section.card.choose {
             h2 { "Which document do you mean?" }
-            @for document in documents {
+            @for path in &found.failed_choices {
+                button form="why" name="chosen" value=(path) { strong.name { (visible(path)) } br; span.tag.bad { "Could not be read" } }
+            }
+            @for document in &found.choices {
                 @let facts = wording::document_facts(Some(document)).into_iter().chain([document.root.clone()]);
                 button form="why" name="chosen" value=(document.id) {
                     strong.name { (visible(wording::document_name(Some(document)))) } br;
@@ -85,7 +90,7 @@ fn choices(documents: &[api::Document]) -> Markup {
     }
 }
 
-fn answer(found: &api::ExplainMatchResponse) -> Markup {
+fn answer(found: &api::ExplainMatchResponse, job: &str) -> Markup {
     const STEPS: [&str; 5] =
         ["In the archive", "Readable", "Indexed", "Shares enough wording", "Counts towards the score"];
     let (title, passed) = match found.diagnosis() {
@@ -96,12 +101,17 @@ fn answer(found: &api::ExplainMatchResponse) -> Markup {
         Diagnosis::NotIndexed => ("That document is not indexed yet", 2),
         Diagnosis::UnderThreshold => ("The two share too little", 3),
         Diagnosis::SetAside => ("It matches, but is set aside", 4),
+        Diagnosis::Dismissed => ("It is found, and was dismissed", 4),
+        Diagnosis::ArrivedLater => ("It came after this check", 4),
         Diagnosis::Found => ("It is found, and it counts", STEPS.len()),
     };
     html! {
         section.card.stack {
             h2 { (title) }
-            p { (wording::plain(&found.explanation)) }
+            p { (wording::sentence(&found.explanation)) }
+            @if found.diagnosis() == Diagnosis::ArrivedLater {
+                form method="post" action={ (links::job(job)) "/recheck" } { button #recheck .primary { "Check again" } }
+            }
             ol.steps {
                 @for (step, name) in STEPS.iter().enumerate() {
                     li {

@@ -1,18 +1,17 @@
-//! The clusters of near copies, and any two documents side by side.
+//! The clusters of near copies.
 
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::{link, particulars, read, tabbed};
-use crate::check::report::{prose, shared, wording};
-use crate::check::{Comparison, Named, merged};
+use super::{link, particulars, tabbed};
+use crate::api;
+use crate::check::report::wording;
 use crate::error::Result;
 use crate::model::numerals::{count, number};
 use crate::server::console::layout;
 use crate::server::console::links::address;
 use crate::server::console::pages::PAGE_SIZE;
 use crate::server::console::visit::Visit;
-use crate::{api, extract};
 
 const PATH: &str = "/archive/duplicates";
 /// A cluster's further documents are folded away.
@@ -45,7 +44,7 @@ fn cluster(cluster: &api::DuplicateCluster) -> Markup {
                 div { (link(document)) (particulars(document)) }
                 @if document.id != cluster.id {
                     a.button.compare href=(address("/archive/compare", &[("left", &cluster.id), ("right", &document.id)]))
-                        title="Side by side with the oldest" { "Compare" }
+                        title="How it differs from the oldest" { "Compare" }
                 }
             } } }
         }
@@ -62,36 +61,4 @@ fn cluster(cluster: &api::DuplicateCluster) -> Markup {
             @if !rest.is_empty() { details { summary { (number(rest.len())) " more" } (rows(rest)) } }
         }
     }
-}
-
-pub fn compare(visit: &mut Visit) -> Result<Response> {
-    let (left, right) = (read(visit, visit.field("left"))?, read(visit, visit.field("right"))?);
-    let content = html! {
-        div.actions { a href=(PATH) { "← Near duplicates" } }
-        (layout::heading("Side by side", "The wording that the two share is highlighted."))
-        div.halves { (side(visit, &left, &right.1)?) (side(visit, &right, &left.1)?) }
-    };
-    visit.page("Side by side", content)
-}
-
-fn side(visit: &Visit, (document, own): &(api::Document, api::Extraction), other: &api::Extraction) -> Result<Markup> {
-    let config = visit.corpus().config();
-    let named = |text: &str| {
-        extract::plain(text.to_owned(), &config.limits).map(|extracted| Named { name: String::new(), extracted })
-    };
-    let options = api::CheckOptions { include_text: true, ..Default::default() };
-    let report = Comparison::new(named(&own.text)?, &[], &options, &config.matching)?.with(named(&other.text)?);
-    let text = Vec::from_iter(report.text.chars());
-    let passages = report.passages().chain(report.set_aside.iter().flat_map(|aside| &aside.passages));
-    let places = merged(passages.flat_map(|passage| {
-        shared(&text, 0, passage.submission.unwrap_or_default().range(), &passage.submission_differences)
-    }));
-    Ok(html! {
-        section.card {
-            h2 { (link(document)) }
-            (particulars(document))
-            p.hint { strong { (wording::percent(report.similarity)) } " of its checked words match the other." }
-            div.text.stored { (prose(&report.text, &places)) }
-        }
-    })
 }

@@ -22,13 +22,13 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let pager = layout::pager(PATH, &[], page, &found.next_page_token);
     let content = html! {
         @if !visit.field("mended").is_empty() {
-            p.notice.retried role="status" { "Read again. " (count(visit.number("mended")?, "file")) " left this list." }
+            p.notice.retried role="status" { "Read again. " (count(visit.number("mended")?, "file")) " left this list, and " (count(visit.number("added")?, "document")) " entered the archive." }
         }
         @if found.files.is_empty() {
             (layout::empty("No failed files", html! { "Every document that was offered could be read." }))
         } @else {
             div.listing {
-                p.hint { "These files could not be read. Replace or remove a file, and read them again." }
+                p.hint { "These files could not be read. Replace a file, or save it in another format in the same folder. Then read them again." }
                 form method="post" action=(PATH) { button #retry data-busy="Reading…" { "Read again" } }
                 (pager)
             }
@@ -54,8 +54,10 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
 }
 
 pub fn retry(visit: &mut Visit) -> Result<Response> {
-    let before = visit.status()?.failed_files;
+    let before = visit.status()?;
     visit.corpus().retry_failed_files(api::RetryFailedFilesRequest {}, &visit.task, &|_| {})?;
-    let mended = before.saturating_sub(visit.status()?.failed_files);
-    Ok(redirect(&address(PATH, &[("mended", &mended.to_string())])))
+    let after = visit.status()?;
+    let mended = before.failed_files.saturating_sub(after.failed_files).to_string();
+    let added = after.documents.saturating_sub(before.documents).to_string();
+    Ok(redirect(&address(PATH, &[("mended", &mended), ("added", &added)])))
 }

@@ -1,10 +1,14 @@
 //! The archive's pages, and the frame of tabs that its lists share.
 
+pub mod compare;
 pub mod document;
 pub mod duplicates;
 pub mod failed;
+pub mod ignored;
 pub mod order;
+pub mod reuse;
 pub mod search;
+pub mod ties;
 pub mod writers;
 
 use axum::response::Response;
@@ -18,9 +22,10 @@ use crate::server::console::visit::Visit;
 use crate::server::console::{layout, links};
 use crate::server::service::Method;
 
-const TABS: [(&str, &str, Method); 4] = [
+const TABS: [(&str, &str, Method); 5] = [
     ("/archive", "Documents", Method::SearchDocuments),
     ("/archive/writers", "Writers", Method::ListWriters),
+    ("/archive/ignored", "Ignored texts", Method::ListIgnoredTexts),
     ("/archive/duplicates", "Near duplicates", Method::ListDuplicates),
     ("/archive/failed", "Failed files", Method::ListFailedFiles),
 ];
@@ -53,6 +58,27 @@ pub fn particulars(document: &api::Document) -> Markup {
     facts.extend(document.partial.then(|| "Only partly readable".to_owned()));
     facts.extend(document.missing.then(|| "Its file is gone".to_owned()));
     html! { p.facts { (layout::parties(order, author)) @for fact in facts { span { (fact) } } } }
+}
+
+/// Any reviewer sees these beside the documents of an order or a search, since nothing can match them.
+fn unreadable(files: &[api::FileProblem]) -> Markup {
+    const MOST: usize = 50;
+    html! {
+        @if !files.is_empty() {
+            ul.card.list.unreadable {
+                @for file in files.iter().take(MOST) {
+                    li {
+                        strong.name { (visible(&file.path)) } " " span.tag.bad { "Could not be read" }
+                        p.hint {
+                            @if let Some(error) = &file.error { (wording::problem(&file.path, error)) " " }
+                            @if file.earlier_text_matches { "Its earlier text still matches." } @else { "Nothing can match it." }
+                        }
+                    }
+                }
+                @if files.len() > MOST { li.hint { "And " (number(files.len() - MOST)) " more." } }
+            }
+        }
+    }
 }
 
 fn list(visit: &Visit, filter: api::DocumentFilter, page_size: u32, page: &str) -> Result<api::ListDocumentsResponse> {

@@ -3,14 +3,15 @@
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::{link, list, particulars, tabbed};
+use super::{link, list, particulars, tabbed, unreadable};
 use crate::api;
+use crate::archive::store::names::Kind;
 use crate::check::report::{visible, wording};
 use crate::error::{Reason, Result};
 use crate::model::numerals::count;
 use crate::server::console::layout;
 use crate::server::console::links::{self, address};
-use crate::server::console::pages::PAGE_SIZE;
+use crate::server::console::pages::{PAGE_SIZE, naming};
 use crate::server::console::visit::Visit;
 
 const HITS: u32 = 20;
@@ -22,13 +23,13 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let named = if query.is_empty() || !page.is_empty() { None } else { named(visit, query)? };
     let results = match find(visit, query, page, named.is_some()) {
         Err(error) if error.reason == Reason::InvalidArgument => {
-            layout::empty("That search cannot be run", html! { (wording::plain(&error.message)) })
+            layout::empty("That search cannot be run", html! { (wording::plain(&error)) })
         }
         results => results?,
     };
     let content = html! {
         form.search role="search" action="/archive" {
-            input type="search" name="q" value=(query) aria-label="Search the archive"
+            input type="search" name="q" value=(query) aria-label="Search the archive" data-suggest="any"
                 placeholder="Words, \"an exact phrase\", an order, a writer or a path";
             button.primary { "Search" }
         }
@@ -38,28 +39,27 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     tabbed(visit, "/archive", content)
 }
 
-/// The order, the writer and the documents that go by this name.
+/// The orders, the writers, the documents and the unreadable files that go by this name.
 fn named(visit: &Visit, query: &str) -> Result<Option<Markup>> {
-    let after = |label: &str| match query.split_once(' ') {
-        Some((first, rest)) if first.eq_ignore_ascii_case(label) => rest.trim().to_owned(),
-        _ => query.to_owned(),
-    };
-    let (order, writer) = (after("order"), after("author"));
-    let any = |filter| list(visit, filter, 1, "").map(|found| !found.documents.is_empty());
-    let is_order = any(api::DocumentFilter { order_ids: vec![order.clone()], ..Default::default() })?;
-    let is_writer = any(api::DocumentFilter { author_ids: vec![writer.clone()], ..Default::default() })?;
+    let ids =
+        |kind| naming::candidates(visit, kind, query).map(|found| Vec::from_iter(found.all().into_iter().take(PATHS)));
+    let (orders, writers, failed) = (ids(Kind::Order)?, ids(Kind::Author)?, visit.corpus().failed_files_named(query)?);
     let mut documents = Vec::from_iter(visit.corpus().store.read()?.find(query)?.into_iter().map(|found| found.0));
     if documents.is_empty() && query.contains(['/', '\\']) {
         let filter = api::DocumentFilter { path_prefix: query.replace('\\', "/"), ..Default::default() };
         documents = list(visit, filter, PATHS as u32, "")?.documents;
     }
-    Ok((is_order || is_writer || !documents.is_empty()).then(|| {
+    let is_known = !(orders.is_empty() && writers.is_empty() && documents.is_empty());
+    Ok((is_known || !failed.is_empty()).then(|| {
         html! {
-            ul.card.list.named {
-                @if is_order { li { a.name href=(links::order(&order)) { "Order " (visible(&order)) } } }
-                @if is_writer { li { a.name href=(links::writer(&writer)) { "Author " (visible(&writer)) } } }
-                @for document in documents.iter().take(PATHS) { li { (link(document)) (particulars(document)) } }
+            @if is_known {
+                ul.card.list.named {
+                    @for order in &orders { li { a.name href=(links::order(order)) { "Order " (visible(order)) } } }
+                    @for writer in &writers { li { a.name href=(links::writer(writer)) { "Author " (visible(writer)) } } }
+                    @for document in documents.iter().take(PATHS) { li { (link(document)) (particulars(document)) } }
+                }
             }
+            (unreadable(&failed))
         }
     }))
 }
@@ -72,7 +72,11 @@ fn find(visit: &Visit, query: &str, page: &str, is_a_name: bool) -> Result<Marku
             .documents
             .into_iter()
             .map(|document| api::SearchHit { document: Some(document), ..Default::default() });
-        api::SearchDocumentsResponse { hits: hits.collect(), next_page_token: listed.next_page_token, total_texts: 0 }
+        api::SearchDocumentsResponse {
+            hits: hits.collect(),
+            next_page_token: listed.next_page_token,
+            ..Default::default()
+        }
     } else {
         let request =
             api::SearchDocumentsRequest { query: query.into(), page_size: HITS, page_token: page.into(), filter: None };
@@ -81,7 +85,7 @@ fn find(visit: &Visit, query: &str, page: &str, is_a_name: bool) -> Result<Marku
     let pager = layout::pager("/archive", &[("q", query)], page, &found.next_page_token);
     Ok(html! {
         @if !found.hits.is_empty() {
-            div.listing { p.hint.tally { @if !query.is_empty() { "Found in " (count(found.total_texts, "distinct text")) "." } } (pager) }
+            div.listing { p.hint.tally { @if !query.is_empty() { "Found in " @if found.total_is_upper_bound { "at most " } (count(found.total_texts, "distinct text")) "." } } (pager) }
             ul.card.list { @for hit in &found.hits { li { (entry(hit, query, page)) } } }
         } @else if query.is_empty() {
             (layout::empty("The archive is empty", html! { "Ask your operator to add the past orders." }))

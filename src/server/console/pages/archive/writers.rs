@@ -3,13 +3,17 @@
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::{link, list, particulars, tabbed};
+use super::{link, list, particulars, reuse, tabbed};
 use crate::api;
+use crate::api::list_reuse_request::Subject;
+use crate::archive::store::names::Kind;
+use crate::background::figures::Updating;
 use crate::check::report::{visible, wording};
 use crate::error::{Error, Result};
 use crate::model::numerals::{count, number};
 use crate::server::console::layout;
 use crate::server::console::links::{self, redirect};
+use crate::server::console::pages::naming::Named;
 use crate::server::console::pages::{PAGE_SIZE, reports, rows};
 use crate::server::console::visit::Visit;
 use crate::server::service::Method;
@@ -26,13 +30,13 @@ pub fn ranking(visit: &mut Visit) -> Result<Response> {
     let found = visit.corpus().list_writers(request, &visit.task)?;
     let pager = layout::pager(PATH, &[], page, &found.next_page_token);
     let content = html! {
-        (unchecked(visit, found.unchecked_documents))
+        (unchecked(visit, found.unchecked_documents, "")?)
         @if found.writers.is_empty() {
             (layout::empty("No figures yet", html! { "A writer appears here once their documents in the archive have been compared with older ones." }))
         } @else {
             div.listing { p.hint { "The most reused words first. An order counts once, and dismissed passages do not count." } (pager) }
             div.card.table.rows { table {
-                thead { tr { th { "Writer" } th { "Reused" } th.figure { "Own words" } th.figure { "Colleagues’ words" } th.figure { "Orders with reuse" } } }
+                thead { tr { th { "Writer" } th { "Reused" } th.figure { "Words from own orders" } th.figure { "Words from colleagues" } th.figure { "Orders with reuse" } } }
                 tbody {
                     @for writer in &found.writers {
                         tr {
@@ -41,8 +45,8 @@ pub fn ranking(visit: &mut Visit) -> Result<Response> {
                                 @else { a.name href=(links::writer(&writer.author_id)) { (visible(&writer.author_id)) } }
                             }
                             td { (rows::gauge(share(writer.own_words + writer.colleague_words, writer.counted_words))) }
-                            td.figure data-label="Own" { (number(writer.own_words)) }
-                            td.figure data-label="Colleagues’" { (number(writer.colleague_words)) }
+                            td.figure data-label="From own orders" { (number(writer.own_words)) }
+                            td.figure data-label="From colleagues" { (number(writer.colleague_words)) }
                             td.figure data-label="Orders" { (number(writer.orders_with_reuse)) " of " (number(writer.orders)) }
                         }
                     }
@@ -54,25 +58,55 @@ pub fn ranking(visit: &mut Visit) -> Result<Response> {
     tabbed(visit, PATH, content)
 }
 
-fn unchecked(visit: &Visit, documents: u32) -> Markup {
-    html! {
-        @if documents > 0 {
+/// What the figures lack, or how far their update has come. `writer` is the one whose page this is.
+fn unchecked(visit: &Visit, documents: u32, writer: &str) -> Result<Markup> {
+    let state = visit.figures()?.state();
+    Ok(html! {
+        @if let Updating::Running(progress) = &state {
+            // The whole page is loaded again once this part has gone.
+            div #live .notice data-live role="status" {
+                "Bringing the figures up to date: " (number(progress.done)) " of " (count(if progress.total > 0 { progress.total } else { documents }, "document")) "."
+                progress max=(progress.total.max(1)) value=(progress.done) aria-label="Documents compared" {}
+            }
+        } @else if documents > 0 {
+            @if let Updating::Failed(error) = &state { p.notice.bad { strong { "The last update failed." } " " (wording::plain(error)) } }
             div.notice.warn.listing {
-                p { "Not yet in these figures: " (count(documents, "document")) "." }
+                p { "Not yet in these figures, or changed since: " (count(documents, "document")) "." }
                 @if visit.may(Method::UpdateWriters) {
-                    form method="post" action=(PATH) { button #update data-busy="Comparing…" { "Bring them up to date" } }
+                    form method="post" action=(links::address(PATH, &[("writer", writer)])) { button #update { "Bring them up to date" } }
                 } @else {
                     p { "Your operator can bring them up to date." }
                 }
             }
         }
-    }
+    })
 }
 
-/// It saves as it goes, so a reviewer who leaves the page loses nothing of a long run.
 pub fn update(visit: &mut Visit) -> Result<Response> {
-    visit.corpus().update_writers(&visit.task, &|_| {})?;
-    Ok(redirect(PATH))
+    visit.figures()?.update();
+    Ok(redirect(&if visit.field("writer").is_empty() { PATH.to_owned() } else { links::writer(visit.field("writer")) }))
+}
+
+/// The writer's orders with reuse, worst first.
+fn evidence(visit: &Visit, id: &str) -> Result<Markup> {
+    let page = visit.field("worst");
+    let found = reuse::list(visit, Subject::AuthorId(id.to_owned()), page)?;
+    let further = |page: &str| links::address("/archive/writer", &[("id", id), ("worst", page)]);
+    Ok(html! {
+        @if !found.texts.is_empty() {
+            div.section {
+                h2 { "Orders with reuse" }
+                nav.pager aria-label="Orders with reuse" {
+                    @if !page.is_empty() { a.button href=(further("")) { "The worst" } }
+                    @if !found.next_page_token.is_empty() { a.button href=(further(&found.next_page_token)) { "Further orders" } }
+                }
+            }
+            (reuse::table(&found.texts, "Order", |text| html! {
+                @if text.order_id.is_empty() { "No order named" }
+                @else { a.name href=(links::order(&text.order_id)) { "Order " (visible(&text.order_id)) } }
+            }))
+        }
+    })
 }
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
@@ -80,6 +114,8 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     if id.is_empty() {
         return Err(Error::invalid("no writer is named; choose one under Writers"));
     }
+    let named = Named::of(visit, Kind::Author, id)?;
+    let id = named.id.as_str();
     let request = api::ListWritersRequest { author_id: id.to_owned(), ..Default::default() };
     let figures = visit.corpus().list_writers(request, &visit.task)?;
     let found =
@@ -88,8 +124,9 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let content = html! {
         div.actions { a href=(PATH) { "← Writers" } }
         header.heading { h1 { "Author " (visible(id)) } }
-        (unchecked(visit, figures.unchecked_documents))
-        @if let Some(writer) = figures.writers.first() { (totals(writer)) (by_month(&writer.months)) }
+        (named.offer(links::writer))
+        (unchecked(visit, figures.unchecked_documents, id)?)
+        @if let Some(writer) = figures.writers.first() { (totals(writer)) (evidence(visit, id)?) (by_month(&writer.months)) }
         (reports::latest(visit, ("author", id))?)
         div.section { h2 { "Documents" } (pager) }
         @if found.documents.is_empty() { p.hint { "The archive holds no document of this writer." } } @else {

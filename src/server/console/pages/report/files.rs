@@ -8,13 +8,16 @@ use crate::check::report;
 use crate::error::{Error, Result};
 use crate::server::console::visit::Visit;
 
+const PDF_POLICY: &str = "default-src 'none'; object-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'";
+
 pub fn download(visit: &mut Visit) -> Result<Response> {
     let extension = visit.field("format");
     let (format, content_type) = match extension {
         "html" => (ReportFormat::Html, "text/html; charset=utf-8"),
         "docx" => (ReportFormat::Docx, "application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
+        "pdf" => (ReportFormat::Pdf, "application/pdf"),
         "csv" => (ReportFormat::Csv, "text/csv; charset=utf-8"),
-        _ => return Err(Error::invalid("format must be html, docx or csv; check the address")),
+        _ => return Err(Error::invalid("format must be html, docx, pdf or csv; check the address")),
     };
     // A mistyped value must not pass the full report off as the writer's.
     let for_writer = !visit.field("for").is_empty();
@@ -29,8 +32,12 @@ pub fn download(visit: &mut Visit) -> Result<Response> {
     let member = job.reports.iter().find(|report| report.member == request.member && format != ReportFormat::Csv);
     let name = member.map_or(&job.name, |report| &report.name);
     let kind = if for_writer { "writer-copy" } else { "report" };
-    let disposition = format!("attachment; filename=\"{}-{kind}.{extension}\"", file_stem(name));
-    Ok(([(CONTENT_TYPE, content_type.to_owned()), (CONTENT_DISPOSITION, disposition)], bytes).into_response())
+    let opens = format == ReportFormat::Pdf && !for_writer;
+    let disposition =
+        format!("{}; filename=\"{}-{kind}.{extension}\"", if opens { "inline" } else { "attachment" }, file_stem(name));
+    // A browser shows a PDF as an object in a page of its own making.
+    let policy = opens.then_some([(CONTENT_SECURITY_POLICY, PDF_POLICY)]);
+    Ok((policy, [(CONTENT_TYPE, content_type.to_owned()), (CONTENT_DISPOSITION, disposition)], bytes).into_response())
 }
 
 /// As much of a name as is safe in a header and on any disk.
@@ -42,7 +49,7 @@ fn file_stem(name: &str) -> String {
 
 /// The page has its style and script inline, and its address is a secret that a source's site must not learn.
 pub fn shared(visit: &mut Visit) -> Result<Response> {
-    let page = visit.jobs()?.open_link(&visit.job_id(), &visit.task)?;
+    let page = visit.open_link()?;
     let policy = format!("{}; frame-ancestors 'none'", report::policy());
     Ok(([(CONTENT_SECURITY_POLICY, policy), (REFERRER_POLICY, "no-referrer".to_owned())], Html(page)).into_response())
 }

@@ -3,6 +3,8 @@
 pub mod files;
 mod overview;
 pub mod review;
+mod rounds;
+pub mod teaching;
 
 use axum::response::Response;
 use maud::{Markup, html};
@@ -10,21 +12,16 @@ use maud::{Markup, html};
 use super::rows;
 use super::selection::Selection;
 use crate::api::{self, Verdict};
-use crate::check::report::{self, visible, wording};
+use crate::check::report::{self, visible};
 use crate::error::Result;
-use crate::model::numerals::count;
 use crate::server::console::layout;
 use crate::server::console::links::{self, address, redirect};
 use crate::server::console::visit::Visit;
 use crate::server::service::Method;
 
-fn load(visit: &Visit) -> Result<api::GetJobResponse> {
-    visit.jobs()?.get_job(api::GetJobRequest { id: visit.job_id() }, &visit.task)
-}
-
 /// An address below this report's, which keeps its member and the list that it was opened from.
 fn link(visit: &Visit, action: &str, fields: &[(&str, &str)]) -> String {
-    let kept = ["member", "list"].map(|name| (name, visit.field(name)));
+    let kept = ["member", "list", "place"].map(|name| (name, visit.field(name)));
     address(&(links::job(&visit.job_id()) + action), &[fields, &kept].concat())
 }
 
@@ -33,16 +30,26 @@ fn back(visit: &Visit) -> Markup {
 }
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
-    let stored = load(visit)?;
+    // A dismissal moves a report in a list that is sorted by score, and "next" goes on from where it stood.
+    if visit.field("place").is_empty()
+        && Selection::parse(visit.field("list")).request(0, "").order_by.starts_with("similarity")
+    {
+        let place = visit.jobs()?.page_after(&visit.job_id())?;
+        visit.set_field("place", place);
+    }
+    let stored = visit.jobs()?.get_job(api::GetJobRequest { id: visit.job_id() }, &visit.task)?;
     let job = stored.job.clone().unwrap_or_default();
     let Some(result) = &stored.result else { return visit.page(rows::title(&job.name), overview::unfinished(&job)) };
     let is_archive = !result.members.is_empty();
     if is_archive && visit.field("member").is_empty() {
-        return visit.page(&job.name, overview::members(visit, &job, result));
+        return visit.page(&job.name, overview::members(visit, &job, result, rounds::list(&stored)));
     }
     let member = visit.number("member")?;
     let (report, standing) = report::member(&stored, member)?;
-    let verdict = standing.map(api::Review::verdict).unwrap_or_default();
+    let standing = review::or_none(standing, report, member);
+    let verdict = standing.verdict();
+    let notices =
+        html! { (review::history(&stored, &standing)) (rounds::since_last_time(visit, &stored, member, report)?) };
     let content = html! {
         div.actions {
             (back(visit))
@@ -56,28 +63,32 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
                 }
             }
             (recheck_button(&job))
+            (revision_button(&job))
+            @if report.error.is_none() { a #pages .button href=(link(visit, "/file", &[("format", "pdf")])) target="_blank" title="The marked PDF" { "See the pages" } }
             (downloads(visit))
             @if verdict == Verdict::Accepted && report.error.is_none() && visit.may(Method::StoreSubmission) {
                 form method="post" action=(link(visit, "/store", &[])) { button #store { "Store in the archive" } }
             }
-            button.primary[verdict == Verdict::Unspecified] type="button" popovertarget="verdict" {
+            button.primary[verdict == Verdict::Unspecified && job.superseded_by.is_empty()] type="button" popovertarget="verdict"
+                title="Press V" aria-keyshortcuts="v" {
                 @if verdict == Verdict::Unspecified { "Record a verdict" } @else { "Change the verdict" }
             }
             @if verdict != Verdict::Unspecified { a #next .button.primary href=(link(visit, "/next", &[])) { "Next report" } }
         }
         form #verdict .card.stack popover method="post" action=(link(visit, "/verdict", &[])) aria-label="Record a verdict" {
             h2 { "Record a verdict" }
-            (review::fields(&api::Review { reviewer: String::new(), ..standing.cloned().unwrap_or_default() }))
+            (review::fields(&standing, &standing, ""))
             (layout::problem())
             div.buttons {
                 button type="button" popovertarget="verdict" popovertargetaction="hide" { "Close" }
                 button #save { "Save" }
-                button.primary name="then" value="next" { "Save and go to next" }
+                button.primary name="then" value="next" title="Ctrl+Enter" { "Save and go to next" }
             }
         }
-        (since_last_time(visit, &job, member, report))
-        div data-reviewable=(link(visit, "/dismissed", &[])) {
-            (report::article(report, &report::Options::of(Some(&job), standing, false), review::history(&stored, standing)))
+        (rounds::list(&stored))
+        (teaching::offers(visit, &job, report))
+        div data-reviewable=(link(visit, "/dismissed", &[])) data-notes=(link(visit, "/note", &[])) {
+            (report::article(report, &report::Options::of(&stored, member, false), notices))
         }
     };
     visit.page(rows::title(&report.name), content)
@@ -97,6 +108,7 @@ fn downloads(visit: &Visit) -> Markup {
                 p.hint { "Without other customers’ text and ids." }
                 a href=(file("html", "writer")) { "Writer’s web page" }
                 a href=(file("docx", "writer")) { "Writer’s Word file" }
+                a href=(file("pdf", "writer")) { "Writer’s PDF" }
             }
         }
     }
@@ -110,29 +122,8 @@ fn recheck_button(job: &api::Job) -> Markup {
     }
 }
 
-fn since_last_time(visit: &Visit, job: &api::Job, member: u32, report: &api::Report) -> Markup {
-    if job.recheck_of.is_empty() {
-        return html! {};
-    }
-    let new = report::works(&report.sources).iter().filter(|work| work.is_among(&job.new_source_ids)).count();
-    // The earlier job may have expired.
-    let reviews =
-        visit.jobs().and_then(|jobs| jobs.job(&job.recheck_of)).map(|earlier| earlier.reviews).unwrap_or_default();
-    let earlier = reviews.iter().find(|review| review.member == member);
-    html! {
-        p.notice.rechecked {
-            "Since " a href=(address(&links::job(&job.recheck_of), &[("member", visit.field("member"))])) { "the earlier report" } ": "
-            @match new { 0 => "no new sources.", new => strong { (count(new, "new source")) "." } }
-            @if let Some(review) = earlier {
-                @if !review.dismissed_passage_ids.is_empty() { " Its dismissals were carried over." }
-                @if review.verdict() != Verdict::Unspecified {
-                    " Its verdict was " strong { (wording::verdict(review.verdict())) }
-                    " at " (wording::percent(review.similarity)) ", by " (visible(&wording::reviewer(review))) ". "
-                    span.note { (review.note) }
-                }
-            }
-        }
-    }
+fn revision_button(job: &api::Job) -> Markup {
+    html! { a #revise .button href=(address("/", &[("revision_of", &job.id)])) title="Check the writer’s next draft against this report" { "Check the revision" } }
 }
 
 pub fn next(visit: &mut Visit) -> Result<Response> {

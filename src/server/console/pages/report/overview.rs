@@ -2,8 +2,9 @@
 
 use maud::{Markup, html};
 
-use super::{back, recheck_button};
+use super::{back, recheck_button, revision_button};
 use crate::api::{self, JobState};
+use crate::archive::store::summary;
 use crate::check::report::{visible, wording};
 use crate::model::numerals::{count, number};
 use crate::server::console::pages::rows::{self, Row};
@@ -17,7 +18,7 @@ pub fn unfinished(job: &api::Job) -> Markup {
             JobState::Failed => div.card.empty.failed {
                 h2 { "Not checked" }
                 @if let Some(error) = &job.error { p { (wording::problem(&job.name, error)) } }
-                div.buttons { (recheck_button(job)) a.button href="/" { "Check another file" } }
+                div.buttons { (recheck_button(job)) a.button href=(links::address("/", &[("revision_of", job.follows())])) { "Check another file" } }
             },
             JobState::Cancelled => div.card.empty {
                 h2 { "Cancelled" }
@@ -37,40 +38,30 @@ pub fn unfinished(job: &api::Job) -> Markup {
     }
 }
 
-pub fn members(visit: &Visit, job: &api::Job, result: &api::CheckSubmissionResponse) -> Markup {
+pub fn members(visit: &Visit, job: &api::Job, result: &api::CheckSubmissionResponse, rounds: Markup) -> Markup {
     let path = links::job(&job.id);
-    // A job carries the summaries of only its highest-scoring members, and this page lists them all.
-    let summaries = Vec::from_iter((0..).zip(&result.members).map(|(member, report)| {
-        job.reports.iter().find(|summary| summary.member == member).cloned().unwrap_or_else(|| api::ReportSummary {
-            member,
-            name: report.name.clone(),
-            outcome: report.outcome,
-            similarity: report.similarity,
-            complete: report.complete,
-            warnings: report.flags.iter().map(|flag| flag.kind).collect(),
-        })
-    }));
+    // A job may not carry the summaries of all its members, and this page lists them all.
+    let summaries = Vec::from_iter((0..).zip(&result.members).map(|(member, report)| summary(report, member)));
     let review = |member| job.reviews.iter().find(|review| review.member == member);
     let rows =
         Vec::from_iter(summaries.iter().map(|report| Row { job, report: Some(report), review: review(report.member) }));
     html! {
-        div.actions { (back(visit)) (recheck_button(job)) a.button href={ (path) "/file?format=csv" } { "Download a spreadsheet" } }
+        div.actions { (back(visit)) (recheck_button(job)) (revision_button(job)) a.button href={ (path) "/file?format=csv" } { "Download a spreadsheet" } }
         header.heading {
             h1 { (visible(&job.name)) }
             p.facts {
                 (layout::parties(&job.order_id, &job.author_id))
-                @if !job.recheck_of.is_empty() { span { a href=(links::job(&job.recheck_of)) { "Earlier check" } } }
                 span.tally { (rows::tally(&rows)) }
             }
         }
+        (rounds)
         div.card.table.rows { table {
             thead { tr { th { "Document" } th { "Result" } th { "Review" } } }
             tbody {
-                @for (row, report) in rows.iter().zip(&result.members) {
+                @for row in &rows {
                     tr {
                         td.lead {
                             a.name href=(row.address(visit.field("list"))) { (visible(row.name())) }
-                            @if let Some(error) = &report.error { p.hint { (wording::problem(&report.name, error)) } }
                         }
                         td { (rows::result(row)) }
                         td { (rows::review(row)) }
