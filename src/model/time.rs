@@ -1,6 +1,21 @@
-//! Conversions to and from the API's timestamps.
+//! Conversions to and from the API's timestamps, and the months' names.
 
 pub use prost_types::Timestamp;
+
+pub const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
 
 /// The years 1 to 9999, which are all that a protobuf timestamp may hold.
 const SECONDS: std::ops::RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;

@@ -59,6 +59,10 @@ fn an_invented_citation_credits_nothing() {
     assert!(passages(&invented)[0].quoted && !passages(&invented)[0].cited);
     assert!(compare(&text.replace(['“', '”'], ""), &source).similarity_unattributed > 0.1);
     assert_eq!(flagged(&text, FlagKind::CitationNotListed), ["(Nobody, 2011)"]);
+    for doubtful in ["(Nobody)", "(Nobody 14)", "(NBY 3)", "in the new Constitution (1958)"] {
+        let report = compare(&format!("“{COPIED}” {doubtful}. {paper}"), &source);
+        assert!(!passages(&report)[0].cited, "{doubtful}");
+    }
     let without_list = compare(&format!("“{COPIED}” (Nobody, 2011)."), &source);
     assert!(passages(&without_list)[0].cited);
 }

@@ -1,20 +1,8 @@
 //! The arguments that a template is called with.
 
+use crate::model::time::MONTHS;
+
 const LONGEST_KEY: usize = 30;
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
 
 /// A template's arguments.
 pub struct Call<'a> {

@@ -156,10 +156,15 @@ impl Bibliography {
             }
         }
         let style = Style::of(&found, &links, has_numbers);
-        let citations = found.iter().zip(links).map(|(found, link)| {
-            let must_hold = has_list && style.expects(&found.target);
-            let link = link.unwrap_or(if must_hold { Link::NotListed } else { Link::Open });
-            Citation { span: ByteSpan::new(found.place.start, found.place.end), link }
+        let citations = found.iter().zip(links).filter_map(|(found, link)| {
+            let link = match link {
+                Some(link) => link,
+                None if has_list && style.expects(&found.target) => Link::NotListed,
+                // A title or a gloss deserves no flag, and credits nothing either.
+                None if has_list && matches!(found.target, Target::Named { .. }) => return None,
+                None => Link::Open,
+            };
+            Some(Citation { span: ByteSpan::new(found.place.start, found.place.end), link })
         });
         let mut citations: Vec<Citation> =
             citations.chain(note_marks.into_iter().map(|span| Citation { span, link: Link::Open })).collect();

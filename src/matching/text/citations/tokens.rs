@@ -1,19 +1,7 @@
 //! Cuts a citation or a reference into words with their punctuation, and says what each word can be.
 
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
+use crate::model::time::MONTHS;
+
 const PARTICLES: [&str; 16] =
     ["van", "von", "de", "der", "den", "del", "della", "di", "da", "dos", "du", "la", "le", "el", "ter", "bin"];
 /// The small words in the name of a group, or between the names of people.
