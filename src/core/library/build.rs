@@ -27,8 +27,8 @@ use crate::model::{Task, TextId, cores, parallel};
 
 const BATCH_RECORDS: usize = 1_000;
 const BATCH_BYTES_A_CORE: usize = 2 << 20;
-/// A commit ends the index's segments, so it waits until their buffers are nearly full. Early ones come sooner.
-const WORDS_A_COMMIT: u64 = 32_000_000;
+/// A commit ends a segment of the index, so it waits until the writer's buffer is nearly full. Early ones come sooner.
+const WORDS_A_COMMIT: u64 = 48_000_000;
 const LONGEST_UNCOMMITTED: Duration = Duration::from_secs(300);
 
 pub struct Build<'a> {

@@ -9,6 +9,7 @@ mod packed;
 mod places;
 mod recipe;
 mod search;
+mod segment;
 mod snapshot;
 mod writer;
 
@@ -21,10 +22,11 @@ use parking_lot::RwLock;
 pub use places::Places;
 pub use recipe::{Recipe, SCHEMA_VERSION};
 pub use search::Query;
+pub use segment::{Entry, Indexable};
 pub use snapshot::Snapshot;
 use tantivy::directory::error::{OpenReadError, OpenWriteError};
 use tantivy::{Directory, IndexReader, ReloadPolicy, TantivyError};
-pub use writer::{Entry, Indexable, Load, Writer};
+pub use writer::{Load, Writer};
 
 use crate::error::{Error, Reason, Result};
 use crate::model::TextId;
@@ -76,7 +78,6 @@ impl Index {
     }
 
     fn assemble(folder: &Path, layout: Layout, index: tantivy::Index) -> Result<Self> {
-        packed::register(&index);
         let builder = index.reader_builder().reload_policy(ReloadPolicy::Manual).doc_store_cache_num_blocks(0);
         let reader: IndexReader = builder.try_into().map_err(|e| failure(folder, e))?;
         let layout = Arc::new(layout);
@@ -95,7 +96,7 @@ impl Index {
 
     /// Only one writer can exist at a time.
     pub fn writer(&self, load: Load) -> Result<Writer> {
-        Writer::new(&self.index, &self.folder, self.layout.id, load)
+        Writer::new(&self.index, &self.folder, Arc::clone(&self.layout), load)
     }
 
     /// Makes the last commit visible to later snapshots.

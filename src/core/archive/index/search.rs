@@ -62,8 +62,8 @@ impl Query {
 impl Snapshot {
     fn clauses(&self, query: &Query) -> BooleanQuery {
         let clause = |occur: Occur, phrase: &Words| -> (Occur, Box<dyn tantivy::query::Query>) {
-            let stem = |root: &u32| packed::stems(std::iter::once(*root));
-            let term = |term| tantivy::Term::from_field_text(self.layout.stems, &stem(term));
+            let stem = |&root: &u32| String::from_iter(packed::stem_term(root).map(char::from));
+            let term = |root| tantivy::Term::from_field_text(self.layout.stems, &stem(root));
             match phrase.bare_roots().as_slice() {
                 [word] => (occur, Box::new(TermQuery::new(term(word), IndexRecordOption::WithFreqs))),
                 roots => (occur, Box::new(PhraseQuery::new(roots.iter().map(term).collect()))),

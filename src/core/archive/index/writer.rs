@@ -1,23 +1,21 @@
 //! Adds texts to a generation and removes them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
-use tantivy::schema::Field;
-use tantivy::{IndexWriter, TantivyDocument, Term};
+use tantivy::{IndexWriter, Term};
 
 use super::recipe::Layout;
-use super::{failure, packed};
+use super::{Entry, failure, segment};
 use crate::error::Result;
-use crate::matching::exhibits;
-use crate::matching::text::Words;
-use crate::model::{Extracted, TextId, cores};
+use crate::model::{TextId, cores};
 
-/// What the threads of a bulk load share. It holds about 24,000 texts of 1,500 words.
-const BUFFERS_BYTES: usize = 900 << 20;
-/// A smaller buffer makes so many segments that merging them undoes what another thread gains.
-const SMALLEST_BUFFER_BYTES: usize = 150 << 20;
-/// tantivy clears a table in proportion to the buffer at every commit, which a single add should not wait for.
+/// Texts wait for their segment until they take this much: about 40,000 of 1,500 words. Writing it takes as much again.
+const BUFFER_BYTES: usize = 640 << 20;
+/// The same where a daemon did not expect a load.
 const TRICKLE_BUFFER_BYTES: usize = 64 << 20;
 /// Larger segments are not merged further, so that erasing one text never rewrites the whole index.
 const LARGEST_MERGED: usize = 30_000;
@@ -33,53 +31,30 @@ pub enum Load {
     Background,
 }
 
-/// What any generation needs of a text.
-pub struct Indexable {
-    pub words: Words,
-    exhibits: Vec<u32>,
-}
-
-impl Indexable {
-    pub fn of(extracted: &Extracted) -> Self {
-        Self { words: Words::of(extracted), exhibits: exhibits::keys(extracted) }
-    }
-}
-
-/// A text, analysed for one generation.
-pub struct Entry(TantivyDocument);
-
-impl Entry {
-    pub(super) fn new(layout: &Layout, id: TextId, Indexable { words, exhibits }: &Indexable) -> Self {
-        let mut values = vec![
-            (layout.stems, packed::stems(words.bare_roots().into_iter())),
-            (layout.concepts, packed::stems(layout.concept_keys(words).into_iter())),
-            (layout.pairs, packed::keys(&layout.pair_keys(words, 1))),
-            (layout.fingerprints, packed::keys(&layout.fingerprint_keys(words.terms()))),
-        ];
-        values.extend(layout.exhibits.map(|field| (field, packed::stems(exhibits.iter().copied()))));
-        let mut document = TantivyDocument::with_capacity(values.iter().map(|(_, value)| value.len() + 16).sum());
-        document.add_u64(layout.id, id.0);
-        for (field, value) in &values {
-            document.add_text(*field, value);
-        }
-        Self(document)
-    }
-}
-
 pub struct Writer {
     pub(super) writer: IndexWriter,
     folder: PathBuf,
-    id: Field,
+    layout: Arc<Layout>,
+    load: Load,
+    waiting: Mutex<Waiting>,
+}
+
+/// The texts of the next segment.
+#[derive(Default)]
+struct Waiting {
+    entries: BTreeMap<TextId, Entry>,
+    bytes: usize,
+}
+
+impl Load {
+    fn threads(self) -> usize {
+        if self == Self::Bulk { cores() } else { 1 }
+    }
 }
 
 impl Writer {
-    pub(super) fn new(index: &tantivy::Index, folder: &Path, id: Field, load: Load) -> Result<Self> {
-        let threads = if load == Load::Bulk { cores() } else { 1 };
-        let buffer = (BUFFERS_BYTES / threads.max(2)).max(SMALLEST_BUFFER_BYTES);
-        let options = IndexWriterOptions::builder()
-            .num_worker_threads(threads)
-            .memory_budget_per_thread(if load == Load::Trickle { TRICKLE_BUFFER_BYTES } else { buffer })
-            .num_merge_threads(threads.div_ceil(4));
+    pub(super) fn new(index: &tantivy::Index, folder: &Path, layout: Arc<Layout>, load: Load) -> Result<Self> {
+        let options = IndexWriterOptions::builder().num_merge_threads(load.threads().div_ceil(4));
         let writer = index.writer_with_options(options.build()).map_err(|e| failure(folder, e))?;
         // A commit that a crash cut off leaves files whose names the next commit would take again.
         writer.garbage_collect_files().wait().map_err(|e| failure(folder, e))?;
@@ -91,19 +66,38 @@ impl Writer {
         policy.set_max_docs_before_merge(LARGEST_MERGED);
         policy.set_del_docs_ratio_before_merge(0.3);
         writer.set_merge_policy(Box::new(policy));
-        Ok(Self { writer, folder: folder.to_owned(), id })
+        Ok(Self { writer, folder: folder.to_owned(), layout, load, waiting: Mutex::default() })
     }
 
     pub fn add(&self, entry: Entry) -> Result<()> {
-        self.writer.add_document(entry.0).map(drop).map_err(|e| failure(&self.folder, e))
+        let mut waiting = self.waiting.lock();
+        waiting.bytes += entry.bytes();
+        waiting.entries.insert(entry.id, entry);
+        let most = if self.load == Load::Trickle { TRICKLE_BUFFER_BYTES } else { BUFFER_BYTES };
+        if waiting.bytes < most { Ok(()) } else { self.write(std::mem::take(&mut waiting)) }
     }
 
+    fn write(&self, waiting: Waiting) -> Result<()> {
+        let entries = Vec::from_iter(waiting.entries.into_values());
+        if entries.is_empty() {
+            return Ok(());
+        }
+        let new = self.writer.new_segment().with_max_doc(entries.len() as u32);
+        new.meta().untrack_temp_docstore();
+        let written = segment::write(&new, &self.layout, &entries, self.load.threads());
+        written.and_then(|()| self.writer.add_segment(new.meta().clone())).map_err(|e| failure(&self.folder, e))
+    }
+
+    /// The id can be added again only after a commit.
     pub fn remove(&self, id: TextId) {
-        self.writer.delete_term(Term::from_field_u64(self.id, id.0));
+        self.waiting.lock().entries.remove(&id);
+        self.writer.delete_term(Term::from_field_u64(self.layout.id, id.0));
     }
 
     /// Makes the changes durable, together with `checkpoint`.
     pub fn commit(&mut self, checkpoint: &str) -> Result<()> {
+        let waiting = std::mem::take(self.waiting.get_mut());
+        self.write(waiting)?;
         let committed = self.writer.prepare_commit().and_then(|mut commit| {
             commit.set_payload(checkpoint);
             commit.commit()

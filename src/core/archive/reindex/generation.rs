@@ -22,7 +22,7 @@ const LONGEST_UNCOMMITTED: Duration = Duration::from_secs(30);
 
 /// Each attempt that fails has waited for every merge, so a second is rare and a third rarer.
 const PURGE_ATTEMPTS: usize = 8;
-/// A large writer that no load has asked for in this long gives way to a small one, which commits faster.
+/// A large writer that no load has asked for in this long gives way to a small one, which holds less in memory.
 const LOAD_OVER: Duration = Duration::from_secs(20);
 
 /// What spares a generation work while it catches up.
