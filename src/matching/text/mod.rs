@@ -38,7 +38,7 @@ pub use lexicon::all_words;
 pub use meaning::sentence_similarity;
 pub use neighbours::{Language, Row};
 pub use pieces::{Piece, Whole};
-pub use shingles::{SKETCH_SHINGLES, jaccard, least_shingles, run_hashes, shingles};
+pub use shingles::{SKETCH_SHINGLES, jaccard, jaccard_from, least_shingles, run_hashes, shingles};
 pub use term::{Term, is_function_word, same_words};
 pub use vectors::Vector;
 pub use vocabulary::Vocabulary;

@@ -38,12 +38,35 @@ pub fn least_shingles(all: &[u64]) -> &[u64] {
 
 /// The Jaccard similarity of two results of [`shingles`].
 pub fn jaccard(a: &[u64], b: &[u64]) -> f64 {
+    jaccard_from(a, b, 0.0)
+}
+
+/// The same, but once it is sure to be under `least`, any lower value.
+pub fn jaccard_from(a: &[u64], b: &[u64], least: f64) -> f64 {
+    let most_unshared = ((a.len() + b.len()) as f64 * (1.0 - least) / (1.0 + least)) as usize + 1;
     let (mut i, mut j, mut shared) = (0, 0, 0);
-    while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
+    while let (Some(x), Some(y)) = (a.get(i), b.get(j))
+        && i + j - 2 * shared <= most_unshared
+    {
         let order = x.cmp(y);
         shared += usize::from(order == Ordering::Equal);
         i += usize::from(order != Ordering::Greater);
         j += usize::from(order != Ordering::Less);
     }
     shared as f64 / (a.len() + b.len() - shared).max(1) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stopping_early_changes_no_comparison_with_the_threshold() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5_000 {
+            let (size, kept, least) = (rng.u64(..60), rng.f64(), f64::from(rng.u8(..=10)) / 10.0);
+            let [a, b] = [(); 2].map(|()| Vec::from_iter((0..size).filter(|_| rng.f64() < kept)));
+            assert_eq!(jaccard_from(&a, &b, least) >= least, jaccard(&a, &b) >= least, "{a:?} {b:?} {least}");
+        }
+    }
 }

@@ -172,11 +172,10 @@ impl Check {
         let roots = usage.into_iter().filter(|(_, uses)| *uses > 0).map(|(root, _)| root).collect();
         let words = source.words.len();
         let content = source.terms().iter().filter(|term| term.content);
-        let mut vocabulary = Vec::from_iter(content.map(|term| u64::from(term.root)));
+        let mut vocabulary = Vec::from_iter(content.map(|term| term.root));
         vocabulary.sort_unstable();
         vocabulary.dedup();
-        vocabulary.truncate(SKETCH_SHINGLES);
-        vocabulary.shrink_to_fit();
+        let vocabulary = vocabulary.into_iter().take(SKETCH_SHINGLES).map(u64::from).collect();
         let text = if matches.is_empty() {
             Kept::Nothing
         } else if self.evidence.words_kept < ANALYSED_WORDS_KEPT {

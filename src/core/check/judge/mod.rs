@@ -20,6 +20,7 @@ use super::order::age_of;
 use super::zones::{covered, merged, overlapping, stretches};
 use crate::api::SetAsideReason;
 use crate::matching::align::Match;
+use crate::model::parallel;
 use first::Drafts;
 use rulings::Judge;
 pub use rulings::Ruling;
@@ -57,8 +58,8 @@ impl Check {
         let quoted = merged(quotations.iter().map(|&span| self.text().words.within(span)));
         let judge = Judge { check: self, stock: stock.unwrap_or_default(), quoted, customers: self.customers_words() };
         let (drafts, verdicts) = (Drafts::of(self), verdicts::of(self));
-        let rulings = findings.iter().zip(&verdicts);
-        let rulings = rulings.map(|(finding, own)| judge.rule(finding, own, &drafts.before(self, finding))).collect();
+        let rule = |(finding, own): (&Finding, &Vec<_>)| judge.rule(finding, own, &drafts.before(self, finding));
+        let rulings = parallel::map(findings.iter().zip(&verdicts), rule);
         let (primary, leads, shared_subject) = Default::default();
         let mut judgement =
             Judgement { rulings, primary, leads, copies, shared_subject, shared_by: 0, stock: judge.stock };

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::copies::sketch_similarity;
+use super::copies::are_alike;
 use crate::check::gather::{Evidence, Finding, Part};
 use crate::check::zones::covered;
 use crate::matching::align::{FRAGMENT_SCORE, Likeness, Mark, PLACE_COST, RAREST, Submission, Trace};
@@ -163,7 +163,7 @@ impl<'a> Rivals<'a> {
     fn are_one_paper(&self, one: usize, other: usize) -> bool {
         let [a, b] = [one, other].map(|finding| &self.evidence.findings[finding].vocabulary);
         let mut known = self.one_paper.borrow_mut();
-        *known.entry((one.min(other), one.max(other))).or_insert_with(|| sketch_similarity(a, b) >= ONE_PAPER)
+        *known.entry((one.min(other), one.max(other))).or_insert_with(|| are_alike(a, b, ONE_PAPER))
     }
 
     /// The `voices` on `words` that are not this finding's own.

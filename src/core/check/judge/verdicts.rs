@@ -12,6 +12,7 @@ use super::model;
 use super::rivals::{Hearing, Rivals};
 use crate::check::Check;
 use crate::matching::align::Likeness;
+use crate::model::parallel;
 
 /// A passage counts from this probability.
 pub const COUNTS: f32 = 0.5;
@@ -56,7 +57,7 @@ impl<'a> Verdicts<'a> {
 pub fn of(check: &Check) -> Vec<Vec<Verdicts<'_>>> {
     let findings = &check.evidence.findings;
     let mut verdicts: Vec<Vec<Verdicts>> =
-        findings.iter().map(|finding| finding.likenesses.iter().map(Verdicts::blind).collect()).collect();
+        parallel::map(findings, |finding| finding.likenesses.iter().map(Verdicts::blind).collect());
     let convincing = |own: &Vec<Verdicts>| {
         let sure = own.iter().flat_map(Verdicts::all).filter(|verdict| verdict.probability >= CONVINCING);
         crate::check::merged(sure.map(|verdict| verdict.likeness.words.clone()))

@@ -16,6 +16,7 @@ use crate::api::{self, SetAsideReason};
 use crate::matching::align::{Match, SHORTEST_PASSAGE};
 use crate::matching::text::{Analysed, CodePoints};
 use crate::model::numerals::count;
+use crate::model::parallel;
 use passages::{Found, Sides};
 use reasons::Holders;
 
@@ -25,16 +26,20 @@ impl Check {
         let counted_before = self.zones.counted_before();
         let points = CodePoints::new(self.text().text());
         let holders = Holders::of(self.text(), &self.evidence.findings, &judgement.copies);
-        let (mut sources, mut set_aside, mut summary) = (Vec::new(), Vec::new(), None);
-        for (number, finding) in self.evidence.findings.iter().enumerate() {
-            let rulings = &judgement.rulings[number];
-            let Some(text) = rulings.first().and_then(|_| finding.source()) else { continue };
+        let ruled = (0..self.evidence.findings.len()).filter(|&number| !judgement.rulings[number].is_empty());
+        let written = parallel::map(Vec::from_iter(ruled), |number| {
+            let (finding, rulings) = (&self.evidence.findings[number], &judgement.rulings[number]);
+            let text = finding.source()?;
             let sides =
                 Sides::new(&self.submission, &points, &text, &counted_before, &holders, self.options.include_text);
+            Some((number, self.entries(finding, &text, &sides, rulings)))
+        });
+        let (mut sources, mut set_aside, mut summary) = (Vec::new(), Vec::new(), None);
+        for (number, (own, aside)) in written.into_iter().flatten() {
             if judgement.primary[number] {
+                let (finding, rulings) = (&self.evidence.findings[number], &judgement.rulings[number]);
                 summary = summary.max(summary::of(&self, finding, rulings, &counted_before));
             }
-            let (own, aside) = self.entries(finding, &text, &sides, rulings);
             // Of the documents that hold one text, the oldest speaks for all.
             let own = own.into_iter().enumerate().map(|(place, source)| api::Source {
                 primary: place == 0 && judgement.primary[number],
