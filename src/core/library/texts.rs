@@ -5,13 +5,12 @@ use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use crate::archive::store::{compress, decompress};
 use crate::extract::published::Article;
 
 pub const TEXTS: &str = "texts";
 /// Eight bytes for each article, least first.
 pub const ENDS: &str = "ends";
-/// Higher levels gain a few per cent on texts this short, at half the speed.
-const ZSTD_LEVEL: i32 = 3;
 /// No packed article is larger, so a damaged end cannot ask for more memory.
 const LARGEST_PACKED: u64 = 128 << 20;
 
@@ -20,9 +19,7 @@ type Stored<'a> = (&'a str, &'a str, &'a str);
 
 pub fn pack(article: &Article) -> io::Result<Vec<u8>> {
     let stored: Stored = (&article.title, &article.url, &article.text);
-    let mut compressor = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
-    compressor.include_checksum(true)?;
-    compressor.compress(&postcard::to_stdvec(&stored).map_err(io::Error::other)?)
+    compress(&postcard::to_stdvec(&stored).map_err(io::Error::other)?).map_err(io::Error::other)
 }
 
 pub struct Texts {
@@ -60,8 +57,7 @@ impl Texts {
         let length = end.checked_sub(start).filter(|&length| length <= LARGEST_PACKED);
         let mut packed = vec![0; length.ok_or(io::ErrorKind::InvalidData)? as usize];
         self.texts.read_exact_at(&mut packed, start)?;
-        let mut plain = Vec::with_capacity(3 * packed.len());
-        io::copy(&mut zstd::Decoder::with_buffer(packed.as_slice())?, &mut plain)?;
+        let plain = decompress(&packed).map_err(|_| io::ErrorKind::InvalidData)?;
         let (title, url, text): Stored = postcard::from_bytes(&plain).map_err(io::Error::other)?;
         Ok(Article { title: title.to_owned(), url: url.to_owned(), date: None, text: text.to_owned() })
     }

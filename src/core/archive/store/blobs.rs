@@ -23,7 +23,7 @@ thread_local! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlobId(pub(super) i64);
 
-pub(super) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
+pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
     COMPRESSOR
         .with_borrow_mut(|compressor| {
             compressor.set_compression_level(LEVEL)?;
@@ -34,7 +34,7 @@ pub(super) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 /// Ignores the zeros that follow the frame in a row that was used again.
-pub(super) fn decompress(stored: &[u8]) -> Result<Vec<u8>> {
+pub fn decompress(stored: &[u8]) -> Result<Vec<u8>> {
     let frame = zstd_safe::find_frame_compressed_size(stored).ok().and_then(|length| stored.get(..length));
     let frame = frame.ok_or_else(|| damaged("a stored text is cut off"))?;
     match zstd_safe::get_frame_content_size(frame) {

@@ -43,6 +43,7 @@ use std::sync::{Arc, OnceLock};
 use backend::Backend;
 pub use backend::Opening;
 pub use backup::Restored;
+pub use blobs::{compress, decompress};
 pub use blocks::LONG_WORDS;
 pub use changes::Changes;
 pub use documents::{AuditPlace, Target};

@@ -57,6 +57,14 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn read(text: &'a str) -> Self {
+        let mut entry = Self::with_annotation(text);
+        let annotation = entry.annotation();
+        entry.is_cut = annotation.is_none() && text.len() > ENTRY_BYTES;
+        entry.tokens.truncate(annotation.unwrap_or(usize::MAX));
+        entry
+    }
+
+    fn with_annotation(text: &'a str) -> Self {
         let mut tokens = tokens(&text[..text.floor_char_boundary(ENTRY_BYTES)]);
         let label = take_label(&mut tokens);
         let authors = authors(&tokens);
@@ -80,11 +88,7 @@ impl<'a> Entry<'a> {
             let closing = tokens[title..].iter().take(6).position(|token| token.after.contains([')', ']']));
             title += closing.filter(|_| tokens[title].opens_bracket()).map_or(length, |last| last + 1);
         }
-        let mut entry = Self { text, tokens, label, authors, date: date.map(|(date, _)| date), title, is_cut: false };
-        let annotation = entry.annotation();
-        entry.is_cut = annotation.is_none() && text.len() > ENTRY_BYTES;
-        entry.tokens.truncate(annotation.unwrap_or(usize::MAX));
-        entry
+        Self { text, tokens, label, authors, date: date.map(|(date, _)| date), title, is_cut: false }
     }
 
     /// How many bytes it takes, without an annotation after it.
@@ -116,7 +120,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn opens_with(text: &'a str) -> bool {
-        Self::read(text).opens()
+        Self::with_annotation(text).opens()
     }
 
     /// Whether `next` has the next number. A wrapped line may start with a volume or a page.

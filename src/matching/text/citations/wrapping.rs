@@ -2,7 +2,7 @@
 
 use super::entry::{Entry, Grade};
 use super::signs::prose_words;
-use super::tokens::tokens;
+use super::tokens::{Token, tokens};
 
 /// No entry has more lines.
 const MOST_LINES: usize = 14;
@@ -34,7 +34,11 @@ pub fn opens_entry(line: &str) -> bool {
         b',' | b'.' => *space == b' ' && !next.is_ascii_lowercase() || space.is_ascii_uppercase(),
         _ => *space == b'(',
     };
-    head.array_windows().any(hint) && Entry::opens_with(&line[..line.floor_char_boundary(2 * WRAPPED_BYTES)])
+    let could_open =
+        |first: &Token| !first.before.is_empty() || !first.is_lower() || first.is_name() || first.is_particle();
+    head.array_windows().any(hint)
+        && tokens(line.split(' ').next().unwrap_or_default()).first().is_none_or(could_open)
+        && Entry::opens_with(&line[..line.floor_char_boundary(2 * WRAPPED_BYTES)])
 }
 
 /// How many of the lines make up the first entry or sentence. They lie in `text`.
