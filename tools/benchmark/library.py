@@ -7,9 +7,8 @@ import json
 import shutil
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from html import escape
 from itertools import chain, islice
 from pathlib import Path
@@ -17,14 +16,13 @@ from statistics import median
 
 import archive
 import daemon
+from planted import compare_quality, papers_and_essays
 from run import figures, note
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "eval"))
-from benchmarks import BENCHMARKS, load
-from data_folder import Data, Row
-from reports import Binary, Report, read_report
-from trials import Case, Trial
-from verdicts import figures_of
+from data_folder import Data
+from reports import Binary
+from trials import Trial
 
 ARTICLE_WORDS = 700
 PAGES_A_STREAM = 100  # as in Wikipedia's own dumps
@@ -85,21 +83,6 @@ def time_checks(binary: Path, data: Path, submissions: list[archive.Submission])
     note("planted sentences found in the library", found / len(submissions))
 
 
-def compare_quality(name: str, trial: Trial, binary: Binary, data: Path) -> None:
-    """The trial's figures as the evaluation gives them, and against this data folder."""
-
-    def figures_from(reports: Sequence[Report]) -> dict[str, float]:
-        pairs = zip(trial.cases, reports, strict=True)
-        observed = (one for case, report in pairs for one in BENCHMARKS[name].observe(trial, case, report))
-        return {figure: value for figure, (value, _) in figures_of(observed).items()}
-
-    cases: list[Case] = trial.cases
-    messages: list[Row] = binary.require("check", *(case.file for case in cases), "--data", data, "--json").messages()
-    after = figures_from([read_report(message, case) for message, case in zip(messages, cases, strict=True)])
-    for figure, before in figures_from(binary.reports(trial)).items():
-        print(f"{name}, {figure:44}{before:8.4f} without, {after.get(figure, 0):8.4f} with the library", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public sets, as docs/evaluation.md lays it out")
@@ -118,8 +101,7 @@ def main() -> None:
         archive.grow(sets.path("prose"), work, args.documents)
     if not dump.exists():
         write_dump(work, args.articles, dump)
-    [papers], [essays] = (trial for trial in load("papers", sets) if trial.name == "large"), load("essays", sets)
-    papers, essays = (replace(trial, cases=trial.cases[: args.cases]) for trial in (papers, essays))
+    papers, essays = papers_and_essays(sets, args.cases)
     write_lines(papers, lines)
 
     if not args.reuse:
