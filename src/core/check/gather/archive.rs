@@ -93,8 +93,7 @@ impl Check {
         alike.iter().for_each(|&text| _ = runs.entry(text).or_insert_with(|| vec![self.everything()]));
         let runs = Vec::from_iter(runs);
         let regions = archive.index.rewrite_candidates(&self.text().words, task)?;
-        // A library has no drafts and few copies to crowd a source out.
-        let tries = TRIES_A_REGION.max(FEWEST_TRIES / regions.len().max(1)) / if S::IS_LIBRARY { 2 } else { 1 };
+        let tries = TRIES_A_REGION.max(FEWEST_TRIES / regions.len().max(1));
 
         // A deep rewrite may score no more than chance does, and so may its rivals.
         let (least, always) = (archive.index.chance_score(), tries.min(TRIES_A_REGION));

@@ -1,5 +1,7 @@
 //! Searches each library as the archive is searched, and records what became of it.
 
+use std::sync::Arc;
+
 use super::Archive;
 use crate::api::{self, FlagKind, LibraryState};
 use crate::check::Check;
@@ -58,7 +60,10 @@ impl Check {
         self.basis.guaranteed_run = self.basis.guaranteed_run.max(library.index.recipe().guaranteed_run);
         let archive = Archive { index: &library.index, store: library, is_itself: &|_| false, admits: &|_| true };
         let earlier = self.evidence.findings.len();
+        let of_archive = std::mem::take(&mut self.evidence.subject);
         let searched = self.search_in(&archive, &[], task);
+        let subject = Arc::new(std::mem::replace(&mut self.evidence.subject, of_archive));
+        self.evidence.findings[earlier..].iter_mut().for_each(|finding| finding.subject = Some(Arc::clone(&subject)));
         for finding in &mut self.evidence.findings[earlier..] {
             let Some(text) = finding.source() else { continue };
             for holder in &mut finding.holders {

@@ -23,7 +23,10 @@ const ANALYSED_WORDS_KEPT: usize = 2_000_000;
 #[derive(Clone, Default)]
 pub struct Evidence {
     pub findings: Vec<Finding>,
+    /// That of the archive and the web.
     pub subject: Subject,
+    /// How many candidates were aligned, in the libraries too.
+    pub texts: usize,
     /// How many documents were passed over because many others already held the same words.
     pub unlisted: usize,
     words_kept: usize,
@@ -45,6 +48,8 @@ pub struct Finding {
     roots: Vec<u32>,
     words: usize,
     text: Kept,
+    /// That of its library. The candidates of one collection must not thin out what those of another have in common.
+    subject: Option<Arc<Subject>>,
 }
 
 /// The part that a text plays in a check.
@@ -88,6 +93,12 @@ impl Subject {
         let own = |root| (self.texts as f32 / self.uses.get(root).map_or(1, |uses| uses.1.max(1)) as f32).ln();
         let most = (self.texts as f32).ln().max(1.0);
         finding.roots.iter().map(|root| (own(root) / most).powi(2)).sum::<f32>() / (finding.words as f32).sqrt()
+    }
+}
+
+impl Evidence {
+    pub fn subject_of<'a>(&'a self, finding: &'a Finding) -> &'a Subject {
+        finding.subject.as_deref().unwrap_or(&self.subject)
     }
 }
 
@@ -149,6 +160,7 @@ impl Check {
             false => Part::Source,
         };
         if part != Part::Draft {
+            self.evidence.texts += 1;
             let subject = &mut self.evidence.subject;
             subject.words += source.words.len();
             subject.texts += 1;
@@ -200,6 +212,7 @@ impl Check {
             roots,
             words,
             text,
+            subject: None,
         });
     }
 }

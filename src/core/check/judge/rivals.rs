@@ -8,7 +8,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::copies::are_alike;
-use crate::check::gather::{Evidence, Finding, Part};
+use crate::check::gather::{Evidence, Finding, Part, Subject};
 use crate::check::zones::covered;
 use crate::matching::align::{FRAGMENT_SCORE, Likeness, Mark, PLACE_COST, RAREST, Submission, Trace};
 
@@ -118,9 +118,10 @@ impl<'a> Rivals<'a> {
     }
 
     pub fn hear(&self, finding: usize, likeness: &Likeness) -> Hearing {
-        if self.evidence.subject.texts <= 1 {
+        if self.evidence.texts <= 1 {
             return Hearing::alone(likeness);
         }
+        let subject = self.evidence.subject_of(&self.evidence.findings[finding]);
         let (words, evidence) = (&likeness.words, likeness.evidence().max(1.0));
         let marks = |finding: usize| self.evidence.findings[finding].traces.iter().flat_map(|t| t.marks_within(words));
         let ranked = self.ranked.borrow_mut().entry(words.clone()).or_insert_with(|| self.rank(words)).clone();
@@ -134,9 +135,9 @@ impl<'a> Rivals<'a> {
         let sum = |of: &dyn Fn(&Mark) -> f32| marks(finding).map(of).sum::<f32>();
         let own = sum(&|mark| mark.gain.max(0.0) / holders[mark.here as usize - words.start]);
         let (own_share, discount) =
-            (own / sum(&|mark| mark.gain.max(0.0)).max(1.0), sum(&|mark| self.subject_discount(mark)));
+            (own / sum(&|mark| mark.gain.max(0.0)).max(1.0), sum(&|mark| self.subject_discount(subject, mark)));
         Hearing {
-            heard: self.evidence.subject.texts.saturating_sub(1) as f32,
+            heard: subject.texts.saturating_sub(1) as f32,
             rivals: rivals.iter().filter(|(_, score)| 3.0 * score >= evidence).count() as f32,
             best_rival: rivals.first().map_or(0.0, |(_, score)| score / evidence),
             mean_rival: mean / evidence,
@@ -146,14 +147,15 @@ impl<'a> Rivals<'a> {
             subject_evidence: evidence - discount,
             subject_share: discount / evidence,
             closer_source: sources.first().map_or(0.0, |(_, score)| score / evidence),
-            kinship: self.evidence.subject.kinship(&self.evidence.findings[finding]),
+            kinship: subject.kinship(&self.evidence.findings[finding]),
         }
     }
 
-    /// What a word loses for being commoner among the candidates than in its language.
-    fn subject_discount(&self, mark: &Mark) -> f32 {
+    /// What a word loses for being commoner among the candidates than in its language. A word that the archive's
+    /// essays on the subject all use says little against a library's article either.
+    fn subject_discount(&self, subject: &Subject, mark: &Mark) -> f32 {
         let term = &self.submission.text.terms()[mark.here as usize];
-        let on_subject = -self.evidence.subject.rate(term.root).ln();
+        let on_subject = -subject.rate(term.root).max(self.evidence.subject.rate(term.root)).ln();
         // A word that was common in the two texts has been given less already.
         let most = if term.content { (term.rarity().min(RAREST) - on_subject).max(0.0) } else { 0.0 };
         (mark.gain - (on_subject - PLACE_COST)).clamp(0.0, most)
