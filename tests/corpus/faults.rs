@@ -109,6 +109,18 @@ fn what_a_killed_ingest_stored_matches_at_the_next_start() {
 }
 
 #[test]
+fn a_text_whose_segment_could_not_be_written_is_indexed_with_the_next() {
+    let scratch = Scratch::new();
+    let daemon = held_at(&scratch, "index-segment=1*panic");
+    let content = Some(api::add_document_request::Content::Text(essay(1)));
+    let first = api::AddDocumentRequest { content, key: "first".into(), ..Default::default() };
+    assert_eq!(reason(&wait(daemon.corpus().add_document(first)).unwrap_err()), "STORAGE");
+    daemon.add("next", &essay(2));
+    assert_eq!(source_paths(&daemon.check(&essay(1))), ["first"]);
+    assert_sound(&daemon);
+}
+
+#[test]
 fn a_store_that_cannot_grow_refuses_writes_as_disk_full_and_still_answers() {
     let scratch = Scratch::on_sqlite();
     scratch.serve(&[]).add("kept", &essay(1));

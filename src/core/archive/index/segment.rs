@@ -73,6 +73,7 @@ impl Entry {
 /// `entries` are in the order of their ids.
 pub(super) fn write(segment: &Segment, layout: &Layout, entries: &[Entry], threads: usize) -> tantivy::Result<()> {
     write_rows(segment, layout, entries)?;
+    fail::fail_point!("index-segment");
     let lengths = FieldNormReaders::open(segment.open_read(SegmentComponent::FieldNorms)?)?;
     let mut files = InvertedIndexSerializer::open(segment)?;
     let mut ids = files.new_field(layout.id, entries.len() as u64, lengths.get_field(layout.id)?)?;

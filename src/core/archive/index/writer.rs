@@ -1,22 +1,19 @@
 //! Adds texts to a generation and removes them.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
-use tantivy::{IndexWriter, Term};
+use tantivy::{IndexWriter, TantivyError, Term};
 
 use super::recipe::Layout;
 use super::{Entry, failure, segment};
 use crate::error::Result;
 use crate::model::{TextId, cores};
 
-/// Texts wait for their segment until they take this much: about 40,000 of 1,500 words. Writing it takes as much again.
-const BUFFER_BYTES: usize = 640 << 20;
-/// The same where a daemon did not expect a load.
-const TRICKLE_BUFFER_BYTES: usize = 64 << 20;
 /// Larger segments are not merged further, so that erasing one text never rewrites the whole index.
 const LARGEST_MERGED: usize = 30_000;
 
@@ -47,6 +44,16 @@ struct Waiting {
 }
 
 impl Load {
+    /// Texts wait for their segment until they take this much. Writing it takes up to as much again.
+    fn buffer_bytes(self) -> usize {
+        match self {
+            Self::Trickle => 64 << 20,
+            Self::Background => 200 << 20,
+            // About 40,000 texts of 1,500 words.
+            Self::Bulk => 640 << 20,
+        }
+    }
+
     fn threads(self) -> usize {
         if self == Self::Bulk { cores() } else { 1 }
     }
@@ -58,6 +65,8 @@ impl Writer {
         let writer = index.writer_with_options(options.build()).map_err(|e| failure(folder, e))?;
         // A commit that a crash cut off leaves files whose names the next commit would take again.
         writer.garbage_collect_files().wait().map_err(|e| failure(folder, e))?;
+        // tantivy gives its first operation the last commit's number, and a merge can take such a removal for done.
+        writer.run([]).map_err(|e| failure(folder, e))?;
         // A check looks each key up in every segment, so small segments are merged early.
         let mut policy = LogMergePolicy::default();
         policy.set_min_num_segments(4);
@@ -73,8 +82,7 @@ impl Writer {
         let mut waiting = self.waiting.lock();
         waiting.bytes += entry.bytes();
         waiting.entries.insert(entry.id, entry);
-        let most = if self.load == Load::Trickle { TRICKLE_BUFFER_BYTES } else { BUFFER_BYTES };
-        if waiting.bytes < most { Ok(()) } else { self.write(std::mem::take(&mut waiting)) }
+        if waiting.bytes < self.load.buffer_bytes() { Ok(()) } else { self.write(std::mem::take(&mut waiting)) }
     }
 
     fn write(&self, waiting: Waiting) -> Result<()> {
@@ -84,11 +92,14 @@ impl Writer {
         }
         let new = self.writer.new_segment().with_max_doc(entries.len() as u32);
         new.meta().untrack_temp_docstore();
-        let written = segment::write(&new, &self.layout, &entries, self.load.threads());
+        // The texts have left the buffer, so the caller must hear of any failure, and feed them again.
+        let written =
+            catch_unwind(AssertUnwindSafe(|| segment::write(&new, &self.layout, &entries, self.load.threads())));
+        let written = written.unwrap_or_else(|_| Err(TantivyError::InternalError("writing a segment failed".into())));
         written.and_then(|()| self.writer.add_segment(new.meta().clone())).map_err(|e| failure(&self.folder, e))
     }
 
-    /// The id can be added again only after a commit.
+    /// Its id can be given to another text only once a commit has removed it from a segment.
     pub fn remove(&self, id: TextId) {
         self.waiting.lock().entries.remove(&id);
         self.writer.delete_term(Term::from_field_u64(self.layout.id, id.0));
