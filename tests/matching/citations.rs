@@ -59,12 +59,23 @@ fn an_invented_citation_credits_nothing() {
     assert!(passages(&invented)[0].quoted && !passages(&invented)[0].cited);
     assert!(compare(&text.replace(['“', '”'], ""), &source).similarity_unattributed > 0.1);
     assert_eq!(flagged(&text, FlagKind::CitationNotListed), ["(Nobody, 2011)"]);
-    for doubtful in ["(Nobody)", "(Nobody 14)", "(NBY 3)", "in the new Constitution (1958)"] {
+    for doubtful in ["(Nobody)", "(Nobody 14)", "(NBY 3)", "[99]", "in the new Constitution (1958)"] {
         let report = compare(&format!("“{COPIED}” {doubtful}. {paper}"), &source);
         assert!(!passages(&report)[0].cited, "{doubtful}");
     }
     let without_list = compare(&format!("“{COPIED}” (Nobody, 2011)."), &source);
     assert!(passages(&without_list)[0].cited);
+}
+
+#[test]
+fn a_citation_that_was_copied_with_the_text_credits_nothing_whether_or_not_it_held_there() {
+    let works = Prose::new(1).works(4);
+    let listed = format!("({}, {})", works[0].author, works[0].year);
+    for citation in [&listed, "(Nobody, 2011)", "under the new Constitution (1958)"] {
+        let sentence = format!("{COPIED} {citation}.");
+        let report = compare(&sentence, &format!("{sentence} {}", Prose::new(2).paper(&works)));
+        assert!(!passages(&report)[0].cited, "{citation}");
+    }
 }
 
 #[test]

@@ -10,23 +10,28 @@ use crate::model::ByteSpan;
 const REACH: usize = 60;
 
 impl Analysed {
-    /// Whether a citation stands in the sentence of `words`, right after it, or before a colon that leads up to it.
-    /// The words of a quotation are also credited at its start and its end.
+    /// Whether one of the citations around `words` holds.
     pub fn is_cited(&self, words: &Range<usize>) -> bool {
-        let Some(first) = self.words.spans().get(words.start) else { return false };
-        let quotations = self.quotations();
-        let around = quotations.get(quotations.partition_point(|quotation| quotation.end <= first.start));
-        let quoted =
-            around.map(|&quotation| self.words.within(quotation)).filter(|quoted| quoted.contains(&words.start));
-        let edges = quoted.into_iter().flat_map(|quoted| [quoted.start..quoted.start + 1, quoted.end - 1..quoted.end]);
-        let near: Vec<&Citation> = edges.chain([words.clone()]).flat_map(|words| self.citations_near(&words)).collect();
+        let near = self.citations_around(words);
         // A bare page is as good as the work that the sentence names.
         let names_unlisted = near.iter().any(|citation| citation.link == Link::NotListed);
         near.iter().any(|citation| match citation.link {
             Link::To(_) | Link::Open => true,
             Link::Earlier => !names_unlisted,
-            Link::NotListed => false,
+            Link::NotListed | Link::Doubtful => false,
         })
+    }
+
+    /// The citations in the sentence of `words`, right after it, or before a colon that leads up to it.
+    /// The words of a quotation are also credited at its start and its end.
+    pub fn citations_around(&self, words: &Range<usize>) -> Vec<&Citation> {
+        let Some(first) = self.words.spans().get(words.start) else { return Vec::new() };
+        let quotations = self.quotations();
+        let around = quotations.get(quotations.partition_point(|quotation| quotation.end <= first.start));
+        let quoted =
+            around.map(|&quotation| self.words.within(quotation)).filter(|quoted| quoted.contains(&words.start));
+        let edges = quoted.into_iter().flat_map(|quoted| [quoted.start..quoted.start + 1, quoted.end - 1..quoted.end]);
+        edges.chain([words.clone()]).flat_map(|words| self.citations_near(&words)).collect()
     }
 
     /// Whether the sentence of a word is given a bare page, as a quotation from the work under discussion is.

@@ -100,7 +100,7 @@ impl<'a> Sides<'a> {
     fn is_cited(&self, pairs: &[Pair]) -> bool {
         [pairs.first(), pairs.last()].into_iter().flatten().any(|pair| {
             self.here.text.is_cited(&pair.here)
-                && (self.here.is_quoted(&pair.here) || !self.there.text.is_cited(&pair.there))
+                && (self.here.is_quoted(&pair.here) || self.there.text.citations_around(&pair.there).is_empty())
         })
     }
 

@@ -34,6 +34,8 @@ pub enum Link {
     To(Vec<usize>),
     /// The text has a reference list, which lacks the work.
     NotListed,
+    /// The same, but it may be a title, a gloss or an index. It deserves no flag, and credits nothing either.
+    Doubtful,
     /// A bare page or "ibid.".
     Earlier,
     /// Nothing says which work it names, or no list need hold that work.
@@ -156,15 +158,17 @@ impl Bibliography {
             }
         }
         let style = Style::of(&found, &links, has_numbers);
-        let citations = found.iter().zip(links).filter_map(|(found, link)| {
+        let citations = found.iter().zip(links).map(|(found, link)| {
+            // A raised number may point to a note.
+            let names_a_work =
+                matches!(found.target, Target::Named { .. }) || visible.all[found.place.start..].starts_with('[');
             let link = match link {
                 Some(link) => link,
                 None if has_list && style.expects(&found.target) => Link::NotListed,
-                // A title or a gloss deserves no flag, and credits nothing either.
-                None if has_list && matches!(found.target, Target::Named { .. }) => return None,
+                None if has_list && names_a_work => Link::Doubtful,
                 None => Link::Open,
             };
-            Some(Citation { span: ByteSpan::new(found.place.start, found.place.end), link })
+            Citation { span: ByteSpan::new(found.place.start, found.place.end), link }
         });
         let mut citations: Vec<Citation> =
             citations.chain(note_marks.into_iter().map(|span| Citation { span, link: Link::Open })).collect();
