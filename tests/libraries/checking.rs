@@ -46,6 +46,27 @@ fn a_copy_a_rewrite_and_a_translation_are_found_in_a_library() {
 }
 
 #[test]
+fn essays_are_judged_alike_in_the_archive_and_in_a_library_beside_unrelated_orders() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/matching/quality");
+    let text = |name: &str| std::fs::read_to_string(format!("{folder}/{name}.txt")).unwrap();
+    let (archived, beside) = (Scratch::new(), Scratch::new());
+    let essays = Vec::from_iter((1..=6).map(|essay| text(&format!("honest/{essay}"))));
+    essays.iter().zip(1..).for_each(|(essay, order)| _ = archived.write(format!("archive/{order}/final.txt"), essay));
+    (1..=60).for_each(|order| _ = beside.write(format!("archive/{order}/final.txt"), article(order)));
+    add(&beside, String::from_iter(essays.iter().map(|essay| format!("{}\n", json!({"text": essay})))));
+    let scratches = [archived, beside];
+    scratches.iter().for_each(|scratch| _ = scratch.ok(&["ingest", "archive"]));
+    for name in ["honest/7", "honest/8", "recast/1", "recast/2", "recast/5"] {
+        let [one, other] = scratches.each_ref().map(|scratch| {
+            let report = check(scratch, &text(name), &[]);
+            let passages = report.sources.iter().flat_map(|source| &source.passages);
+            (Vec::from_iter(passages.map(|passage| (passage.submission, passage.confidence))), report.leads.len())
+        });
+        assert_eq!(one, other, "{name}");
+    }
+}
+
+#[test]
 fn text_pasted_from_the_page_with_its_marks_is_verbatim() {
     let pasted = MILL
         .replace("sea.", "sea.[1][2]")
