@@ -39,10 +39,12 @@ def compare_quality(name: str, trial: Trial, binary: Binary, data: Path) -> None
 
 
 def copy_of(corpus: Path, folder: Path) -> Path:
-    """The index's files never change, so they are linked and not copied."""
-    shutil.copytree(corpus / "index", folder / "index", copy_function=os.link)
-    shutil.copy(corpus / "store.sqlite", folder)
-    return folder
+    def copy(source: str, target: str) -> None:
+        """The files of an index or a library never change, so a link does for them."""
+        is_fixed = Path(source).relative_to(corpus).parts[0] in ("index", "libraries")
+        (os.link if is_fixed else shutil.copy2)(source, target)
+
+    return shutil.copytree(corpus, folder / "data", copy_function=copy)
 
 
 def main() -> None:
