@@ -7,6 +7,7 @@ use tantivy::DocId;
 use tantivy::fieldnorm::FieldNormReader;
 
 use super::keys::CONCEPTS_A_WORD;
+use super::kin;
 use super::lookup::{Clue, Holders};
 use super::snapshot::Snapshot;
 use crate::error::Result;
@@ -41,6 +42,10 @@ const LEAST_SHARE: f32 = 0.15;
 const REPEAT_WORDS: usize = 200;
 /// A pair or a word that more texts hold singles none of them out, and is slow to read.
 const MOST_HOLDERS: u32 = 2_000;
+/// In a large archive that leaves out nearly every word, so there one text in this many may hold it.
+const TEXTS_A_HOLDER: u32 = 33;
+/// An archive is large from this many texts.
+const LARGE_ARCHIVE: u32 = TEXTS_A_HOLDER * MOST_HOLDERS;
 /// For each nat of the number of texts.
 const CHANCE_SCORE: f32 = 0.8;
 /// Added to the number of texts, so that a pair weighs something even in a corpus of five.
@@ -107,7 +112,7 @@ impl Snapshot {
         let runs = Vec::from_iter(keys.chunk_by(|a, b| a.1 == b.1));
         let blocks = parallel::map(runs.chunks(BLOCK_RUNS), |block| {
             task.proceed()?;
-            self.holders(&Vec::from_iter(block.iter().map(|same| Clue::Run(same[0].1))), u32::MAX)
+            self.holders(&Vec::from_iter(block.iter().map(|same| Clue::Run(same[0].1))), |_| u32::MAX)
         });
         let mut places = HashMap::<TextId, Vec<Range<usize>>>::default();
         for (block, holders) in runs.chunks(BLOCK_RUNS).zip(blocks) {
@@ -129,7 +134,7 @@ impl Snapshot {
         let keys = self.layout.fingerprint_keys(words.terms());
         let chosen = [keys.first(), keys.get(keys.len() / 2), keys.last()];
         let clues = Vec::from_iter(chosen.into_iter().flatten().map(|&(_, key)| Clue::Run(key)));
-        let found = self.holders(&clues, u32::MAX)?;
+        let found = self.holders(&clues, |_| u32::MAX)?;
         let has = |clue| found.iter().any(|own| own.of(clue).iter().any(|&doc| own.segment.text(doc) == Some(text)));
         if (0..clues.len()).all(has) { Ok(false) } else { self.contains(text) }
     }
@@ -140,7 +145,9 @@ impl Snapshot {
     }
 
     /// For each region of `words`, the texts that share rare words and word pairs close together there, best first.
-    pub fn rewrite_candidates(&self, words: &Words, task: &Task) -> Result<Vec<Vec<Candidate>>> {
+    ///
+    /// A library has no crowds of essays on one subject, and is searched without the costly steps of a large archive.
+    pub fn rewrite_candidates(&self, words: &Words, is_library: bool, task: &Task) -> Result<Vec<Vec<Candidate>>> {
         let pairs = (1..=WIDEST_PAIR).flat_map(|apart| self.layout.pair_keys(words, apart));
         let mut clues: Vec<(usize, Clue)> = pairs.map(|(at, key)| (at, Clue::Pair(key))).collect();
         for (at, term) in words.terms().iter().enumerate().filter(|(_, term)| term.content) {
@@ -151,21 +158,29 @@ impl Snapshot {
         let mut last_seen = HashMap::<Clue, usize>::default();
         clues.retain(|&(at, clue)| last_seen.insert(clue, at).is_none_or(|before| at - before >= REPEAT_WORDS));
         let regions = Vec::from_iter(clues.chunk_by(|a, b| a.0 / REGION_WORDS == b.0 / REGION_WORDS));
+        let is_large = !is_library && self.texts() > LARGE_ARCHIVE;
         // Evidence runs on from one region into the next, so a block starts a region early.
         let blocks = parallel::map((0..regions.len()).step_by(BLOCK_REGIONS), |first| {
             task.proceed()?;
             let early = first.saturating_sub(1);
-            let ranked = self.rank_regions(&regions[early..regions.len().min(first + BLOCK_REGIONS)]);
+            let ranked = self.rank_regions(&regions[early..regions.len().min(first + BLOCK_REGIONS)], is_large);
             ranked.map(|ranked| ranked.into_iter().skip(first - early))
         });
         Ok(blocks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
-    fn rank_regions(&self, regions: &[&[(usize, Clue)]]) -> Result<Vec<Vec<Candidate>>> {
+    fn rank_regions(&self, regions: &[&[(usize, Clue)]], is_large: bool) -> Result<Vec<Vec<Candidate>>> {
         let clues = Vec::from_iter(regions.iter().copied().flatten().map(|&(_, clue)| clue));
-        let (found, texts) = (self.holders(&clues, MOST_HOLDERS)?, self.texts() + IMAGINED_TEXTS);
+        let most = |clue| match clue {
+            Clue::Word(_) if is_large => self.texts() / TEXTS_A_HOLDER,
+            _ => MOST_HOLDERS,
+        };
+        let (found, texts) = (self.holders(&clues, most)?, self.texts() + IMAGINED_TEXTS);
         let holders = |clue: usize| found.iter().map(|own| own.of(clue).len()).sum::<usize>();
-        let rarities = Vec::from_iter((0..clues.len()).map(|clue| (texts as f32 / holders(clue) as f32).ln()));
+        let mut rarities = Vec::from_iter((0..clues.len()).map(|clue| (texts as f32 / holders(clue) as f32).ln()));
+        if is_large {
+            rarities.iter_mut().zip(kin::rarities(&found, &clues)).for_each(|(own, most)| *own = own.min(most));
+        }
         let mut of_segments = parallel::map(&found, |own| self.tally(own, regions, &rarities).into_iter());
         let peaks = regions.iter().map(|_| Vec::from_iter(of_segments.iter_mut().filter_map(Iterator::next)));
         Ok(parallel::map(peaks, |peaks| ranked(&found, peaks)))

@@ -126,7 +126,7 @@ impl Place<'_> {
 
 impl Snapshot {
     /// Each segment's holders of the clues. A clue whose lists have over `most` texts more than usual gets none.
-    pub(super) fn holders(&self, clues: &[Clue], most: u32) -> Result<Vec<Holders<'_>>> {
+    pub(super) fn holders(&self, clues: &[Clue], most: impl Fn(Clue) -> u32) -> Result<Vec<Holders<'_>>> {
         let places = parallel::map(self.segments(), |segment| segment.places(clues));
         let mut places = places.into_iter().collect::<io::Result<Vec<_>>>().map_err(unreadable)?;
         let mut lengths = vec![0; clues.len()];
@@ -135,7 +135,7 @@ impl Snapshot {
         let usual = (pairs >> self.layout.file.fields.pairs.bucket_bits) as u32;
         let others = |clue: usize| if matches!(clues[clue], Clue::Pair(_)) { usual } else { 0 };
         for own in &mut places {
-            own.retain(|place| lengths[place.clue].saturating_sub(others(place.clue)) <= most);
+            own.retain(|place| lengths[place.clue].saturating_sub(others(place.clue)) <= most(clues[place.clue]));
         }
         let found = parallel::map(self.segments().iter().zip(&places), |(segment, own)| self.read(segment, own, clues));
         found.into_iter().collect::<io::Result<_>>().map_err(unreadable)

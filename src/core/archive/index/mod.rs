@@ -4,6 +4,7 @@ mod candidates;
 mod exhibits;
 mod finished;
 mod keys;
+mod kin;
 mod lookup;
 mod packed;
 mod places;

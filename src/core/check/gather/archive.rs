@@ -92,7 +92,7 @@ impl Check {
         let mut runs = BTreeMap::from_iter(archive.index.run_candidates(self.text().terms(), task)?);
         alike.iter().for_each(|&text| _ = runs.entry(text).or_insert_with(|| vec![self.everything()]));
         let runs = Vec::from_iter(runs);
-        let regions = archive.index.rewrite_candidates(&self.text().words, task)?;
+        let regions = archive.index.rewrite_candidates(&self.text().words, S::IS_LIBRARY, task)?;
         let tries = TRIES_A_REGION.max(FEWEST_TRIES / regions.len().max(1));
 
         // A deep rewrite may score no more than chance does, and so may its rivals.
