@@ -112,9 +112,7 @@ fn what_a_killed_ingest_stored_matches_at_the_next_start() {
 fn a_text_whose_segment_could_not_be_written_is_indexed_with_the_next() {
     let scratch = Scratch::new();
     let daemon = held_at(&scratch, "index-segment=1*panic");
-    let content = Some(api::add_document_request::Content::Text(essay(1)));
-    let first = api::AddDocumentRequest { content, key: "first".into(), ..Default::default() };
-    assert_eq!(reason(&wait(daemon.corpus().add_document(first)).unwrap_err()), "STORAGE");
+    daemon.add("first", &essay(1));
     daemon.add("next", &essay(2));
     assert_eq!(source_paths(&daemon.check(&essay(1))), ["first"]);
     assert_sound(&daemon);
