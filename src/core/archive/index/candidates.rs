@@ -171,10 +171,8 @@ impl Snapshot {
 
     fn rank_regions(&self, regions: &[&[(usize, Clue)]], is_large: bool) -> Result<Vec<Vec<Candidate>>> {
         let clues = Vec::from_iter(regions.iter().copied().flatten().map(|&(_, clue)| clue));
-        let most = |clue| match clue {
-            Clue::Word(_) if is_large => self.texts() / TEXTS_A_HOLDER,
-            _ => MOST_HOLDERS,
-        };
+        let of_a_word = if is_large { self.texts() / TEXTS_A_HOLDER } else { MOST_HOLDERS };
+        let most = |clue| if matches!(clue, Clue::Word(_)) { of_a_word } else { MOST_HOLDERS };
         let (found, texts) = (self.holders(&clues, most)?, self.texts() + IMAGINED_TEXTS);
         let holders = |clue: usize| found.iter().map(|own| own.of(clue).len()).sum::<usize>();
         let mut rarities = Vec::from_iter((0..clues.len()).map(|clue| (texts as f32 / holders(clue) as f32).ln()));
