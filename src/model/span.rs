@@ -44,6 +44,11 @@ impl ByteSpan {
         out.into()
     }
 
+    /// The span that holds the byte `at`, of some that are in order and do not overlap.
+    pub fn holding(sorted: &[Self], at: u32) -> Option<Self> {
+        sorted.get(sorted.partition_point(|span| span.end <= at)).copied().filter(|span| span.start <= at)
+    }
+
     /// The spans in order, with those that overlap joined.
     pub fn merged(mut spans: Vec<Self>) -> Vec<Self> {
         spans.sort_unstable();

@@ -41,9 +41,8 @@ pub fn flags(text: &Analysed, points: &CodePoints) -> Vec<api::Flag> {
 /// A quoted author's citations are in that author's list. One that ends a block quotation is the writer's.
 fn is_quoted(text: &Analysed, citation: ByteSpan) -> bool {
     let next = text.words.within(citation).end;
-    let quotations = text.quotations();
-    let around = quotations.get(quotations.partition_point(|quotation| quotation.end <= citation.start));
-    around.is_some_and(|around| around.start < citation.start && text.words.within(*around).contains(&next))
+    let around = ByteSpan::holding(text.quotations(), citation.start);
+    around.is_some_and(|around| around.start < citation.start && text.words.within(around).contains(&next))
 }
 
 /// The entries that nothing cites, and whose authors the text does not even mention.

@@ -18,10 +18,7 @@ pub fn find(text: &str, lines: &[Line], indented: &[ByteSpan], regions: &[Region
         !matches!(region.kind, RegionKind::PageFurniture | RegionKind::NoteMark | RegionKind::Quotation)
     });
     let others = ByteSpan::merged(others.map(|region| region.span).collect());
-    let holds = |sorted: &[ByteSpan], line: &Line| {
-        let next = sorted.get(sorted.partition_point(|span| span.end as usize <= line.start));
-        next.is_some_and(|span| span.start as usize <= line.start)
-    };
+    let holds = |sorted: &[ByteSpan], line: &Line| ByteSpan::holding(sorted, line.start as u32).is_some();
     let is_inset = |line: &Line| holds(indented, line) && !holds(&others, line);
     let body: Vec<Line> = lines.iter().copied().filter(|line| !line.is_note).collect();
     let runs: Vec<&[Line]> = body.chunk_by(|a, b| is_inset(a) == is_inset(b)).collect();

@@ -26,10 +26,9 @@ impl Analysed {
     /// The words of a quotation are also credited at its start and its end.
     pub fn citations_around(&self, words: &Range<usize>) -> Vec<&Citation> {
         let Some(first) = self.words.spans().get(words.start) else { return Vec::new() };
-        let quotations = self.quotations();
-        let around = quotations.get(quotations.partition_point(|quotation| quotation.end <= first.start));
+        let around = ByteSpan::holding(self.quotations(), first.start);
         let quoted =
-            around.map(|&quotation| self.words.within(quotation)).filter(|quoted| quoted.contains(&words.start));
+            around.map(|quotation| self.words.within(quotation)).filter(|quoted| quoted.contains(&words.start));
         let edges = quoted.into_iter().flat_map(|quoted| [quoted.start..quoted.start + 1, quoted.end - 1..quoted.end]);
         edges.chain([words.clone()]).flat_map(|words| self.citations_near(&words)).collect()
     }

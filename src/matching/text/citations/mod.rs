@@ -68,7 +68,7 @@ fn spans_of(extracted: &Extracted, kind: RegionKind) -> Vec<ByteSpan> {
 }
 
 fn holds(sorted: &[ByteSpan], at: u32) -> bool {
-    sorted.get(sorted.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at)
+    ByteSpan::holding(sorted, at).is_some()
 }
 
 /// The works in a text's labelled references.
