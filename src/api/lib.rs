@@ -18,4 +18,4 @@ pub use generated::*;
 #[doc(hidden)]
 pub use json::{DEFINITION, DESCRIPTORS, Printed};
 #[doc(hidden)]
-pub use shares::{LONG_PASSAGE, merged};
+pub use shares::{LONG_PASSAGE, merged, share};

@@ -7,6 +7,12 @@ use std::ops::Range;
 pub const LONG_PASSAGE: u32 = 25;
 const SOURCES: usize = 10;
 
+/// A part as a share of a whole, which may be empty.
+#[doc(hidden)]
+pub fn share(part: u32, whole: u32) -> f64 {
+    f64::from(part) / f64::from(whole.max(1))
+}
+
 /// The ranges in order, with those that touch or overlap made one.
 #[doc(hidden)]
 pub fn merged(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
@@ -24,7 +30,7 @@ impl crate::Report {
     #[doc(hidden)]
     pub fn shares(&self) -> crate::Shares {
         let (split, counted) = (self.breakdown.unwrap_or_default(), self.words.unwrap_or_default().counted);
-        let share = |words: u32| f64::from(words) / f64::from(counted.max(1));
+        let share = |words: u32| share(words, counted);
         let longest = |only_unattributed: bool| {
             let passages = self.passages().filter(|passage| !(only_unattributed && (passage.quoted || passage.cited)));
             let words = merged(passages.filter_map(|passage| passage.counted_words).map(crate::Span::range));

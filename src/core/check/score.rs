@@ -4,11 +4,7 @@ use std::ops::Range;
 
 use super::coverage::Coverage;
 use super::zones::merged;
-use crate::api::{self, MatchKind};
-
-pub fn share(part: u32, whole: u32) -> f64 {
-    f64::from(part) / f64::from(whole.max(1))
-}
+use crate::api::{self, MatchKind, share};
 
 /// How many numbers lie in at least one of the ranges.
 pub fn union(ranges: impl Iterator<Item = Range<usize>>) -> usize {

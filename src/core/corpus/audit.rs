@@ -143,7 +143,7 @@ fn row(audited: Audited) -> api::AuditResponse {
     let same_author_words = words(&mut audited.sources(true).filter(|source| source.same_author && !source.same_order));
     let unclear_words = words(&mut audited.sources(false));
     api::AuditResponse {
-        similarity: f64::from(matched_words) / f64::from(counted_words.max(1)),
+        similarity: api::share(matched_words, counted_words),
         counted_words,
         matched_words,
         same_author_words,

@@ -43,7 +43,7 @@ impl Check {
             // Of the documents that hold one text, the oldest speaks for all.
             let own = own.into_iter().enumerate().map(|(place, source)| api::Source {
                 primary: place == 0 && judgement.primary[number],
-                submission_share: score::share(source.matched_words, counted_before.last().copied().unwrap_or(0)),
+                submission_share: api::share(source.matched_words, counted_before.last().copied().unwrap_or(0)),
                 ..source
             });
             sources.extend(own.map(|source| (judgement.copies[number], source)));
@@ -126,7 +126,7 @@ impl Check {
             document: Some(holder.clone()),
             passages: found.iter().map(|found| found.passage.clone()).collect(),
             matched_words: score::union(found.iter().map(|found| found.words.clone())) as u32,
-            source_share: score::share(source_words as u32, text.length() as u32),
+            source_share: api::share(source_words as u32, text.length() as u32),
             same_author: !metadata.author_id.is_empty() && metadata.author_id == self.basis.author_id,
             same_order: self.is_own_order(&metadata.order_id),
             same_customer: !metadata.customer_id.is_empty()

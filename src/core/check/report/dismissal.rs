@@ -114,7 +114,7 @@ mod tests {
                 );
                 let findings = Findings::of(&report, Some(&review));
                 let (matched, split) = (findings.figures.words.matched, findings.figures.breakdown);
-                assert_eq!((highlighted(&findings), review.similarity), (matched, score::share(matched, WORDS)));
+                assert_eq!((highlighted(&findings), review.similarity), (matched, api::share(matched, WORDS)));
                 assert_eq!(split.verbatim + split.edited + split.paraphrased + split.translated, matched);
                 assert_eq!(split.quoted_and_cited + split.quoted_only + split.cited_only + split.unattributed, matched);
                 assert_eq!(findings.figures.sources() > 0, matched > 0);

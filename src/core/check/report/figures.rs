@@ -3,7 +3,6 @@
 use super::cells::{Cell, Credit};
 use super::matches::Match;
 use crate::api::{self, MatchKind};
-use crate::check::score;
 
 pub struct Figures {
     pub words: api::WordCounts,
@@ -43,7 +42,7 @@ impl Figures {
             }
         }
         let [similarity, similarity_unattributed] =
-            [words.matched, split.unattributed].map(|part| score::share(part, words.counted));
+            [words.matched, split.unattributed].map(|part| api::share(part, words.counted));
         Self { words, similarity, similarity_unattributed, breakdown: split, by_group }
     }
 
@@ -54,6 +53,6 @@ impl Figures {
 
     /// The share of the checked words that the group with this number holds.
     pub fn share_of(&self, number: usize) -> f64 {
-        score::share(self.by_group[number - 1], self.words.counted)
+        api::share(self.by_group[number - 1], self.words.counted)
     }
 }

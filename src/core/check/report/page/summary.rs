@@ -37,7 +37,7 @@ pub fn score(findings: &Findings) -> Markup {
             tr.none[words == 0] data-split=(key) {
                 th scope="row" title=(hint) { (label) }
                 td.figure data-words { (number(words)) }
-                td.figure data-share { (wording::percent(f64::from(words) / f64::from(counted.max(1)))) }
+                td.figure data-share { (wording::percent(api::share(words, counted))) }
             }
         }
     };

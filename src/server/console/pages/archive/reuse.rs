@@ -59,7 +59,7 @@ pub fn table(texts: &[api::TextReuse], heading: &str, name: impl Fn(&api::TextRe
                             }
                         }
                         td {
-                            @if text.complete || words > 0 { (rows::gauge(f64::from(words) / f64::from(text.counted_words.max(1)))) }
+                            @if text.complete || words > 0 { (rows::gauge(api::share(words, text.counted_words))) }
                             @if !text.complete { " " span.tag.bad { "Not all checked" } }
                         }
                         td.figure data-label="Words from own orders" { (number(text.own_words)) }

@@ -4,8 +4,8 @@ use axum::response::Response;
 use maud::{Markup, html};
 
 use super::{link, list, particulars, reuse, tabbed};
-use crate::api;
 use crate::api::list_reuse_request::Subject;
+use crate::api::{self, share};
 use crate::archive::store::names::Kind;
 use crate::background::figures::Updating;
 use crate::check::report::{visible, wording};
@@ -19,10 +19,6 @@ use crate::server::console::visit::Visit;
 use crate::server::service::Method;
 
 const PATH: &str = "/archive/writers";
-
-fn share(words: u32, counted: u32) -> f64 {
-    f64::from(words) / f64::from(counted.max(1))
-}
 
 pub fn ranking(visit: &mut Visit) -> Result<Response> {
     let page = visit.field("page");
